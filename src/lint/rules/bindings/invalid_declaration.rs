@@ -26,10 +26,10 @@ pyamlfix:
 fn check<'a>(context: &Context<'_, 'a>, rule_names: &[&str]) -> Vec<Lint<'a>> {
     let project = context.project;
     let finding = |(place, why): (Location, String)| RULE.finding(place, why);
-    let of_types = project.pinned.mistakes.iter().cloned().map(finding);
-    let of_types = of_types
+    let in_types = project.pinned.mistakes.iter().cloned().map(finding);
+    let in_types = in_types
         .map(|finding| finding.help("write `KEY: TYPE` lines under `pyamlfix:` and `types:`"));
-    of_types
+    in_types
         .chain(
             mistakes_in(&project.settings, rule_names)
                 .into_iter()

@@ -36,7 +36,7 @@ config:
 /// Renders the program for each stack, unless every reference is sure to be inlined.
 fn check(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
     let has_shared_literal = analysis.literals.iter().any(|used| used.is_in_variable);
-    if !analysis.may_fail && !has_shared_literal && analysis.sites().all(is_straightforward) {
+    if !analysis.may_fail && !has_shared_literal && analysis.sites().all(can_always_be_inlined) {
         return Vec::new();
     }
     let mut by_place: OrderedMap<_, Finding> = OrderedMap::default();
@@ -53,7 +53,7 @@ fn check(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
 }
 
 /// A plain scalar that an input reads directly can always be inlined, so nothing need be tried.
-fn is_straightforward(site: UseSite<'_, '_>) -> bool {
+fn can_always_be_inlined(site: UseSite<'_, '_>) -> bool {
     let reference = site.first.origin;
     let is_plain = |stack_use: &StackUse| {
         stack_use.lookup.hidden().is_none()
@@ -94,7 +94,7 @@ pub(crate) fn for_violations<'a>(
 ) -> Vec<Finding> {
     let (mut findings, mut places) = (Vec::new(), HashSet::default());
     for violation in violations {
-        let place = place_of(program, violation);
+        let place = span_of_input(program, violation);
         if places.insert(place) {
             let message = format!("the program cannot be resolved, since {}", why(violation));
             findings.push(
@@ -108,7 +108,7 @@ pub(crate) fn for_violations<'a>(
 }
 
 /// The deepest part of the program on the way to the input that would suffer.
-fn place_of(program: &Program<'_>, violation: &Violation<'_>) -> Span {
+fn span_of_input(program: &Program<'_>, violation: &Violation<'_>) -> Span {
     let Some(input) = violation.input() else {
         return Span::at(program.project.program.root().span.start);
     };

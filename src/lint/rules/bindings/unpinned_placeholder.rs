@@ -38,22 +38,29 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let is_untyped = |site: &UseSite| {
         site.reference().syntax == Syntax::Placeholder(None) && site.first.expected_type().is_none()
     };
-    context.analysis.sites().filter(is_untyped).filter_map(|site| lint(context, site)).collect()
+    context
+        .analysis
+        .sites()
+        .filter(is_untyped)
+        .filter_map(|site| check_site(context, site))
+        .collect()
 }
 
 /// The type of an unquoted number or boolean at the top of a key.
-fn bare_type(stack_use: &StackUse<'_>) -> Option<Type> {
+fn unquoted_type(stack_use: &StackUse<'_>) -> Option<Type> {
     stack_use.lookup.written().filter(|written| written.placement == Placement::Top)?;
     type_of(stack_use.value()?).filter(|ty| *ty != Type::String && ty.primitive().is_some())
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
-    let bare = site.stack_uses_where(|stack_use| bare_type(stack_use).is_some());
+fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let unquoted = site.stack_uses_where(|stack_use| unquoted_type(stack_use).is_some());
     let (first, agreed) =
-        (bare_type(bare.first()?)?, apparent_type(site.stack_uses()).ok().flatten());
-    let fraction =
-        bare.iter().filter_map(|stack_use| bare_type(stack_use)).find(|ty| *ty == Type::Number);
-    let (ty, stacks) = (agreed.or(fraction).unwrap_or(first), stacks_of(&bare));
+        (unquoted_type(unquoted.first()?)?, apparent_type(site.stack_uses()).ok().flatten());
+    let fraction = unquoted
+        .iter()
+        .filter_map(|stack_use| unquoted_type(stack_use))
+        .find(|ty| *ty == Type::Number);
+    let (ty, stacks) = (agreed.or(fraction).unwrap_or(first), stacks_of(&unquoted));
     let message = format!(
         "`{}` is {}{} only because it has no quotes",
         context.key(site),
@@ -64,13 +71,13 @@ fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>
         .label("`pulumi config set` adds quotes, which would make this a string")
         .help(format!("pin the type with `|{ty}`"))
         .stacks(stacks);
-    let places = bare.iter().filter_map(|stack_use| {
+    let places = unquoted.iter().filter_map(|stack_use| {
         Some((stack_use.lookup.written()?.place(), "written here".to_owned()))
     });
     let lint = context.lint(site, with_values(finding, places));
     // In a plain project, binding the placeholder fixes its type too.
     let is_bound_instead = context.project.shape == Shape::Plain && agreed.is_some();
-    let proposal = if !is_bound_instead { pin(site, ty) } else { None };
+    let proposal = if !is_bound_instead { propose_explicit_type(site, ty) } else { None };
     Some(
         lint.proposing(
             proposal.map(|proposal| Proposal { is_guess: agreed.is_none(), ..proposal }),
@@ -78,7 +85,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>
     )
 }
 
-fn pin<'a>(site: UseSite<'_, 'a>, ty: Type) -> Option<Proposal<'a>> {
+fn propose_explicit_type<'a>(site: UseSite<'_, 'a>, ty: Type) -> Option<Proposal<'a>> {
     let access = Access::Alias(ty.primitive()?);
 
     Some(Proposal {

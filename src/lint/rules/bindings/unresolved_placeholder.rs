@@ -46,31 +46,31 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         by_placeholder.entry(site.first.origin.id).or_default().push(site);
     }
     let mut lints: Vec<Lint> =
-        by_placeholder.values().filter_map(|sites| lint(context, sites)).collect();
+        by_placeholder.values().filter_map(|sites| report_placeholder(context, sites)).collect();
     if context.project.shape != Shape::Foreign {
         lints.extend(
             context
                 .project
                 .declarations
                 .iter()
-                .filter_map(|declaration| in_default(context, declaration)),
+                .filter_map(|declaration| check_default(context, declaration)),
         );
     }
     lints
 }
 
-fn with_placeholder(node: &Node) -> Option<&Node> {
+fn find_placeholder(node: &Node) -> Option<&Node> {
     match node.text() {
         Some(text) => {
             parts(text).any(|(_, part)| matches!(part, Part::Placeholder { .. })).then_some(node)
         }
-        None => node.children().find_map(with_placeholder),
+        None => node.children().find_map(find_placeholder),
     }
 }
 
 /// Pulumi reads a default before any placeholder is filled in, in every shape.
-fn in_default<'a>(context: &Context<'_, 'a>, declaration: &Declaration<'a>) -> Option<Lint<'a>> {
-    let node = with_placeholder(declaration.default()?)?;
+fn check_default<'a>(context: &Context<'_, 'a>, declaration: &Declaration<'a>) -> Option<Lint<'a>> {
+    let node = find_placeholder(declaration.default()?)?;
     let key = context.project.key_path_of(declaration)?.key;
     let mut stacks = context.analysis.stacks.clone();
     stacks.retain(|stack| !stack.settings.contains_key(&key) && !stack.hidden.contains_key(&key));
@@ -87,7 +87,10 @@ fn in_default<'a>(context: &Context<'_, 'a>, declaration: &Declaration<'a>) -> O
     Some(finding.worded_for_secrets().key(short).stacks(names(stacks)).into())
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint<'a>> {
+fn report_placeholder<'a>(
+    context: &Context<'_, 'a>,
+    sites: &[UseSite<'_, 'a>],
+) -> Option<Lint<'a>> {
     let site = *sites.iter().find(|site| site.is_at_origin())?;
     let label = match context.project.shape {
         Shape::Plain | Shape::Component => "Pulumi would send this text as it stands",
@@ -98,18 +101,18 @@ fn lint<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint
         .finding_at(&RULE, site, message)
         .label(label)
         .stacks(names(context.analysis.stacks.iter().copied()));
-    let is_broken = sites
+    let has_other_error = sites
         .iter()
         .flat_map(|site| site.stack_uses())
         .any(|stack_use| stack_use.problem().is_some() || context.is_missing(stack_use));
-    let (help, proposal) = match binding(context, site, sites) {
+    let (help, proposal) = match propose_binding(context, site, sites) {
         _ if context.project.shape == Shape::Component => {
             ("a component has no config; declare an input, and write `${name}`".into(), None)
         }
         _ if site.reference().slot == Slot::Setting => {
             ("write the value here, or render the project from Pulumi-src.yaml".into(), None)
         }
-        _ if is_broken => (help!["mend its other error, then run ", Command::FIX], None),
+        _ if has_other_error => (help!["mend its other error, then run ", Command::FIX], None),
 
         Ok(proposal) => ("use a hooked project (`compiler: pyamlfix compile`)".into(), proposal),
         Err(why) => (cannot_bind(&why), None),
@@ -117,7 +120,7 @@ fn lint<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint
     Some(context.lint(site, finding.help(help)).proposing(proposal))
 }
 
-fn binding<'a>(
+fn propose_binding<'a>(
     context: &Context<'_, 'a>,
     origin: UseSite<'_, 'a>,
     sites: &[UseSite<'_, 'a>],
@@ -130,7 +133,7 @@ fn binding<'a>(
     proposal.upkeep.clear();
     if let Some(Change::Replace(_, replacement)) = proposal.changes.first_mut()
         && let Replacement::Bind(key_path, Access::Alias(primitive)) = replacement
-        && is_against_its_need(context, origin, *primitive)
+        && differs_from_expected_type(context, origin, *primitive)
     {
         *replacement = Replacement::BindAs(Binding {
             choice: TypeChoice::Asked,
@@ -154,14 +157,14 @@ fn binding<'a>(
 }
 
 /// A binding like any other would later be rewritten to meet that need.
-fn is_against_its_need<'a>(
+fn differs_from_expected_type<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
     primitive: Primitive,
 ) -> bool {
-    let needs = TypeResolver::new(context.project);
+    let resolver = TypeResolver::new(context.project);
     let differs = |used: &Use<'a>| {
-        needs
+        resolver
             .unbound(used)
             .is_some_and(|expected_type| used.primitive(expected_type.ty) != Some(primitive))
     };

@@ -36,16 +36,16 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     }
     let sites: Vec<UseSite> =
         context.analysis.sites().filter(|site| site.first.expected_type().is_some()).collect();
-    let shared = sites.chunk_by(|a, b| a.reference().id == b.reference().id);
-    shared.filter_map(|sites| conflict(context, sites)).collect()
+    let by_reference = sites.chunk_by(|a, b| a.reference().id == b.reference().id);
+    by_reference.filter_map(|sites| check_reference(context, sites)).collect()
 }
 
-fn conflict<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint<'a>> {
+fn check_reference<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint<'a>> {
     let (&site, others) = sites.split_first()?;
-    let kind = |site: &UseSite| {
+    let primitive = |site: &UseSite| {
         site.first.expected_type().map(|expected_type| site.first.primitive(expected_type.ty))
     };
-    let other = others.iter().find(|other| kind(other) != kind(&site))?;
+    let other = others.iter().find(|other| primitive(other) != primitive(&site))?;
     let (one, other) = (
         site.first.expected_type()?.ty.with_article(),
         other.first.expected_type()?.ty.with_article(),

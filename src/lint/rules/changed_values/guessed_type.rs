@@ -1,6 +1,6 @@
 //! A native reference with no known need, to a value that Pulumi retypes.
 
-use super::lost_digits::{as_string, how_to_declare, loses_digits_at};
+use super::lost_digits::{loses_digits_at, propose_string, unknown_type_help};
 use super::unconvertible_value::arrives_as_text;
 use crate::config::{ResolvedScalar, WrittenValue, read};
 use crate::diagnostic::{Finding, Severity};
@@ -38,9 +38,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let sites = context.analysis.sites().filter(is_native);
     sites
         .filter_map(|site| {
-            inner_quotes(context, site)
-                .or_else(|| quoted_exponent(context, site))
-                .or_else(|| retyped(context, site))
+            check_inner_quotes(context, site)
+                .or_else(|| check_quoted_exponent(context, site))
+                .or_else(|| check_retyped(context, site))
         })
         .collect()
 }
@@ -58,38 +58,38 @@ fn is_retyped(stack_use: &StackUse<'_>) -> bool {
     }
 }
 
-fn retyped<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
-    let position = site.first.type_context;
-    if position.is_untouched() || site.first.expected_type().is_some() {
+fn check_retyped<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let type_context = site.first.type_context;
+    if type_context.is_untouched() || site.first.expected_type().is_some() {
         return None;
     }
-    let is_an_error = |stack_use: &StackUse<'a>| {
+    let is_error_of_other_rule = |stack_use: &StackUse<'a>| {
         arrives_as_text(site, stack_use) || loses_digits_at(context, site, stack_use)
     };
-    if site.stack_uses().any(is_an_error) {
+    if site.stack_uses().any(is_error_of_other_rule) {
         return None;
     }
-    let finding = retyped_warning(context, site, &site.stack_uses_where(is_retyped))?;
-    let finding = match position.expected_type() {
+    let finding = retyped_finding(context, site, &site.stack_uses_where(is_retyped))?;
+    let finding = match type_context.expected_type() {
         Some(_) => (context.with_evidence(site, finding))
             .label("the provider's type is unknown here, and the program may rely on the guess"),
         None => finding.label("the type needed here is unknown"),
     };
-    let lint = context.lint(site, finding.help(how_to_declare(position)));
+    let lint = context.lint(site, finding.help(unknown_type_help(type_context)));
     // Without the schema, the provider may well take the number that `"3"` has become.
     let looks_like_text = |written: &WrittenValue| {
         is_damaged(written) && !is_everyday(written.node.text().unwrap_or_default())
     };
-    let may_be_intended = position.may_rely_on_the_guess()
+    let guess_may_be_intended = type_context.may_rely_on_the_guess()
         && !site
             .stack_uses()
             .filter_map(|stack_use| stack_use.lookup.written())
             .any(looks_like_text);
-    Some(if may_be_intended { lint } else { lint.proposing(as_string(context, site)) })
+    Some(if guess_may_be_intended { lint } else { lint.proposing(propose_string(context, site)) })
 }
 
 /// The value is left as Pulumi sends it, so this is all that can be done about it.
-fn inner_quotes<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+fn check_inner_quotes<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let stack_uses = site.stack_uses_where(|stack_use| {
         stack_use.has_inner_quotes && stack_use.lookup.written().is_some()
     });
@@ -105,18 +105,19 @@ fn inner_quotes<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<
         Command::FIX,
         format!("; if they must arrive, write `{OPENER}{}|string>`", context.key(site))
     ];
-    let finding = (context.finding_at(&RULE, site, message).with_severity(Severity::Warning))
+    let finding = context
+        .finding_at(&RULE, site, message)
         .label("the quotes may be meant to arrive, so pyamlfix leaves this as it is")
         .help(help);
     Some(context.lint(site, with_stack_uses(finding, &stack_uses).stacks(stacks)))
 }
 
 /// An unquoted one is reported by `unquoted-scalar`.
-fn quoted_exponent<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+fn check_quoted_exponent<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let stack_uses = site.stack_uses_where(|stack_use| {
         is_retyped(stack_use) && site.first.converted_digits(stack_use).is_some()
     });
-    let finding = retyped_warning(context, site, &stack_uses)?
+    let finding = retyped_finding(context, site, &stack_uses)?
         .label("the provider turns this number into its digits, so pyamlfix leaves it as it is");
     let help = format!(
         "store the digits if they are meant; if the text must arrive, write `{OPENER}{}|string>`",
@@ -126,7 +127,7 @@ fn quoted_exponent<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Opti
 }
 
 /// Says what is written and what Pulumi would send. `None` if there are no such arrivals.
-fn retyped_warning<'a>(
+fn retyped_finding<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
     stack_uses: &[&StackUse<'a>],
@@ -139,7 +140,7 @@ fn retyped_warning<'a>(
         on_stacks(&stacks),
         first.sent.describe()
     );
-    let finding = context.finding_at(&RULE, site, message).with_severity(Severity::Warning);
+    let finding = context.finding_at(&RULE, site, message);
     Some(with_stack_uses(finding, stack_uses).stacks(stacks))
 }
 
@@ -148,7 +149,7 @@ mod tests {
     use super::RULE;
 
     #[test]
-    fn a_quoted_value_that_is_retyped_is_reported_only_where_no_need_is_known() {
+    fn a_retyped_quoted_value_is_reported_only_without_an_expected_type() {
         for (body, config, finding) in [
             (
                 "outputs: {it: '${k}'}",

@@ -8,7 +8,7 @@ use crate::infer::loss::{self, Loss};
 use crate::infer::{
     ScalarId, StackUse, TypeContext, UseSite, is_everyday, is_respelled, loses_digits,
 };
-use crate::lint::parts::{names, with_values};
+use crate::lint::parts::{stacks_of, with_values};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::program::OPENER;
@@ -44,7 +44,12 @@ config:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let is_native = |site: &UseSite| !site.is_placeholder() && site.first.alias.is_none();
-    context.analysis.sites().filter(is_native).filter_map(|site| lint(context, site)).collect()
+    context
+        .analysis
+        .sites()
+        .filter(is_native)
+        .filter_map(|site| check_site(context, site))
+        .collect()
 }
 
 pub(crate) fn loses_digits_at<'a>(
@@ -52,78 +57,85 @@ pub(crate) fn loses_digits_at<'a>(
     site: UseSite<'_, 'a>,
     stack_use: &StackUse<'a>,
 ) -> bool {
-    lost(context, site, stack_use).is_some()
+    first_lossy_scalar(context, site, stack_use).is_some()
 }
 
 /// The first scalar of the value that does not arrive whole.
-fn lost<'a>(
+fn first_lossy_scalar<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
     stack_use: &StackUse<'a>,
 ) -> Option<WrittenValue<'a>> {
     let written = stack_use.lookup.written()?;
     if stack_use.sent.is_structure() && stack_use.value().is_some() {
-        let mut open = context
+        let mut untyped = context
             .analysis
             .leaves_of(stack_use)
             .iter()
             .filter(|leaf| leaf.expected_type().is_none());
-        return open.find(|leaf| is_too_long(&leaf.written)).map(|leaf| leaf.written.clone());
+        return untyped
+            .find(|leaf| has_long_integer(&leaf.written))
+            .map(|leaf| leaf.written.clone());
     } else if site.first.expected_type().is_some()
         || stack_use.sent.is_structure() && stack_use.leaves.is_none()
     {
         return None;
     } else if stack_use.sent.is_structure() {
         let parsed = json_node(written.node.text()?, written.node.span)?;
-        let node = too_long_in(&parsed)?.clone();
+        let node = find_long_integer(&parsed)?.clone();
         return Some(WrittenValue { node, placement: Placement::JsonText, ..written.clone() });
     }
-    is_lost(context, site, written).then(|| written.clone())
+    is_scalar_lossy(context, site, written).then(|| written.clone())
 }
 
 /// A whole number that float64 cannot hold. One that the CLI respells is `unquoted-scalar`.
-fn is_too_long(written: &WrittenValue<'_>) -> bool {
-    too_long_in(&written.node).is_some() && !is_respelled(written)
+fn has_long_integer(written: &WrittenValue<'_>) -> bool {
+    find_long_integer(&written.node).is_some() && !is_respelled(written)
 }
 
-fn too_long_in(node: &Node) -> Option<&Node> {
+fn find_long_integer(node: &Node) -> Option<&Node> {
     match node.scalar() {
         Some(scalar) => {
             (read(scalar) != ResolvedScalar::Text && loses_digits(&scalar.text)).then_some(node)
         }
-        None => node.children().find_map(too_long_in),
+        None => node.children().find_map(find_long_integer),
     }
 }
 
-fn is_lost(context: &Context<'_, '_>, site: UseSite<'_, '_>, written: &WrittenValue<'_>) -> bool {
+fn is_scalar_lossy(
+    context: &Context<'_, '_>,
+    site: UseSite<'_, '_>,
+    written: &WrittenValue<'_>,
+) -> bool {
     let Some(scalar) = written.node.scalar() else { return false };
-    let (text, position) = (scalar.text.trim(), site.first.type_context);
+    let (text, type_context) = (scalar.text.trim(), site.first.type_context);
     let is_quoted = read(scalar) == ResolvedScalar::Text;
     match read_scalar(written, Access::Native, context.typing()) {
         // The result of `fn::toJSON` is text, in which even a ratio's last zero counts.
         Some(Value::Number(sent))
-            if position.is_untouched() && (is_quoted || is_everyday(text)) =>
+            if type_context.is_untouched() && (is_quoted || is_everyday(text)) =>
         {
             number_text(sent) != text || loses_digits(text)
         }
         Some(Value::Number(sent)) if is_quoted => {
-            let meaning = position.meaning().or_of(&site.first.key_path);
+            let meaning = type_context.meaning().or_of(&site.first.key_path);
             loss::of_quoted_number(text, sent, meaning) == Loss::Digits
         }
         Some(Value::Bool(sent)) if is_quoted => !text.eq_ignore_ascii_case(&sent.to_string()),
-        _ => is_too_long(written),
+        _ => has_long_integer(written),
     }
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let stack_uses = site.stack_uses_where(|stack_use| loses_digits_at(context, site, stack_use));
-    let scalars: Vec<WrittenValue> =
-        stack_uses.iter().filter_map(|stack_use| lost(context, site, stack_use)).collect();
+    let scalars: Vec<WrittenValue> = stack_uses
+        .iter()
+        .filter_map(|stack_use| first_lossy_scalar(context, site, stack_use))
+        .collect();
     let sent = |written: &WrittenValue| {
         context.guessed(written).map(|value| value.describe()).unwrap_or_default()
     };
-    let (first, stacks) =
-        (scalars.first()?, names(stack_uses.iter().map(|stack_use| stack_use.stack)));
+    let (first, stacks) = (scalars.first()?, stacks_of(&stack_uses));
     let verb = if stack_uses.first()?.sent.is_structure() { "holds" } else { "is written" };
     let message = format!(
         "`{}` {verb} {}{}, but Pulumi would send {}",
@@ -132,33 +144,33 @@ fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>
         on_stacks(&stacks),
         sent(first)
     );
-    let position = site.first.type_context;
+    let type_context = site.first.type_context;
     let (label, help) = if first.placement != Placement::Top {
         ("a number in Pulumi has too few digits for it", "put the value in quotes".into())
-    } else if position.is_untouched() {
+    } else if type_context.is_untouched() {
         let help = format!(
             "write `{}` with no `fn::toJSON`, and declare the key a string under `pyamlfix:` and `types:`",
             shorten(site.reference().text())
         );
         ("`fn::toJSON` comes after Pulumi's guess", help.into())
     } else {
-        ("the type needed here is unknown", how_to_declare(position))
+        ("the type needed here is unknown", unknown_type_help(type_context))
     };
     let finding = context.finding_at(&RULE, site, message).label(label).help(help).stacks(stacks);
     let values =
         scalars.iter().map(|written| (written.place(), format!("arrives as {}", sent(written))));
     let proposal = match first.placement {
-        Placement::Top if position.is_untouched() => None,
-        Placement::Top => as_string(context, site),
-        Placement::Nested => quotes(site, first),
+        Placement::Top if type_context.is_untouched() => None,
+        Placement::Top => propose_string(context, site),
+        Placement::Nested => propose_quotes(site, first),
         Placement::Dotted | Placement::Host | Placement::JsonText => None,
     };
     Some(context.lint(site, with_values(finding, values)).proposing(proposal))
 }
 
 /// The help for an input whose type is unknown.
-pub(crate) fn how_to_declare(position: TypeContext<'_>) -> Help {
-    match (position.expected_type(), position.is_lacking()) {
+pub(crate) fn unknown_type_help(type_context: TypeContext<'_>) -> Help {
+    match (type_context.expected_type(), type_context.is_lacking()) {
         (Some(_), true) => {
             help!["run ", Command::SCHEMA, " to learn which type the provider takes"]
         }
@@ -170,7 +182,7 @@ pub(crate) fn how_to_declare(position: TypeContext<'_>) -> Help {
 }
 
 /// The unsafe fix, which takes the value for text: a binding, or a placeholder where those work.
-pub(crate) fn as_string<'a>(
+pub(crate) fn propose_string<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
 ) -> Option<Proposal<'a>> {
@@ -196,7 +208,7 @@ pub(crate) fn as_string<'a>(
     Some(proposal)
 }
 
-fn quotes<'a>(site: UseSite<'_, 'a>, written: &WrittenValue<'a>) -> Option<Proposal<'a>> {
+fn propose_quotes<'a>(site: UseSite<'_, 'a>, written: &WrittenValue<'a>) -> Option<Proposal<'a>> {
     let quoted = Value::string(written.node.text()?);
 
     Some(Proposal {
@@ -212,8 +224,8 @@ mod tests {
     use super::RULE;
 
     #[test]
-    fn a_value_is_reported_only_when_what_was_written_is_gone() {
-        for (output, value, is_lost) in [
+    fn a_value_is_reported_only_if_its_written_form_is_lost() {
+        for (output, value, is_reported) in [
             ("'${k}'", "'1.30'", true),
             ("'${k}'", "'8812e47'", true),
             ("'${k}'", "1234567890123456789", true),
@@ -233,7 +245,7 @@ mod tests {
             ("{tags: {a: '${k}'}}", "'1.30'", false),
         ] {
             let found = RULE.sample(&format!("outputs: {{it: {output}}}"), &format!("k: {value}"));
-            assert_eq!(found.len(), usize::from(is_lost), "{output} {value}");
+            assert_eq!(found.len(), usize::from(is_reported), "{output} {value}");
         }
     }
 }

@@ -38,10 +38,10 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if context.project.shape != Shape::Component {
         return Vec::new();
     }
-    context.analysis.sites().filter_map(|site| lint(context, site)).collect()
+    context.analysis.sites().filter_map(|site| check_site(context, site)).collect()
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let used = site.first;
     used.expected_type().filter(|expected_type| {
         expected_type.ty == Type::String && !used.type_context.is_in_text()

@@ -36,10 +36,10 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     for null in &context.analysis.nulls {
         by_place.entry(null.reference.span).or_default().push(null);
     }
-    by_place.values().filter_map(|nulls| lint(context, nulls)).collect()
+    by_place.values().filter_map(|nulls| check_reference(context, nulls)).collect()
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> Option<Lint<'a>> {
+fn check_reference<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> Option<Lint<'a>> {
     let reference = nulls.first()?.reference;
     let mut stacks = names(nulls.iter().map(|null| null.stack));
     stacks.dedup();

@@ -33,28 +33,28 @@ outputs:
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let respelled = context.analysis.literals.iter().filter(|used| loses_its_spelling(&used.node));
     let by_literal = LiteralUse::by_literal(respelled);
-    by_literal.values().filter_map(|uses| lint(context, uses)).collect()
+    by_literal.values().filter_map(|uses| check_literal(context, uses)).collect()
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
-    let needs = || uses.iter().filter_map(|used| used.type_context.expected_type());
-    if needs().any(|expected_type| expected_type.ty == Type::String) {
+fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
+    let expected_types = || uses.iter().filter_map(|used| used.type_context.expected_type());
+    if expected_types().any(|expected_type| expected_type.ty == Type::String) {
         // `unquoted-literal` speaks for it. But `render` and the hook mend only the readers that need text.
-        let others: Vec<_> = uses
+        let untyped: Vec<_> = uses
             .iter()
             .copied()
             .filter(|used| used.type_context.expected_type().is_none())
             .collect();
-        return if context.is_resolved() { at_unknown_type(context, &others) } else { None };
+        return if context.is_resolved() { check_at_unknown_type(context, &untyped) } else { None };
     }
-    match needs().next() {
-        Some(expected_type) => another_number(context, uses, expected_type),
-        None => at_unknown_type(context, uses),
+    match expected_types().next() {
+        Some(expected_type) => check_at_known_type(context, uses, expected_type),
+        None => check_at_unknown_type(context, uses),
     }
 }
 
 /// Where a number is needed, only a spelling that gives another number is a fault.
-fn another_number<'a>(
+fn check_at_known_type<'a>(
     context: &Context<'_, 'a>,
     uses: &[&LiteralUse<'a>],
     expected_type: ExpectedType,
@@ -82,7 +82,10 @@ fn another_number<'a>(
     Some(finding.label(expected_type.explain()).help(help).worded_for_secrets().into())
 }
 
-fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
+fn check_at_unknown_type<'a>(
+    context: &Context<'_, 'a>,
+    uses: &[&LiteralUse<'a>],
+) -> Option<Lint<'a>> {
     let node = &uses.first()?.node;
     let (text, sent) = (node.text()?, literal(node));
     let Value::Number(number) = sent else { return None };
@@ -99,7 +102,7 @@ fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> O
         .with_severity(severity)
         .label("the type needed here is unknown")
         .worded_for_secrets();
-    let either = if context.hides_literal(node) {
+    let text_or_number = if context.hides_literal(node) {
         "put it in quotes if it is text, or else write it as a plain number".to_owned()
     } else {
         format!("write {} if it is text, or else {}", quoted.show(), sent.show())
@@ -108,7 +111,7 @@ fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> O
     if uses.iter().any(|used| used.type_context.is_lacking()) {
         return Some(
             finding
-                .help(help![format!("{either}; "), Command::SCHEMA, " learns which it is"])
+                .help(help![format!("{text_or_number}; "), Command::SCHEMA, " learns which it is"])
                 .into(),
         );
     }
@@ -118,7 +121,7 @@ fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> O
         serves: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default()
     };
-    Some(Lint::from(finding.help(either)).proposing([quotes.guessing()]))
+    Some(Lint::from(finding.help(text_or_number)).proposing([quotes.guessing()]))
 }
 
 #[cfg(test)]
@@ -126,7 +129,7 @@ mod tests {
     use super::RULE;
 
     #[test]
-    fn lost_digits_are_errors_and_ordinary_numbers_are_nothing() {
+    fn lost_digits_are_errors_and_ordinary_numbers_are_not_reported() {
         for (output, severity) in [
             ("{a: 0.50}", None),
             ("{a: 1_000}", None),

@@ -37,11 +37,11 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     for used in &context.analysis.outputs {
         by_place.entry(used.span).or_default().push(used);
     }
-    by_place.values().filter_map(|uses| lint(context, uses)).collect()
+    by_place.values().filter_map(|uses| check_output(context, uses)).collect()
 }
 
 /// An output has no spelling to lose, so it is nothing where the provider makes text of it.
-fn severity(used: &OutputUse<'_>) -> Option<Severity> {
+fn severity_for(used: &OutputUse<'_>) -> Option<Severity> {
     match used.expected_type.evidence {
         Evidence::Schema(schema_source) => match schema_source.at_strings {
             AtStrings::Converts => None,
@@ -53,9 +53,9 @@ fn severity(used: &OutputUse<'_>) -> Option<Severity> {
     }
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'a>> {
-    let faults = uses.iter().filter_map(|used| Some((severity(used)?, *used)));
-    let (severity, used) = faults.min_by_key(|(severity, _)| *severity != Severity::Error)?;
+fn check_output<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'a>> {
+    let severities = uses.iter().filter_map(|used| Some((severity_for(used)?, *used)));
+    let (severity, used) = severities.min_by_key(|(severity, _)| *severity != Severity::Error)?;
     let ty = Type::from(used.primitive).with_article();
     let subject =
         used.site.map_or("this call".to_owned(), |site| format!("`{}`", shorten(site.text())));

@@ -1,6 +1,6 @@
 //! A reference that Pulumi delivers in another type or spelling than its input needs.
 
-use super::unconvertible_value::both_readings;
+use super::unconvertible_value::leading_zero_help;
 use crate::bind::{Change, Replacement};
 use crate::config::{Placement, Shape};
 use crate::diagnostic::{Finding, Severity};
@@ -48,29 +48,29 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         return Vec::new();
     }
     let sites = context.analysis.sites().filter(|site| !site.is_placeholder());
-    sites.filter_map(|site| lint(context, site)).collect()
+    sites.filter_map(|site| check_site(context, site)).collect()
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let wrong = site.stack_uses_where(|stack_use| {
-        stack_use.is_wrong() && !is_left_to_others(context, site, stack_use)
+        stack_use.is_wrong() && !is_reported_elsewhere(context, site, stack_use)
     });
     let first = *wrong.first()?;
     let text = |stack_use: &StackUse<'a>| {
         stack_use.lookup.written().map(|written| written.node.scalar().cloned())
     };
-    let alike: Vec<&StackUse> =
+    let with_same_value: Vec<&StackUse> =
         wrong.iter().copied().filter(|stack_use| text(stack_use) == text(first)).collect();
     let (key, written, stacks) =
-        (context.key(site), context.as_written(first), on_stacks(&stacks_of(&alike)));
+        (context.key(site), context.as_written(first), on_stacks(&stacks_of(&with_same_value)));
     let message = match first
         .value()
         .filter(|_| written == first.sent.show() && !first.sent.is(Marks::MASKED))
     {
-        Some(wanted) => format!(
+        Some(intended) => format!(
             "`{key}` would arrive as {}{stacks}, where it must be {}",
             first.sent.describe(),
-            wanted.describe()
+            intended.describe()
         ),
         None => format!(
             "`{key}` is written {written}{stacks}, but Pulumi would send {}",
@@ -78,16 +78,16 @@ fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>
         ),
     };
     let finding = context.finding_at(&RULE, site, message).stacks(stacks_of(&wrong));
-    let finding = match first.value().filter(|wanted| wanted.is_structure()) {
-        Some(wanted) => finding.label(format!("this needs {}", wanted.show())),
+    let finding = match first.value().filter(|intended| intended.is_structure()) {
+        Some(intended) => finding.label(format!("this needs {}", intended.show())),
         None => context.with_evidence(site, finding),
     };
-    Some(with_proposals(context, site, with_stack_uses(finding, &wrong), &wrong))
+    Some(with_fixes_and_help(context, site, with_stack_uses(finding, &wrong), &wrong))
 }
 
 /// Damage that quotes alone would mend is left to `unquoted-scalar`, and a structure that is
 /// read in many places is reported at the first.
-fn is_left_to_others(
+fn is_reported_elsewhere(
     context: &Context<'_, '_>,
     site: UseSite<'_, '_>,
     stack_use: &StackUse<'_>,
@@ -102,15 +102,15 @@ fn is_left_to_others(
             .analysis
             .leaves_of(stack_use)
             .iter()
-            .filter(|leaf| sent_wrongly(context, leaf).is_some())
+            .filter(|leaf| is_sent_wrongly(context, leaf))
             .peekable();
-        let wants_quotes = |leaf: &ConfigLeaf| {
+        let needs_only_quotes = |leaf: &ConfigLeaf| {
             is_respelled(&leaf.written)
                 && leaf.wanted.as_ref().is_some_and(|value| value.text().is_some())
         };
-        let is_respelled =
+        let has_respelled_part =
             leaves.peek().is_some() || !respelled_keys(written.file, &written.node).is_empty();
-        return stack_use.leaves.is_none() || is_respelled && leaves.all(wants_quotes);
+        return stack_use.leaves.is_none() || has_respelled_part && leaves.all(needs_only_quotes);
     }
     let is_right_once_quoted = || {
         let sent = DeliveredValue::from(&read_scalar(
@@ -127,15 +127,12 @@ fn is_left_to_others(
 }
 
 /// What is sent for a leaf, where that is not what it needs.
-fn sent_wrongly(context: &Context<'_, '_>, leaf: &ConfigLeaf<'_>) -> Option<DeliveredValue> {
-    let sent = context.guessed(&leaf.written)?;
-    leaf.wanted
-        .as_ref()
-        .filter(|wanted| leaf.expected_type().is_some() && **wanted != sent)
-        .map(|_| sent)
+fn is_sent_wrongly(context: &Context<'_, '_>, leaf: &ConfigLeaf<'_>) -> bool {
+    let Some(sent) = context.guessed(&leaf.written) else { return false };
+    leaf.expected_type().is_some() && leaf.wanted.as_ref().is_some_and(|intended| *intended != sent)
 }
 
-fn with_proposals<'a>(
+fn with_fixes_and_help<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
     finding: Finding,
@@ -160,8 +157,8 @@ fn with_proposals<'a>(
             _ => help![Command::FIX, format!(" binds it as {ty}")],
         });
     }
-    proposals.extend(requote(context, site, wrong));
-    let help = match (both_readings(context, wrong), why_unbound) {
+    proposals.extend(propose_requoting(context, site, wrong));
+    let help = match (leading_zero_help(context, wrong), why_unbound) {
         (Some(help), _) => {
             proposals.iter_mut().for_each(|proposal| proposal.advice = None);
             help.into()
@@ -177,7 +174,7 @@ fn with_proposals<'a>(
 }
 
 /// Inside a structure no alias reaches, and quotes decide the type.
-fn requote<'a>(
+fn propose_requoting<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
     wrong: &[&StackUse<'a>],
@@ -191,13 +188,14 @@ fn requote<'a>(
             let is_editable = matches!(written.placement, Placement::Nested | Placement::Host)
                 && written.node.scalar().is_some_and(|scalar| scalar.tag == Tag::None)
                 && leaf.expected_type().is_some_and(|expected_type| !expected_type.ty.respells());
-            if let (true, Some(_), Some(wanted)) =
-                (is_editable, sent_wrongly(context, leaf), &leaf.wanted)
+            if is_editable
+                && is_sent_wrongly(context, leaf)
+                && let Some(intended) = &leaf.wanted
             {
                 proposal.changes.push(Change::Respell(
                     written.file,
                     written.node.clone(),
-                    wanted.unmasked(),
+                    intended.unmasked(),
                 ));
             }
         }
@@ -214,7 +212,7 @@ mod tests {
     use super::RULE;
 
     #[test]
-    fn a_reference_is_wrong_only_against_a_need_that_quotes_would_not_meet() {
+    fn a_reference_is_reported_only_if_it_has_an_expected_type_and_quotes_would_not_fix_it() {
         for (body, config, finding) in [
             (
                 "outputs: {tags: {a: '${k}'}}",

@@ -45,21 +45,21 @@ enum Reason {
     /// It is a secret or from ESC, and text is needed.
     Hidden,
     /// The project states an older release, which sends it wrongly.
-    WrongOnStatedRelease,
+    WrongOnOldestRelease,
     /// It is a secret or from ESC, and the input may take something other than text.
     HiddenAtUnknownType,
     /// No file sets it, and text is needed.
     Unset,
     /// It may get another value.
-    RightToday,
+    RequiredByPolicy,
 }
 
-struct Reasons<'c, 's, 'a> {
+struct Classifier<'c, 's, 'a> {
     context: &'c Context<'s, 'a>,
-    states_an_older_release: bool,
+    targets_older_release: bool,
     wrong_on_oldest: HashSet<UseId>,
     /// How many names that no file has have been compared with every key.
-    compared: usize,
+    typo_checks: usize,
 }
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
@@ -68,28 +68,32 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         return Vec::new();
     }
     let releases = context.project.releases;
-    let states_an_older_release =
+    let targets_older_release =
         releases.stated.is_some() && releases.oldest.typing != context.typing();
-    let is_of_interest = context.binding_policy > BindingPolicy::Hidden || states_an_older_release;
-    let wrong_on_oldest = if is_of_interest {
+    let needs_oldest_release =
+        context.binding_policy > BindingPolicy::Hidden || targets_older_release;
+    let wrong_on_oldest = if needs_oldest_release {
         context.analysis.wrong_on_the_oldest_release()
     } else {
         HashSet::default()
     };
-    let mut check = Reasons { context, states_an_older_release, wrong_on_oldest, compared: 0 };
+    let mut classifier =
+        Classifier { context, targets_older_release, wrong_on_oldest, typo_checks: 0 };
     let sites = context.analysis.sites().filter(|site| {
         is_guessed(*site) && !context.program.is_part_of_a_secret(site.first.origin)
     });
-    let unbound = sites.filter_map(|site| lint(context, site, check.reason(site)?));
+    let unbound =
+        sites.filter_map(|site| report_site(context, site, classifier.reason_to_bind(site)?));
     unbound
-        .chain(garbled(context.analysis).iter().map(|garbled| of_garbled(context, garbled)))
+        .chain(
+            garbled(context.analysis).iter().map(|lost| report_lost_nested_secret(context, lost)),
+        )
         .collect()
 }
 
 /// No binding reaches into a structure, so there is no fix.
-fn of_garbled<'a>(context: &Context<'_, 'a>, garbled: &Garbled<'a>) -> Lint<'a> {
-    let (key, stacks) =
-        (garbled.key.short(context.project.name), names(garbled.stacks.iter().copied()));
+fn report_lost_nested_secret<'a>(context: &Context<'_, 'a>, lost: &Garbled<'a>) -> Lint<'a> {
+    let (key, stacks) = (lost.key.short(context.project.name), names(lost.stacks.iter().copied()));
     let message = format!(
         "`{}` holds a secret{}, which Pulumi {} does not send as a part of a structure",
         shorten(key),
@@ -97,7 +101,7 @@ fn of_garbled<'a>(context: &Context<'_, 'a>, garbled: &Garbled<'a>) -> Lint<'a> 
         context.project.releases.oldest
     );
     let finding = RULE
-        .finding(context.program.place(garbled.reference.span), message)
+        .finding(context.program.place(lost.reference.span), message)
         .label("an empty map arrives in place of the secret")
         .help(help![
             "read the secret by its own path, or run ",
@@ -106,7 +110,7 @@ fn of_garbled<'a>(context: &Context<'_, 'a>, garbled: &Garbled<'a>) -> Lint<'a> 
         ])
         .key(key)
         .stacks(stacks);
-    Lint::at(garbled.reference, finding)
+    Lint::at(lost.reference, finding)
 }
 
 /// A reference that is wrong on some stack is left to the rule that says so.
@@ -122,8 +126,8 @@ fn is_hidden_scalar(stack_use: &StackUse<'_>) -> bool {
         && stack_use.lookup.written().is_none_or(|written| written.node.scalar().is_some())
 }
 
-impl<'a> Reasons<'_, '_, 'a> {
-    fn reason(&mut self, site: UseSite<'_, 'a>) -> Option<Reason> {
+impl<'a> Classifier<'_, '_, 'a> {
+    fn reason_to_bind(&mut self, site: UseSite<'_, 'a>) -> Option<Reason> {
         let (used, project) = (site.first, self.context.project);
         if !project.keys.contains(&used.key_path.key) && !self.may_be_a_key(site) {
             return None;
@@ -141,7 +145,7 @@ impl<'a> Reasons<'_, '_, 'a> {
         // An older host sends every secret as text.
         let is_typed_secret =
             is_hidden && used.expected_type().is_some() && !may_need_text && !used.needs_text();
-        let is_wanted = match self.context.binding_policy {
+        let is_required_by_policy = match self.context.binding_policy {
             BindingPolicy::Hidden => false,
             BindingPolicy::ForDeployment => needs_text || is_wrong_on_oldest || is_typed_secret,
             BindingPolicy::All => {
@@ -150,8 +154,8 @@ impl<'a> Reasons<'_, '_, 'a> {
         };
         if is_hidden && needs_text {
             Some(Reason::Hidden)
-        } else if self.states_an_older_release && (is_wrong_on_oldest || is_typed_secret) {
-            Some(Reason::WrongOnStatedRelease)
+        } else if self.targets_older_release && (is_wrong_on_oldest || is_typed_secret) {
+            Some(Reason::WrongOnOldestRelease)
         } else if is_hidden && may_need_text {
             Some(Reason::HiddenAtUnknownType)
         } else if site.may_rely_on_its_guess() {
@@ -159,7 +163,7 @@ impl<'a> Reasons<'_, '_, 'a> {
         } else if needs_text && site.stack_uses().all(StackUse::is_unset) {
             Some(Reason::Unset)
         } else {
-            is_wanted.then_some(Reason::RightToday)
+            is_required_by_policy.then_some(Reason::RequiredByPolicy)
         }
     }
 
@@ -172,17 +176,21 @@ impl<'a> Reasons<'_, '_, 'a> {
         } else if !site.stack_uses().all(|stack_use| matches!(stack_use.lookup, Lookup::Missing)) {
             return true;
         }
-        self.compared += 1;
+        self.typo_checks += 1;
         self.context.binding_policy > BindingPolicy::Hidden
-            && self.compared <= MAX_SUGGESTIONS
+            && self.typo_checks <= MAX_SUGGESTIONS
             && suggestion(self.context, &site.first.key_path.key, true).is_none()
     }
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) -> Option<Lint<'a>> {
-    let finding = finding(context, site, reason);
-    let must_be_told = matches!(reason, Reason::Hidden | Reason::WrongOnStatedRelease);
-    let access = match (access(context, site, reason), must_be_told) {
+fn report_site<'a>(
+    context: &Context<'_, 'a>,
+    site: UseSite<'_, 'a>,
+    reason: Reason,
+) -> Option<Lint<'a>> {
+    let finding = make_finding(context, site, reason);
+    let must_report = matches!(reason, Reason::Hidden | Reason::WrongOnOldestRelease);
+    let access = match (choose_access(context, site, reason), must_report) {
         (Ok(access), _) => access,
         (Err(_), true) if site.stack_uses().any(|stack_use| stack_use.has_inner_quotes) => {
             return Some(context.lint(site, finding.help(remove_inner_quotes())));
@@ -199,9 +207,9 @@ fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) ->
         Ok(proposals) => proposals,
         Err(why) => return Some(context.lint(site, finding.withheld_since(&why))),
     };
-    let is_asked_by_flag =
-        reason == Reason::RightToday && context.project.files.flags.bind_all == Some(true);
-    let flag = if is_asked_by_flag { " --bind-all" } else { "" };
+    let needs_flag =
+        reason == Reason::RequiredByPolicy && context.project.files.flags.bind_all == Some(true);
+    let flag = if needs_flag { " --bind-all" } else { "" };
     let proposals = proposals.into_iter().map(|proposal| {
         let proposal = Proposal { stage: Stage::Precautions, ..proposal };
         match reason {
@@ -213,7 +221,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) ->
 }
 
 /// How a binding would read the key, or why none would help.
-fn access<'a>(
+fn choose_access<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
     reason: Reason,
@@ -226,7 +234,7 @@ fn access<'a>(
     let is_nested_string = !used.key_path.path.is_empty()
         && !used.type_context.is_in_text()
         && used.expected_type().is_some_and(|expected_type| expected_type.ty == Type::String)
-        && reason == Reason::RightToday
+        && reason == Reason::RequiredByPolicy
         && context.binding_policy == BindingPolicy::All
         && site.stack_uses().all(|stack_use| stack_use.sent.primitive() == Some(Primitive::String));
     match context.planner.access(site)? {
@@ -236,7 +244,7 @@ fn access<'a>(
     }
 }
 
-fn finding<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) -> Finding {
+fn make_finding<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) -> Finding {
     let hidden = site.stack_uses_where(is_hidden_scalar);
     let (key, stacks) = (context.key(site), stacks_of(&hidden));
     let source = match hidden.first().and_then(|stack_use| stack_use.lookup.hidden()) {
@@ -246,18 +254,21 @@ fn finding<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason)
     let guessed =
         format!("`{key}` {source}{}, and Pulumi would guess its type", on_stacks(&stacks));
     let is_required = context.binding_policy == BindingPolicy::All;
-    let mild = if is_required { Severity::Error } else { Severity::Warning };
+    let policy_severity = if is_required { Severity::Error } else { Severity::Warning };
     let (message, severity) = match reason {
         Reason::Hidden => (guessed, Severity::Error),
         Reason::HiddenAtUnknownType => (guessed, Severity::Warning),
-        Reason::WrongOnStatedRelease => {
+        Reason::WrongOnOldestRelease => {
             let release = context.project.releases.oldest;
             (format!("Pulumi {release} would not send `{key}` as it is written"), Severity::Error)
         }
-        Reason::Unset => {
-            (format!("no file sets `{key}`, and Pulumi would guess the type of its value"), mild)
+        Reason::Unset => (
+            format!("no file sets `{key}`, and Pulumi would guess the type of its value"),
+            policy_severity,
+        ),
+        Reason::RequiredByPolicy => {
+            (format!("`{key}` is still read through Pulumi's guess"), policy_severity)
         }
-        Reason::RightToday => (format!("`{key}` is still read through Pulumi's guess"), mild),
     };
     let finding = context.with_evidence(site, context.finding_at(&RULE, site, message));
     let finding = match reason {
@@ -270,7 +281,7 @@ fn finding<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason)
         }
         _ => finding.help("give this input a variable of its own, or read the key directly"),
     };
-    let allows_deployment = matches!(reason, Reason::Unset | Reason::RightToday);
+    let allows_deployment = matches!(reason, Reason::Unset | Reason::RequiredByPolicy);
     finding.with_severity(severity).allowing_deployment_if(allows_deployment).stacks(stacks)
 }
 

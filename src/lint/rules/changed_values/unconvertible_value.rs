@@ -44,24 +44,30 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                 .or_default()
                 .push(stack_use);
         }
-        lints.extend(by_message.values().filter_map(|stack_uses| lint(context, site, stack_uses)));
-        lints.extend(declared_but_text(context, site).or_else(|| two_readings(context, site)));
+        lints.extend(
+            by_message
+                .values()
+                .filter_map(|stack_uses| report_conversion_error(context, site, stack_uses)),
+        );
+        lints.extend(
+            check_declared_type(context, site).or_else(|| check_leading_zero(context, site)),
+        );
     }
     lints
 }
 
 /// Whether a key that is declared a number or boolean would arrive as text.
 pub(crate) fn arrives_as_text(site: UseSite<'_, '_>, stack_use: &StackUse<'_>) -> bool {
-    let is_declared = |expected_type: ExpectedType| {
+    let is_declared_non_string = |expected_type: ExpectedType| {
         expected_type.evidence == Evidence::DeclaredOnly
             && expected_type.ty.primitive().is_some_and(|primitive| primitive != Primitive::String)
     };
-    site.first.type_context.expected_type().is_some_and(is_declared)
+    site.first.type_context.expected_type().is_some_and(is_declared_non_string)
         && stack_use.sent.text().is_some_and(|text| !text.is_empty())
 }
 
 /// Either the declaration or the value is wrong, and only the author knows which.
-fn declared_but_text<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+fn check_declared_type<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let stack_uses = site.stack_uses_where(|stack_use| arrives_as_text(site, stack_use));
     let (first, stacks) = (stack_uses.first()?, stacks_of(&stack_uses));
     if context.is_refused(&site.first.key_path.key) {
@@ -81,13 +87,13 @@ fn declared_but_text<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Op
 }
 
 /// In a plain project, `retyped-reference` says this. A placeholder's own type settles the reading.
-fn two_readings<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
-    let is_pinned = matches!(site.first.origin.syntax, Syntax::Placeholder(Some(_)));
-    if !context.is_resolved() || is_pinned {
+fn check_leading_zero<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let has_explicit_type = matches!(site.first.origin.syntax, Syntax::Placeholder(Some(_)));
+    if !context.is_resolved() || has_explicit_type {
         return None;
     }
     let stack_uses = site.stack_uses_where(|stack_use| stack_use.has_two_readings());
-    let (help, stacks) = (both_readings(context, &stack_uses)?, stacks_of(&stack_uses));
+    let (help, stacks) = (leading_zero_help(context, &stack_uses)?, stacks_of(&stack_uses));
     let message = format!(
         "`{}`{} has a zero in front, so it may be meant as octal",
         context.key(site),
@@ -98,7 +104,7 @@ fn two_readings<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<
 }
 
 /// The advice for a number with a zero in front.
-pub(crate) fn both_readings(
+pub(crate) fn leading_zero_help(
     context: &Context<'_, '_>,
     stack_uses: &[&StackUse<'_>],
 ) -> Option<String> {
@@ -117,7 +123,7 @@ pub(crate) fn both_readings(
     })
 }
 
-fn lint<'a>(
+fn report_conversion_error<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
     stack_uses: &[&StackUse<'a>],
@@ -135,7 +141,7 @@ mod tests {
     use super::RULE;
 
     #[test]
-    fn a_value_must_fit_the_type_that_is_asked_for() {
+    fn a_value_must_convert_to_the_placeholders_type() {
         for (body, config, finding) in [
             (
                 "outputs: {it: '$<config:k|integer>'}",

@@ -34,16 +34,16 @@ outputs:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let by_literal = LiteralUse::by_literal(context.analysis.literals.iter());
-    by_literal.values().filter_map(|uses| lint(context, uses)).collect()
+    by_literal.values().filter_map(|uses| check_literal(context, uses)).collect()
 }
 
-fn string_need(used: &LiteralUse<'_>) -> Option<ExpectedType> {
+fn expected_string(used: &LiteralUse<'_>) -> Option<ExpectedType> {
     used.type_context.expected_type().filter(|expected_type| expected_type.ty == Type::String)
 }
 
 /// It is a warning when the spelling survives and only a name says that a string is needed. It is
 /// nothing where the provider then makes text of the number itself.
-fn severity(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
+fn severity_for(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
     let (text, value) = (node.text()?, literal(node));
     match expected_type.evidence {
         _ if is_scientific(text)
@@ -65,14 +65,14 @@ fn severity(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
     }
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
+fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
     let node = &uses.first()?.node;
-    let faults = uses
+    let severities = uses
         .iter()
-        .filter_map(|used| string_need(used))
-        .filter_map(|expected_type| Some((severity(node, expected_type)?, expected_type)));
+        .filter_map(|used| expected_string(used))
+        .filter_map(|expected_type| Some((severity_for(node, expected_type)?, expected_type)));
     let (severity, expected_type) =
-        faults.min_by_key(|(severity, _)| *severity != Severity::Error)?;
+        severities.min_by_key(|(severity, _)| *severity != Severity::Error)?;
     let (text, value) = (node.text()?, literal(node));
     let sent = if expected_type.evidence == Evidence::Text {
         Value::string(print_scalar(&value))
@@ -90,7 +90,7 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<
     let (quoted, is_secret) = (Value::string(text).show(), context.hides_literal(node));
     // Quotes would change what the provider gets, and nothing says which of the two is meant.
     if let Some(digits) =
-        uses.iter().find_map(|used| converted_digits(node.scalar()?, string_need(used)))
+        uses.iter().find_map(|used| converted_digits(node.scalar()?, expected_string(used)))
     {
         let help = if is_secret {
             "put the digits or the text that you mean in quotes".to_owned()
@@ -102,37 +102,40 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<
         );
     }
     let advice = if is_secret { QUOTE_THE_SECRET.into() } else { format!("write {quoted}").into() };
-    let proposals = proposals(context, node, uses, advice);
+    let proposals = propose_fixes(context, node, uses, advice);
     let in_output = proposals.first().cloned();
     Some(Lint::from(finding).proposing(proposals).fixed_in_output(context, in_output))
 }
 
-fn proposals<'a>(
+fn propose_fixes<'a>(
     context: &Context<'_, 'a>,
     node: &Node,
     uses: &[&LiteralUse<'a>],
     advice: Help,
 ) -> Vec<Proposal<'a>> {
-    let (strings, others): (Vec<&LiteralUse>, Vec<&LiteralUse>) =
-        uses.iter().partition(|used| string_need(used).is_some());
+    let (string_uses, other_uses): (Vec<&LiteralUse>, Vec<&LiteralUse>) =
+        uses.iter().partition(|used| expected_string(used).is_some());
     let text = Value::string(node.text().unwrap_or_default());
     let quotes = Proposal {
         changes: vec![Change::Respell(context.project.program, node.clone(), text)],
-        serves: strings.iter().map(|used| (used.id, Access::AsText)).collect(),
+        serves: string_uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default().advising(advice)
     };
-    if others.is_empty() {
+    if other_uses.is_empty() {
         return vec![quotes];
     }
-    let mut guess = quotes.clone().guessing();
-    guess.serves.extend(
-        others.iter().filter(|used| may_be_text(used)).map(|used| (used.id, Access::AsText)),
+    let mut unsafe_quotes = quotes.clone().guessing();
+    unsafe_quotes.serves.extend(
+        other_uses
+            .iter()
+            .filter(|used| may_assume_string(used))
+            .map(|used| (used.id, Access::AsText)),
     );
-    text_at_readers(uses).into_iter().chain([quotes, guess]).collect()
+    propose_conversion_at_readers(uses).into_iter().chain([quotes, unsafe_quotes]).collect()
 }
 
 /// Without the schema, the provider may well take a number whose spelling is ordinary.
-fn may_be_text(used: &LiteralUse<'_>) -> bool {
+fn may_assume_string(used: &LiteralUse<'_>) -> bool {
     let text = used.node.text().unwrap_or_default();
     let is_ordinary = is_everyday(text) || flow(&literal(&used.node), EmitStyle::Compact) == text;
     used.type_context.expected_type().is_none()
@@ -140,7 +143,7 @@ fn may_be_text(used: &LiteralUse<'_>) -> bool {
 }
 
 /// Leaves the literal to its other readers, where Pulumi prints it as it is written.
-fn text_at_readers<'a>(uses: &[&LiteralUse<'a>]) -> Option<Proposal<'a>> {
+fn propose_conversion_at_readers<'a>(uses: &[&LiteralUse<'a>]) -> Option<Proposal<'a>> {
     let node = uses
         .first()
         .map(|used| &used.node)
@@ -148,7 +151,8 @@ fn text_at_readers<'a>(uses: &[&LiteralUse<'a>]) -> Option<Proposal<'a>> {
     let mut proposal =
         Proposal::default().advising(help![Command::FIX, " makes text of it where it is read"]);
     for used in uses.iter().filter(|used| {
-        string_need(used).is_some_and(|expected_type| severity(node, expected_type).is_some())
+        expected_string(used)
+            .is_some_and(|expected_type| severity_for(node, expected_type).is_some())
     }) {
         proposal.changes.push(Change::Replace(used.reader?.reference, Replacement::AsText));
         proposal.serves.push((used.id, Access::AsText));

@@ -32,11 +32,14 @@ config:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let credentials = context.program.secrets().clear_credentials.iter();
-    credentials.filter_map(|credential| finding(context, credential)).map(Lint::from).collect()
+    credentials
+        .filter_map(|credential| report_credential(context, credential))
+        .map(Lint::from)
+        .collect()
 }
 
 /// `None` for a value of a stack that is not being checked.
-fn finding(context: &Context<'_, '_>, credential: &ClearCredential) -> Option<Finding> {
+fn report_credential(context: &Context<'_, '_>, credential: &ClearCredential) -> Option<Finding> {
     let (project, place) = (context.project, &credential.place);
     let stack = project.files.find(&place.source.path).and_then(|file| file.stack_name());
     if stack.is_some() && context.analysis.stacks.iter().all(|checked| checked.name != stack) {
@@ -59,10 +62,10 @@ fn finding(context: &Context<'_, '_>, credential: &ClearCredential) -> Option<Fi
     let (key, stacks) = (key_path.text(project.name), Vec::from_iter(stack.map(str::to_owned)));
     let message =
         format!("the credential `{}` is written in clear{}", shorten(&key), on_stacks(&stacks));
-    let first = if stack.is_some() {
+    let instruction = if stack.is_some() {
         "encrypt it with "
     } else {
         "delete this default, and set it on each stack with "
     };
-    Some(warning(message).help(help![first, encrypt(key_path)]).key(key).stacks(stacks))
+    Some(warning(message).help(help![instruction, encrypt(key_path)]).key(key).stacks(stacks))
 }

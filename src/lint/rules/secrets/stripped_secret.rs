@@ -51,20 +51,24 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     }
     let aliases = references
         .into_iter()
-        .filter_map(|reference| of_alias(context, reference, uses.get(&reference.id)?));
+        .filter_map(|reference| check_alias(context, reference, uses.get(&reference.id)?));
     aliases
-        .chain(exposed(context.analysis).iter().filter_map(|exposed| of_exposed(context, exposed)))
+        .chain(
+            exposed(context.analysis)
+                .iter()
+                .filter_map(|exposed| report_exposure(context, exposed)),
+        )
         .collect()
 }
 
-fn of_exposed<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Option<Lint<'a>> {
+fn report_exposure<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Option<Lint<'a>> {
     let Exposed { reference, key, exposure, .. } = exposed;
     let proposal = Proposal::conceal(reference, key);
-    let is_mended_later = context.is_resolved() && !context.is_resolving && proposal.is_some();
+    let is_fixed_by_render = context.is_resolved() && !context.is_resolving && proposal.is_some();
     // The hook cannot tell whether a value that no file shows is encrypted.
     let is_only_possible =
         proposal.is_none() && exposed.stacks.iter().all(|stack| stack.hidden.contains_key(key));
-    if is_mended_later || is_only_possible || context.is_refused(key) {
+    if is_fixed_by_render || is_only_possible || context.is_refused(key) {
         return None;
     }
     let (short, stacks) = (key.short(context.project.name), names(exposed.stacks.iter().copied()));
@@ -95,7 +99,7 @@ fn of_exposed<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Option<Li
 }
 
 /// An alias that names its key with a namespace, so that Pulumi forgets that the key is secret.
-fn of_alias<'a>(
+fn check_alias<'a>(
     context: &Context<'_, 'a>,
     reference: &'a Reference<'a>,
     uses: &[&Use<'a>],
@@ -112,16 +116,21 @@ fn of_alias<'a>(
     let key = alias.key.short(project.name);
     let (name, stacks) =
         (shorten(key), stacks_of(if secret.is_empty() { &unseen } else { &secret }));
-    let (on, harm) = (on_stacks(&stacks), "in the state in clear");
+    let (on, consequence) = (on_stacks(&stacks), "in the state in clear");
     let (message, severity) = if !secret.is_empty() {
-        (format!("`{name}` is a secret{on}, and this alias puts it {harm}"), Severity::Error)
+        (format!("`{name}` is a secret{on}, and this alias puts it {consequence}"), Severity::Error)
     } else if !unseen.is_empty() {
         (
-            format!("`{name}` may be a secret from ESC{on}, which this alias would put {harm}"),
+            format!(
+                "`{name}` may be a secret from ESC{on}, which this alias would put {consequence}"
+            ),
             Severity::Error,
         )
     } else {
-        (format!("if `{name}` becomes a secret, this alias will put it {harm}"), Severity::Warning)
+        (
+            format!("if `{name}` becomes a secret, this alias will put it {consequence}"),
+            Severity::Warning,
+        )
     };
     let label = match alias.declaration.alias_of() {
         Some(_) => "an alias with a namespace in its `name` loses secrecy",
@@ -146,12 +155,12 @@ fn of_alias<'a>(
         }
         .advising(help![Command::FIX, " uses a binding that keeps secrecy"])
     });
-    let concealed =
+    let wrap_in_secret =
         if severity == Severity::Error { Proposal::conceal(reference, &alias.key) } else { None };
     let lint = Lint::at(reference, finding);
     Some(
-        lint.proposing(binding.into_iter().chain(concealed.clone()))
-            .fixed_in_output(context, concealed),
+        lint.proposing(binding.into_iter().chain(wrap_in_secret.clone()))
+            .fixed_in_output(context, wrap_in_secret),
     )
 }
 

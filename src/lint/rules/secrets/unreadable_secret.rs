@@ -41,43 +41,49 @@ struct Ciphertext<'a> {
     file: &'a File,
     node: &'a Node,
     /// Whether it stands alone under `secure:`.
-    is_marked: bool,
+    is_under_secure: bool,
 }
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mut all = Vec::new();
+    let mut ciphertexts = Vec::new();
     for stack in &context.project.stacks {
         for (key, setting) in &stack.settings {
-            collect(&setting.entry.value, &mut |node, is_marked| {
-                all.push(Ciphertext { stack, key, file: setting.file, node, is_marked })
+            visit_ciphertexts(&setting.entry.value, &mut |node, is_under_secure| {
+                ciphertexts.push(Ciphertext {
+                    stack,
+                    key,
+                    file: setting.file,
+                    node,
+                    is_under_secure,
+                })
             });
         }
     }
     let is_analysed = |text: &Ciphertext| {
         context.analysis.stacks.iter().any(|stack| stack.name == text.stack.name)
     };
-    let (mut first_of, mut lints) = (HashMap::default(), Vec::new());
-    for text in &all {
-        let first = *first_of.entry(text.node.text()).or_insert(text);
-        if !text.is_marked && is_analysed(text) {
-            lints.push(unmarked(context, text).into());
-        } else if text.is_marked
-            && have_other_keys(first.file, text.file)
+    let (mut first_occurrence, mut lints) = (HashMap::default(), Vec::new());
+    for text in &ciphertexts {
+        let first = *first_occurrence.entry(text.node.text()).or_insert(text);
+        if !text.is_under_secure && is_analysed(text) {
+            lints.push(report_missing_secure(context, text).into());
+        } else if text.is_under_secure
+            && have_different_keys(first.file, text.file)
             && (is_analysed(first) || is_analysed(text))
         {
-            lints.push(copied(context, first, text).into());
+            lints.push(report_copied(context, first, text).into());
         }
     }
     lints
 }
 
-fn collect<'a>(node: &'a Node, found: &mut impl FnMut(&'a Node, bool)) {
+fn visit_ciphertexts<'a>(node: &'a Node, visit: &mut impl FnMut(&'a Node, bool)) {
     if is_secret(node) {
-        node.children().for_each(|text| found(text, true));
+        node.children().for_each(|text| visit(text, true));
     } else if node.text().is_some_and(is_ciphertext) {
-        found(node, false);
+        visit(node, false);
     } else {
-        node.children().for_each(|child| collect(child, found));
+        node.children().for_each(|child| visit_ciphertexts(child, visit));
     }
 }
 
@@ -95,16 +101,16 @@ fn is_ciphertext(text: &str) -> bool {
 }
 
 /// A file that names no salt or key leaves that to its backend, of which we know nothing.
-fn have_other_keys(one: &File, other: &File) -> bool {
-    let key_of = |file: &File| {
+fn have_different_keys(one: &File, other: &File) -> bool {
+    let encryption_key = |file: &File| {
         ["encryptionsalt", "encryptedkey"]
             .iter()
             .find_map(|name| Some(file.root().get(name)?.scalar()?.text.clone()))
     };
-    matches!((key_of(one), key_of(other)), (Some(one), Some(other)) if one != other)
+    matches!((encryption_key(one), encryption_key(other)), (Some(one), Some(other)) if one != other)
 }
 
-fn unmarked(context: &Context<'_, '_>, text: &Ciphertext<'_>) -> Finding {
+fn report_missing_secure(context: &Context<'_, '_>, text: &Ciphertext<'_>) -> Finding {
     let key = text.key.short(context.project.name);
     let message = format!("`{}` holds a ciphertext that Pulumi takes for plain text", shorten(key));
     let finding = RULE
@@ -118,7 +124,11 @@ fn unmarked(context: &Context<'_, '_>, text: &Ciphertext<'_>) -> Finding {
 }
 
 /// The files do not tell which of the two is the copy, and on that stack Pulumi stops by itself.
-fn copied(context: &Context<'_, '_>, first: &Ciphertext<'_>, second: &Ciphertext<'_>) -> Finding {
+fn report_copied(
+    context: &Context<'_, '_>,
+    first: &Ciphertext<'_>,
+    second: &Ciphertext<'_>,
+) -> Finding {
     let key = second.key.short(context.project.name);
     let message = format!(
         "`{}` has the same ciphertext on {} and {}, which have different keys",
@@ -146,7 +156,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_ciphertext_is_told_by_its_form() {
+    fn a_ciphertext_is_recognised_by_its_form() {
         let text = "v1:AAAAAAAAAAAAAAAA:BBBBBBBBBBBBBBBBBBBBBBBB";
         assert!(is_ciphertext(text) && is_ciphertext(&format!("secure:\u{a0}{text}")));
         assert!(!is_ciphertext("v1:Deployment:web"));

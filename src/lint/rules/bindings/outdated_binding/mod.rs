@@ -46,35 +46,38 @@ config:
 };
 
 /// The entries that make up one binding: an alias, and the variable that adds its witness.
-struct KeptBinding<'k, 'a> {
+struct GeneratedBinding<'k, 'a> {
     entries: Vec<&'k GeneratedEntry<'a>>,
     /// The references to them from outside the binding.
     readers: Vec<&'a Reference<'a>>,
 }
 
-impl KeptBinding<'_, '_> {
+impl GeneratedBinding<'_, '_> {
     fn is_empty_text(&self) -> bool {
         self.entries.iter().all(|entry| entry.alias.is_none())
     }
 }
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let kept = written_by_us(context.program);
-    let mut lints = stale_binding::lints(context, &RULE, &kept);
-    if !context.is_resolving && !kept.is_empty() {
-        lints.extend(improvements(context, &kept));
+    let generated = written_by_us(context.program);
+    let mut lints = stale_binding::check(context, &RULE, &generated);
+    if !context.is_resolving && !generated.is_empty() {
+        lints.extend(check_improvements(context, &generated));
     }
     lints
 }
 
-fn improvements<'a>(context: &Context<'_, 'a>, kept: &[GeneratedEntry<'a>]) -> Vec<Lint<'a>> {
+fn check_improvements<'a>(
+    context: &Context<'_, 'a>,
+    generated: &[GeneratedEntry<'a>],
+) -> Vec<Lint<'a>> {
     let (readers, mut bindings) =
-        (readers(context.program), OrderedMap::<&str, KeptBinding>::default());
-    for entry in kept {
+        (readers(context.program), OrderedMap::<&str, GeneratedBinding>::default());
+    for entry in generated {
         let name = entry.alias.as_ref().map_or(entry.name, |alias| alias.declaration.spelling);
         let binding = bindings
             .entry(name)
-            .or_insert(KeptBinding { entries: Vec::new(), readers: Vec::new() });
+            .or_insert(GeneratedBinding { entries: Vec::new(), readers: Vec::new() });
         let is_own = |reference: &&&Reference| {
             binding.entries.iter().any(|entry| entry.references.contains(reference.id))
         };
@@ -87,48 +90,48 @@ fn improvements<'a>(context: &Context<'_, 'a>, kept: &[GeneratedEntry<'a>]) -> V
         binding.readers.extend(outside);
         binding.entries.push(entry);
     }
-    let mut served: HashMap<ReferenceId, Vec<UseId>> = HashMap::default();
+    let mut uses_by_reference: HashMap<ReferenceId, Vec<UseId>> = HashMap::default();
     context
         .analysis
         .uses
         .iter()
-        .for_each(|used| served.entry(used.origin.id).or_default().push(used.id));
-    let lint = |binding: &KeptBinding<'_, 'a>| {
+        .for_each(|used| uses_by_reference.entry(used.origin.id).or_default().push(used.id));
+    let lint = |binding: &GeneratedBinding<'_, 'a>| {
         if binding.readers.is_empty() {
-            unused(context, binding)
+            report_unused(context, binding)
         } else if binding.is_empty_text() {
-            reordered(context, binding)
+            check_empty_text_order(context, binding)
         } else {
-            renewed(context, binding, &served)
+            check_form(context, binding, &uses_by_reference)
         }
     };
     bindings.values().filter_map(lint).collect()
 }
 
-fn finding_of(
+fn binding_finding(
     context: &Context<'_, '_>,
-    binding: &KeptBinding<'_, '_>,
-    fault: &str,
+    binding: &GeneratedBinding<'_, '_>,
+    problem: &str,
 ) -> Option<Finding> {
     let first = binding.entries.first()?;
-    let message = format!("the binding `{}` {fault}", shorten(first.name));
+    let message = format!("the binding `{}` {problem}", shorten(first.name));
     Some(RULE.finding(context.program.place(first.entry.key.span), message))
 }
 
 /// A lint whose fix removes the binding, besides what `proposal` changes.
-fn removing<'a>(
+fn report_with_removal<'a>(
     context: &Context<'_, 'a>,
-    binding: &KeptBinding<'_, 'a>,
-    fault: &str,
+    binding: &GeneratedBinding<'_, 'a>,
+    problem: &str,
     proposal: Proposal<'a>,
 ) -> Option<Lint<'a>> {
-    let (first, finding) = (binding.entries.first()?, finding_of(context, binding, fault)?);
+    let (first, finding) = (binding.entries.first()?, binding_finding(context, binding, problem)?);
     let key = first.alias.as_ref().map(|alias| alias.key.clone());
     let finding = Finding {
         key: key.as_ref().map(|key| key.short(context.project.name).to_owned()),
         ..finding
     };
-    let removals = binding.entries.iter().map(|kept| Change::Remove(kept.entry));
+    let removals = binding.entries.iter().map(|generated| Change::Remove(generated.entry));
     Some(Lint::from(finding).proposing([Proposal {
         changes: removals.chain(proposal.changes).collect(),
         key,
@@ -136,8 +139,11 @@ fn removing<'a>(
     }]))
 }
 
-fn unused<'a>(context: &Context<'_, 'a>, binding: &KeptBinding<'_, 'a>) -> Option<Lint<'a>> {
-    removing(
+fn report_unused<'a>(
+    context: &Context<'_, 'a>,
+    binding: &GeneratedBinding<'_, 'a>,
+) -> Option<Lint<'a>> {
+    report_with_removal(
         context,
         binding,
         "has no reader left",
@@ -146,7 +152,10 @@ fn unused<'a>(context: &Context<'_, 'a>, binding: &KeptBinding<'_, 'a>) -> Optio
 }
 
 /// Earlier releases put the empty text last. That does harm only after a secret.
-fn reordered<'a>(context: &Context<'_, 'a>, binding: &KeptBinding<'_, 'a>) -> Option<Lint<'a>> {
+fn check_empty_text_order<'a>(
+    context: &Context<'_, 'a>,
+    binding: &GeneratedBinding<'_, 'a>,
+) -> Option<Lint<'a>> {
     let secrets = LazyCell::new(|| secret_names(context));
     let mut changes = Vec::new();
     for &empty in &binding.readers {
@@ -160,7 +169,7 @@ fn reordered<'a>(context: &Context<'_, 'a>, binding: &KeptBinding<'_, 'a>) -> Op
     if changes.is_empty() {
         return None;
     }
-    let finding = finding_of(context, binding, "follows a secret, on which Pulumi can crash")?;
+    let finding = binding_finding(context, binding, "follows a secret, on which Pulumi can crash")?;
     let proposal = Proposal { changes, ..Proposal::default() };
     Some(Lint::from(finding).proposing([proposal.advising(help![Command::FIX, " puts it first"])]))
 }
@@ -175,11 +184,10 @@ fn secret_names<'a>(context: &Context<'_, 'a>) -> HashSet<&'a str> {
     references.flatten().map(|reference| reference.name.as_str()).collect()
 }
 
-fn renewed<'a>(
+fn check_form<'a>(
     context: &Context<'_, 'a>,
-    binding: &KeptBinding<'_, 'a>,
-
-    served: &HashMap<ReferenceId, Vec<UseId>>,
+    binding: &GeneratedBinding<'_, 'a>,
+    uses_by_reference: &HashMap<ReferenceId, Vec<UseId>>,
 ) -> Option<Lint<'a>> {
     let alias =
         binding.entries.first()?.alias.as_ref().filter(|alias| alias.declaration.is_kept)?;
@@ -198,16 +206,16 @@ fn renewed<'a>(
         Change::Replace(reader, Replacement::Bind(KeyPath::whole(&alias.key), access(reader)))
     };
     let uses = binding.readers.iter().flat_map(|reader| {
-        served.get(&reader.id).into_iter().flatten().map(|id| (*id, access(reader)))
+        uses_by_reference.get(&reader.id).into_iter().flatten().map(|id| (*id, access(reader)))
     });
     let proposal = Proposal {
         changes: binding.readers.iter().map(rebind).collect(),
         serves: uses.collect(),
         ..Proposal::default().advising(help![Command::FIX, " rewrites it"])
     };
-    let fault = match form {
+    let problem = match form {
         Form::Deprecated => "is not in the form that is right on every supported release",
         Form::Named | Form::Prefixed => "has a form for which Pulumi prints no deprecation warning",
     };
-    removing(context, binding, fault, proposal)
+    report_with_removal(context, binding, problem, proposal)
 }

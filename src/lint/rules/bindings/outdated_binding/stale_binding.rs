@@ -4,7 +4,7 @@ use crate::bind::{
     Change, Form, GeneratedEntry, Names, Replacement, is_secrecy_reference_of, readers,
 };
 use crate::config::{Declaration, Key, KeyPath, Primitive};
-use crate::diagnostic::{Assumption, Excerpt, Finding};
+use crate::diagnostic::{Assumption, Excerpt, Finding, Severity};
 use crate::infer::declared;
 use crate::lint::{Context, Lint, Rule};
 use crate::plan::{Proposal, Stage};
@@ -16,32 +16,32 @@ use std::cell::LazyCell;
 
 type Readers<'a> = HashMap<&'a str, Vec<&'a Reference<'a>>>;
 
-pub(super) fn lints<'a>(
+pub(super) fn check<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,
-    all_kept: &[GeneratedEntry<'a>],
+    entries: &[GeneratedEntry<'a>],
 ) -> Vec<Lint<'a>> {
     let readers = LazyCell::new(|| readers(context.program));
     let mut names = None;
     let mut lints = Vec::new();
-    for kept in all_kept {
-        if is_taken_by_a_key(context, kept) {
+    for generated in entries {
+        if is_shadowed_by_key(context, generated) {
             let names =
                 names.get_or_insert_with(|| Names::of(context.program, &HashSet::default()));
-            let new_name =
-                names.claim(kept.name.trim_end_matches(|letter: char| letter.is_ascii_digit()));
-            lints.push(with_a_taken_name(context, rule, kept, &new_name, &readers));
+            let new_name = names
+                .claim(generated.name.trim_end_matches(|letter: char| letter.is_ascii_digit()));
+            lints.push(report_name_clash(context, rule, generated, &new_name, &readers));
         } else if let Some(alias) =
-            kept.alias.as_ref().filter(|alias| alias.declaration.spelling == kept.name)
+            generated.alias.as_ref().filter(|alias| alias.declaration.spelling == generated.name)
         {
-            lints.extend(with_an_old_default(context, rule, alias));
+            lints.extend(check_default(context, rule, alias));
         }
     }
     for declaration in
         context.project.declarations.iter().filter(|declaration| declaration.is_read_by_cli())
     {
-        if let Some(key) = key_under_an_old_prefix(context, declaration, &readers) {
-            lints.push(with_an_old_prefix(context, rule, declaration, &key, &readers));
+        if let Some(key) = key_after_project_rename(context, declaration, &readers) {
+            lints.push(report_old_prefix(context, rule, declaration, &key, &readers));
         }
     }
     lints
@@ -73,65 +73,68 @@ pub(crate) fn without_consequences<'a>(
 }
 
 /// Config wins over an alias or a variable of the same name.
-fn is_taken_by_a_key(context: &Context<'_, '_>, kept: &GeneratedEntry<'_>) -> bool {
-    let is_prefixed = kept.alias.as_ref().is_some_and(|alias| {
-        alias.declaration.spelling == kept.name && Form::of_alias(alias) == Form::Prefixed
+fn is_shadowed_by_key(context: &Context<'_, '_>, generated: &GeneratedEntry<'_>) -> bool {
+    let is_prefixed = generated.alias.as_ref().is_some_and(|alias| {
+        alias.declaration.spelling == generated.name && Form::of_alias(alias) == Form::Prefixed
     });
     !is_prefixed
-        && Key::parse(kept.name, context.project.name).is_some_and(|key| context.is_known_key(&key))
+        && Key::parse(generated.name, context.project.name)
+            .is_some_and(|key| context.is_known_key(&key))
 }
 
 /// Whether the references to a taken name are surely the binding's. A binding is written for one
 /// reference at least, so that holds for a single one in a place that needs the binding's type. Of
 /// several, any may have been added together with the key.
-fn has_one_reading(
+fn all_references_mean_the_binding(
     context: &Context<'_, '_>,
-    kept: &GeneratedEntry<'_>,
+    generated: &GeneratedEntry<'_>,
     readers: &Readers<'_>,
 ) -> bool {
-    let own = readers.get(kept.name).into_iter().flatten().filter(|reader| reader.path.is_empty());
-    let reader = match Vec::from_iter(own)[..] {
+    let without_path =
+        readers.get(generated.name).into_iter().flatten().filter(|reader| reader.path.is_empty());
+    let reader = match Vec::from_iter(without_path)[..] {
         [] => return true,
         [only] => only,
         _ => return false,
     };
-    let needed = kept.alias.as_ref().map_or(Some(Primitive::String), |alias| alias.primitive);
+    let binding_type =
+        generated.alias.as_ref().map_or(Some(Primitive::String), |alias| alias.primitive);
     let mut uses = context.analysis.uses.iter().filter(|used| used.origin.id == reader.id);
     uses.all(|used| {
         used.type_context
             .own_expected_type()
             .or_else(|| {
                 Some(
-                    declared(context.project, &KeyPath::whole(&kept.alias.as_ref()?.key))?
+                    declared(context.project, &KeyPath::whole(&generated.alias.as_ref()?.key))?
                         .expected_type,
                 )
             })
-            .is_some_and(|expected_type| used.primitive(expected_type.ty) == needed)
+            .is_some_and(|expected_type| used.primitive(expected_type.ty) == binding_type)
     })
 }
 
-fn with_a_taken_name<'a>(
+fn report_name_clash<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,
-    kept: &GeneratedEntry<'a>,
+    generated: &GeneratedEntry<'a>,
     new_name: &str,
     readers: &Readers<'a>,
 ) -> Lint<'a> {
-    let name = shorten(kept.name);
+    let name = shorten(generated.name);
     let message = format!(
         "the binding `{name}` has the name of a config key, whose value Pulumi would send instead"
     );
-    let proposal = renaming(context, kept.entry, new_name, readers);
-    if has_one_reading(context, kept, readers) {
-        return lint(
+    let proposal = propose_rename(context, generated.entry, new_name, readers);
+    if all_references_mean_the_binding(context, generated, readers) {
+        return report_stale(
             context,
             rule,
-            kept.entry,
+            generated.entry,
             message,
             proposal.advising(help![Command::FIX, " renames the binding"]),
         );
     }
-    let mut lint = lint(context, rule, kept.entry, message, proposal.guessing());
+    let mut lint = report_stale(context, rule, generated.entry, message, proposal.guessing());
     lint.finding = lint
         .finding
         .label("some references to this name may be meant for the key")
@@ -140,7 +143,7 @@ fn with_a_taken_name<'a>(
     lint
 }
 
-fn with_an_old_default<'a>(
+fn check_default<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,
     alias: &Alias<'a>,
@@ -162,7 +165,7 @@ fn with_an_old_default<'a>(
         changes: vec![Change::Respell(project.program, entry.value.clone(), derived)],
         ..Proposal::default()
     };
-    let mut lint = lint(
+    let mut lint = report_stale(
         context,
         rule,
         entry,
@@ -180,7 +183,7 @@ fn with_an_old_default<'a>(
 }
 
 /// For a declaration that we gave the project's prefix, when the project had another name.
-fn key_under_an_old_prefix<'a>(
+fn key_after_project_rename<'a>(
     context: &Context<'_, 'a>,
     declaration: &Declaration<'a>,
     readers: &LazyCell<Readers<'a>, impl FnOnce() -> Readers<'a>>,
@@ -194,12 +197,12 @@ fn key_under_an_old_prefix<'a>(
     let has_secrecy_reference = || {
         readers.get(old.name()).into_iter().flatten().any(|reader| is_secrecy_reference_of(reader))
     };
-    let is_ours = declaration.is_kept
+    let is_generated = declaration.is_kept
         || readers.contains_key(declaration.spelling) && has_secrecy_reference();
-    (is_ours && project.declared(&key).next().is_none()).then_some(key)
+    (is_generated && project.declared(&key).next().is_none()).then_some(key)
 }
 
-fn with_an_old_prefix<'a>(
+fn report_old_prefix<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,
     declaration: &Declaration<'a>,
@@ -208,8 +211,8 @@ fn with_an_old_prefix<'a>(
 ) -> Lint<'a> {
     let old = shorten(declaration.spelling);
     let message = format!("the binding `{old}` still has the project's old name");
-    let proposal = renaming(context, declaration.entry, key.full(), readers);
-    lint(
+    let proposal = propose_rename(context, declaration.entry, key.full(), readers);
+    report_stale(
         context,
         rule,
         declaration.entry,
@@ -218,7 +221,7 @@ fn with_an_old_prefix<'a>(
     )
 }
 
-fn renaming<'a>(
+fn propose_rename<'a>(
     context: &Context<'_, 'a>,
     entry: &'a Entry,
     new_name: &str,
@@ -234,14 +237,16 @@ fn renaming<'a>(
     Proposal { changes, ..Proposal::default() }
 }
 
-fn lint<'a>(
+fn report_stale<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,
     entry: &Entry,
     message: String,
     proposal: Proposal<'a>,
 ) -> Lint<'a> {
-    let finding = Finding::error(rule.name, context.program.place(entry.key.span), message)
+    let finding = rule
+        .finding(context.program.place(entry.key.span), message)
+        .with_severity(Severity::Error)
         .help(help!["delete the binding, read the key itself, and run ", Command::FIX]);
     Lint::from(finding).proposing([Proposal { stage: Stage::Upkeep, ..proposal }])
 }

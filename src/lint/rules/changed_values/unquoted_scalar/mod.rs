@@ -56,13 +56,14 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .declarations
         .iter()
         .filter_map(|declaration| Some((declaration.file, declaration.default()?)));
-    let has_default =
+    let has_respelled_default =
         !context.is_partial() && defaults.any(|(file, node)| holds_respelled(file, node));
-    let next = has_default.then(|| Analysis::on(context.program, vec![&project.defaults]));
-    let surveys = || std::iter::once(context.analysis).chain(&next);
-    let declared: Vec<ConfigLeaf> = surveys().flat_map(Analysis::declared_leaves).collect();
+    let on_defaults =
+        has_respelled_default.then(|| Analysis::on(context.program, vec![&project.defaults]));
+    let analyses = || std::iter::once(context.analysis).chain(&on_defaults);
+    let declared: Vec<ConfigLeaf> = analyses().flat_map(Analysis::declared_leaves).collect();
     let mut by_scalar: OrderedMap<ScalarId, Vec<&ConfigLeaf>> = OrderedMap::default();
-    for leaf in surveys()
+    for leaf in analyses()
         .flat_map(|analysis| &analysis.leaves)
         .chain(&declared)
         .filter(|leaf| is_respelled(&leaf.written))
@@ -74,16 +75,16 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             leaves.push(leaf);
         }
     }
-    let respelled = by_scalar.values().filter_map(|leaves| lint(context, leaves));
+    let respelled = by_scalar.values().filter_map(|leaves| check_scalar(context, leaves));
     respelled
-        .chain(unquoted_key::lints(context, &RULE))
-        .chain(unguarded_number::lints(context, &RULE))
-        .chain(rounded_integer::lints(context, &RULE))
+        .chain(unquoted_key::check(context, &RULE))
+        .chain(unguarded_number::check(context, &RULE))
+        .chain(rounded_integer::check(context, &RULE))
         .collect()
 }
 
 /// `decimal(N)` reads a number, however it spells the result.
-fn primitive(expected_type: ExpectedType) -> Option<Primitive> {
+fn expected_primitive(expected_type: ExpectedType) -> Option<Primitive> {
     if matches!(expected_type.ty, Type::Decimal(_)) {
         Some(Primitive::Number)
     } else {
@@ -92,7 +93,7 @@ fn primitive(expected_type: ExpectedType) -> Option<Primitive> {
 }
 
 fn needs_string(leaf: &ConfigLeaf<'_>) -> bool {
-    leaf.expected_type().and_then(primitive) == Some(Primitive::String)
+    leaf.expected_type().and_then(expected_primitive) == Some(Primitive::String)
 }
 
 fn is_file_mode(leaf: &ConfigLeaf<'_>) -> bool {
@@ -101,13 +102,17 @@ fn is_file_mode(leaf: &ConfigLeaf<'_>) -> bool {
 }
 
 /// Whether the new spelling is the same value to every reader.
-fn is_harmless(leaves: &[&ConfigLeaf<'_>], reading: &ResolvedScalar, placement: Placement) -> bool {
+fn is_harmless(
+    leaves: &[&ConfigLeaf<'_>],
+    resolved: &ResolvedScalar,
+    placement: Placement,
+) -> bool {
     let is_typed = |leaf: &&ConfigLeaf| {
         leaf.expected_type()
-            .and_then(primitive)
+            .and_then(expected_primitive)
             .is_some_and(|primitive| primitive != Primitive::String)
     };
-    match reading {
+    match resolved {
         ResolvedScalar::Null => placement != Placement::Top,
         ResolvedScalar::Timestamp(_) => placement == Placement::Host,
         ResolvedScalar::Text => true,
@@ -122,7 +127,7 @@ struct Respelled<'l, 'a> {
     leaves: &'l [&'l ConfigLeaf<'a>],
     scalar: &'l Scalar,
     /// The text that the CLI keeps. `None` when it refuses the value.
-    kept: Option<Text>,
+    cli_text: Option<Text>,
     is_secret: bool,
     stacks: Vec<String>,
 }
@@ -138,7 +143,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
             first,
             leaves,
             scalar,
-            kept: cli::text(scalar, first.written.file),
+            cli_text: cli::text(scalar, first.written.file),
             is_secret: secrets.hides_part_of(&first.written),
             stacks,
         })
@@ -149,17 +154,17 @@ impl<'l, 'a> Respelled<'l, 'a> {
     }
 
     /// The first position that needs it as a string.
-    fn string_reader(&self) -> Option<&'l ConfigLeaf<'a>> {
+    fn first_string_use(&self) -> Option<&'l ConfigLeaf<'a>> {
         self.leaves.iter().copied().find(|leaf| needs_string(leaf) && !self.is_null())
     }
 
     /// Whether a provider turns it into plain digits, so that quotes would change what it gets.
-    fn is_converted_somewhere(&self) -> bool {
+    fn is_converted_by_provider(&self) -> bool {
         self.leaves.iter().any(|leaf| converted_digits(self.scalar, leaf.expected_type()).is_some())
     }
 
-    fn becomes(&self) -> String {
-        match self.kept.as_deref() {
+    fn describe_result(&self) -> String {
+        match self.cli_text.as_deref() {
             None => "an error".to_owned(),
             Some("") => "empty text".to_owned(),
             Some(_) if self.is_secret => "another text".to_owned(),
@@ -173,14 +178,14 @@ impl<'l, 'a> Respelled<'l, 'a> {
 
     fn severity(&self) -> Severity {
         let is_mild = self.is_null()
-            || self.is_converted_somewhere() && is_scientific(&self.scalar.text)
-            || self.string_reader().is_none()
-                && self.leaves.iter().all(|leaf| self.is_ordinary_at(leaf));
+            || self.is_converted_by_provider() && is_scientific(&self.scalar.text)
+            || self.first_string_use().is_none()
+                && self.leaves.iter().all(|leaf| self.is_ordinary_spelling_at(leaf));
         if is_mild { Severity::Warning } else { Severity::Error }
     }
 
     /// Whether people write a number or boolean in this way, for a place of that name.
-    fn is_ordinary_at(&self, leaf: &ConfigLeaf<'_>) -> bool {
+    fn is_ordinary_spelling_at(&self, leaf: &ConfigLeaf<'_>) -> bool {
         let meaning = leaf.type_context.meaning().or_of(&leaf.key_path);
         match literal(&leaf.written.node) {
             Value::Number(number) => {
@@ -193,88 +198,88 @@ impl<'l, 'a> Respelled<'l, 'a> {
 
     /// Whether this run sends the respelled value to nobody who minds: it is not read, or it is inlined.
     fn allows_deployment(&self, context: &Context<'_, '_>) -> bool {
-        let has_string_reader = self.string_reader().is_some();
+        let has_string_use = self.first_string_use().is_some();
         let is_sent = |leaf: &&ConfigLeaf| {
-            let is_in_the_run = !std::ptr::eq(leaf.stack, &context.project.defaults);
+            let is_deployed_stack = !std::ptr::eq(leaf.stack, &context.project.defaults);
             let reference = leaf.reference.map(|id| &context.program.references[id]);
             let is_converted = leaf.wanted.is_some()
                 || reference.is_some_and(|reference| reference.is_placeholder());
             let is_inlined = context.is_resolved() && is_converted;
             let is_indifferent =
-                has_string_reader && !needs_string(leaf) && self.is_ordinary_at(leaf);
+                has_string_use && !needs_string(leaf) && self.is_ordinary_spelling_at(leaf);
             let is_read = leaf.reference.is_some() && !is_inlined && !is_indifferent;
-            is_in_the_run && (is_read || context.is_read_elsewhere(&leaf.key_path.key))
+            is_deployed_stack && (is_read || context.is_read_elsewhere(&leaf.key_path.key))
         };
-        self.kept.is_some() && !self.leaves.iter().any(is_sent)
+        self.cli_text.is_some() && !self.leaves.iter().any(is_sent)
     }
 
     /// What to do when quotes would harm some input.
-    fn help(&self) -> String {
-        let becomes = self.becomes();
-        match self.string_reader() {
+    fn help_without_fix(&self) -> String {
+        let result = self.describe_result();
+        match self.first_string_use() {
             _ if self.is_null() => "write \"\" for empty text".to_owned(),
             _ if self.is_secret => {
                 "put it in quotes if it is text, or else write it as a plain number".to_owned()
             }
-            _ if self.kept.is_none() => format!("write {}", self.quoted().show()),
-            Some(_) if self.is_converted_somewhere() => format!(
-                "write {becomes} if these digits are meant, or else {}",
+            _ if self.cli_text.is_none() => format!("write {}", self.quoted().show()),
+            Some(_) if self.is_converted_by_provider() => format!(
+                "write {result} if these digits are meant, or else {}",
                 self.quoted().show()
             ),
             Some(_) => {
-                format!("write {becomes} if that will do, or give the text a key of its own")
+                format!("write {result} if that will do, or give the text a key of its own")
             }
             None => format!(
-                "write {becomes}; if it is text, declare that under `pyamlfix:` and `types:`"
+                "write {result}; if it is text, declare that under `pyamlfix:` and `types:`"
             ),
         }
     }
 
     /// What to do when they would not.
-    fn advice(&self) -> String {
+    fn help_with_fix(&self) -> String {
         let quoted = self.quoted().show();
-        match self.string_reader() {
+        match self.first_string_use() {
             _ if self.is_secret => QUOTE_THE_SECRET.to_owned(),
             _ if self.is_null() => {
                 format!("write \"\" for empty text, or {quoted} for these letters")
             }
-            None if self.kept.is_some() => {
-                format!("write {quoted} if it is text, or else {}", self.becomes())
+            None if self.cli_text.is_some() => {
+                format!("write {quoted} if it is text, or else {}", self.describe_result())
             }
             _ => format!("write {quoted}"),
         }
     }
 
-    fn quotes(&self) -> Proposal<'a> {
+    fn propose_quotes(&self) -> Proposal<'a> {
         let ConfigLeaf { written, key_path, .. } = self.first;
 
         Proposal {
             changes: vec![Change::Respell(written.file, written.node.clone(), self.quoted())],
             key: Some(key_path.key.clone()),
-            advice: Some(self.advice().into()),
+            advice: Some(self.help_with_fix().into()),
             ..Proposal::default()
         }
     }
 
     fn proposals(&self) -> Vec<Proposal<'a>> {
-        if self.is_converted_somewhere() {
+        if self.is_converted_by_provider() {
             return Vec::new();
         }
-        let mut proposals = Vec::from_iter(self.string_reader().map(|_| self.quotes()));
+        let mut proposals = Vec::from_iter(self.first_string_use().map(|_| self.propose_quotes()));
         // Without the schema, the provider may well take the ratio or boolean that this looks like.
-        let may_be_intended = is_everyday(&self.scalar.text)
+        let guess_may_be_intended = is_everyday(&self.scalar.text)
             && self.leaves.iter().any(|leaf| {
                 leaf.expected_type().is_none() && leaf.type_context.may_rely_on_the_guess()
             });
-        if !may_be_intended {
+        if !guess_may_be_intended {
             let takes_for_text = Some(ScalarId::of(&self.first.written));
-            proposals.push(Proposal { takes_for_text, ..self.quotes().guessing() });
+            proposals.push(Proposal { takes_for_text, ..self.propose_quotes().guessing() });
         }
         proposals
     }
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Option<Lint<'a>> {
+fn check_scalar<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Option<Lint<'a>> {
     let respelled = Respelled::new(leaves, context.program.secrets())?;
     let ConfigLeaf { written, key_path, reference, .. } = respelled.first;
     if is_harmless(leaves, &read(respelled.scalar), written.placement) {
@@ -284,17 +289,17 @@ fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Option<Lin
         "unquoted {} in `{}` becomes {}{}",
         context.program.secrets().show(written),
         shorten(&key_path.text(context.project.name)),
-        respelled.becomes(),
+        respelled.describe_result(),
         on_stacks(&respelled.stacks)
     );
     let path = reference.map(|id| &context.program.references[id].path[..]);
     // Where the program is unseen, no input is known that quotes would harm.
     let files = context.project.files;
     let is_unseen = Layout::read(&files.project).has_unseen_program(files);
-    let help = if is_unseen && !respelled.is_converted_somewhere() {
-        respelled.advice()
+    let help = if is_unseen && !respelled.is_converted_by_provider() {
+        respelled.help_with_fix()
     } else {
-        respelled.help()
+        respelled.help_without_fix()
     };
     let finding = RULE
         .finding(written.place(), message)
@@ -307,7 +312,7 @@ fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Option<Lin
         )
         .stacks(respelled.stacks.clone());
     Some(
-        Lint::from(with_expected_type(context, finding, respelled.string_reader()))
+        Lint::from(with_expected_type(context, finding, respelled.first_string_use()))
             .proposing(respelled.proposals()),
     )
 }
@@ -334,7 +339,7 @@ mod tests {
     use super::RULE;
 
     #[test]
-    fn a_new_spelling_is_an_error_unless_it_is_everyday_or_harmless() {
+    fn a_respelling_is_an_error_unless_it_is_ordinary_or_harmless() {
         for (body, config, finding) in [
             ("", "k: 1.10", Some("error: unquoted 1.10 in `k` becomes 1.1 on dev")),
             ("", "k: 0.50", Some("warning: unquoted 0.50 in `k` becomes 0.5 on dev")),

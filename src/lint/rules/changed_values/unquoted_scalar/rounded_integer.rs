@@ -11,7 +11,7 @@ use crate::text::{on_stacks, shorten};
 use crate::yaml::Value;
 use foldhash::HashSet;
 
-pub(super) fn lints<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>> {
+pub(super) fn check<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>> {
     if context
         .project
         .releases
@@ -25,14 +25,14 @@ pub(super) fn lints<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>>
         for stack_use in &used.stack_uses {
             if stack_use.lookup.written().is_some_and(|written| seen.insert(ScalarId::of(written)))
             {
-                lints.extend(lint(context, rule, used, stack_use));
+                lints.extend(check_value(context, rule, used, stack_use));
             }
         }
     }
     lints
 }
 
-fn lint<'a>(
+fn check_value<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,
     used: &Use<'a>,

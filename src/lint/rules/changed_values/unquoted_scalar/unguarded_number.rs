@@ -5,7 +5,7 @@
 
 use crate::bind::Change;
 use crate::config::{Placement, Shape, WrittenValue, literal};
-use crate::diagnostic::Finding;
+use crate::diagnostic::Severity;
 use crate::infer::{ScalarId, StackUse, Use, is_respelled};
 use crate::lint::parts::names;
 use crate::lint::{BindingPolicy, Context, Lint, Rule};
@@ -14,16 +14,16 @@ use crate::text::{Command, help, on_stacks, shorten};
 use crate::yaml::Value;
 use foldhash::HashSet;
 
-pub(super) fn lints<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>> {
+pub(super) fn check<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>> {
     if context.project.shape != Shape::Rendered || context.binding_policy == BindingPolicy::Hidden {
         return Vec::new();
     }
     let (mut lints, mut seen) = (Vec::new(), HashSet::default());
     for used in &context.analysis.uses {
         for stack_use in &used.stack_uses {
-            for written in read_as_text(context, used, stack_use) {
+            for written in values_read_as_text(context, used, stack_use) {
                 if is_unguarded(written) && seen.insert(ScalarId::of(written)) {
-                    lints.extend(lint(context, rule, used, stack_use, written));
+                    lints.extend(report_number(context, rule, used, stack_use, written));
                 }
             }
         }
@@ -32,20 +32,24 @@ pub(super) fn lints<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>>
 }
 
 /// The key's own value, or else its leaves.
-fn read_as_text<'s, 'a>(
+fn values_read_as_text<'s, 'a>(
     context: &Context<'s, 'a>,
     used: &Use<'a>,
     stack_use: &'s StackUse<'a>,
 ) -> Vec<&'s WrittenValue<'a>> {
     let leaves = context.analysis.leaves_of(stack_use).iter();
-    let texts =
+    let string_leaves =
         leaves.filter(|leaf| leaf.wanted.as_ref().is_some_and(|value| value.text().is_some()));
-    let own = if used.needs_text() { stack_use.lookup.written() } else { None };
+    let whole = if used.needs_text() { stack_use.lookup.written() } else { None };
     // A provider reads the types inside its own settings.
-    let is_ours = |written: &&WrittenValue| {
+    let is_safe_to_quote = |written: &&WrittenValue| {
         written.placement == Placement::Top || !context.is_read_elsewhere(&used.key_path.key)
     };
-    own.into_iter().chain(texts.map(|leaf| &leaf.written)).filter(is_ours).collect()
+    whole
+        .into_iter()
+        .chain(string_leaves.map(|leaf| &leaf.written))
+        .filter(is_safe_to_quote)
+        .collect()
 }
 
 fn is_unguarded(written: &WrittenValue<'_>) -> bool {
@@ -56,7 +60,7 @@ fn is_unguarded(written: &WrittenValue<'_>) -> bool {
         && !is_respelled(written)
 }
 
-fn lint<'a>(
+fn report_number<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,
     used: &Use<'a>,
@@ -69,7 +73,9 @@ fn lint<'a>(
         shorten(&key),
         on_stacks(&stacks)
     );
-    let finding = Finding::warning(rule.name, written.place(), message)
+    let finding = rule
+        .finding(written.place(), message)
+        .with_severity(Severity::Warning)
         .help(help!["run ", Command::DEFAULT, " again after each edit of it"])
         .key(key)
         .worded_for_secrets()

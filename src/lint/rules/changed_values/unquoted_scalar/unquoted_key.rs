@@ -11,31 +11,33 @@ use crate::text::{on_stacks, shorten};
 use crate::yaml::{Node, Value};
 
 /// A config value as it stands in a file, with the stacks that have it.
-struct Holder<'a> {
+struct ConfigStructure<'a> {
     key: Key,
     file: &'a File,
     value: &'a Node,
     stacks: Vec<&'a Stack<'a>>,
 }
 
-pub(super) fn lints<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>> {
+pub(super) fn check<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>> {
     let mut lints = Vec::new();
-    for holder in holders(context) {
-        let nodes = respelled_keys(holder.file, holder.value);
-        lints.extend(nodes.into_iter().filter_map(|node| lint(context, rule, &holder, node)));
+    for structure in config_structures(context) {
+        let nodes = respelled_keys(structure.file, structure.value);
+        lints.extend(
+            nodes.into_iter().filter_map(|node| report_key(context, rule, &structure, node)),
+        );
     }
     lints
 }
 
-fn holders<'a>(context: &Context<'_, 'a>) -> Vec<Holder<'a>> {
+fn config_structures<'a>(context: &Context<'_, 'a>) -> Vec<ConfigStructure<'a>> {
     let (project, stacks) = (context.project, &context.analysis.stacks);
-    let mut holders = Vec::new();
+    let mut structures = Vec::new();
     for &stack in stacks {
         for (key, setting) in
             stack.settings.iter().filter(|(_, setting)| setting.entry.value.scalar().is_none())
         {
             let (file, value) = (setting.file, &setting.entry.value);
-            holders.push(Holder { key: key.clone(), file, value, stacks: vec![stack] });
+            structures.push(ConfigStructure { key: key.clone(), file, value, stacks: vec![stack] });
         }
     }
     for declaration in
@@ -46,54 +48,59 @@ fn holders<'a>(context: &Context<'_, 'a>) -> Vec<Holder<'a>> {
         {
             let mut stacks = stacks.clone();
             stacks.retain(|stack| !stack.settings.contains_key(&key_path.key));
-            holders.push(Holder { key: key_path.key, file: declaration.file, value, stacks });
+            structures.push(ConfigStructure {
+                key: key_path.key,
+                file: declaration.file,
+                value,
+                stacks,
+            });
         }
     }
-    holders
+    structures
 }
 
-fn lint<'a>(
+fn report_key<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,
-    holder: &Holder<'a>,
+    structure: &ConfigStructure<'a>,
     node: &Node,
 ) -> Option<Lint<'a>> {
     let scalar = node.scalar()?;
-    let (kept, quoted) =
-        (Value::String(cli::text(scalar, holder.file)?), Value::String(scalar.text.clone()));
+    let (respelled, quoted) =
+        (Value::String(cli::text(scalar, structure.file)?), Value::String(scalar.text.clone()));
     let (short, stacks) =
-        (holder.key.short(context.project.name), names(holder.stacks.iter().copied()));
+        (structure.key.short(context.project.name), names(structure.stacks.iter().copied()));
     let message = format!(
         "the unquoted key {} in `{}` becomes {}{}",
         shorten(&scalar.text),
         shorten(short),
-        kept.show(),
+        respelled.show(),
         on_stacks(&stacks)
     );
 
     let finding = rule
-        .finding(holder.file.at(node.span), message)
+        .finding(structure.file.at(node.span), message)
         .label("the keys of a map are text")
         .help(format!(
             "write {} if that will do, or else {} here and where it is read",
-            kept.show(),
+            respelled.show(),
             quoted.show()
         ))
-        .allowing_deployment_if(!is_sent(context, holder))
+        .allowing_deployment_if(!is_sent(context, structure))
         .key(short)
         .stacks(stacks);
     let proposal = Proposal {
-        key: Some(holder.key.clone()),
+        key: Some(structure.key.clone()),
         advice: Some(format!("write {}", quoted.show()).into()),
-        changes: vec![Change::Respell(holder.file, node.clone(), quoted)],
+        changes: vec![Change::Respell(structure.file, node.clone(), quoted)],
         ..Proposal::default()
     };
     Some(Lint::from(finding).proposing([proposal]))
 }
 
 /// Whether this run sends a respelled key of it to anyone. An inlined map has its keys as written.
-fn is_sent(context: &Context<'_, '_>, holder: &Holder<'_>) -> bool {
-    let uses = context.analysis.uses.iter().filter(|used| used.key_path.key == holder.key);
+fn is_sent(context: &Context<'_, '_>, structure: &ConfigStructure<'_>) -> bool {
+    let uses = context.analysis.uses.iter().filter(|used| used.key_path.key == structure.key);
     let is_read = uses.flat_map(|used| &used.stack_uses).any(|stack_use| {
         let is_inlined = context.is_resolved() && stack_use.value().is_some();
         let written = stack_use.lookup.written();
@@ -101,7 +108,7 @@ fn is_sent(context: &Context<'_, '_>, holder: &Holder<'_>) -> bool {
             && written
                 .is_some_and(|written| !respelled_keys(written.file, &written.node).is_empty())
     });
-    !holder.stacks.is_empty() && (is_read || context.is_read_elsewhere(&holder.key))
+    !structure.stacks.is_empty() && (is_read || context.is_read_elsewhere(&structure.key))
 }
 
 #[cfg(test)]
