@@ -1,4 +1,4 @@
-//! A mistake in the `pyamlfix:` block.
+//! Reports mistakes in the `pyamlfix:` block, both in its types and in its settings.
 
 use crate::config::{Release, SettingMistake, Settings, Stated, check_pattern};
 use crate::diagnostic::Severity;
@@ -39,7 +39,8 @@ fn check<'a>(context: &Context<'_, 'a>, rule_names: &[&str]) -> Vec<Lint<'a>> {
         .collect()
 }
 
-/// Those of form, and the names of rules and releases that do not exist.
+/// Returns the mistakes in `settings`: malformed entries, unknown rule names, and invalid Pulumi
+/// versions and `exclude` patterns.
 pub(crate) fn mistakes_in(settings: &Settings, rule_names: &[&str]) -> Vec<SettingMistake> {
     let rules = settings.rule_names().filter_map(|stated| {
         if rule_names.contains(&stated.text.as_str()) {

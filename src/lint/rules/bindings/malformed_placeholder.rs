@@ -1,4 +1,4 @@
-//! A placeholder that does not parse.
+//! Reports a placeholder that does not parse.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule};

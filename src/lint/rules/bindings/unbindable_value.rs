@@ -1,4 +1,6 @@
-//! A value that `render` or `compile` may not inline and cannot bind.
+//! Reports a value that `render` or `compile` must not inline and cannot bind.
+//!
+//! `render` creates these findings with the functions here, and `check` collects them by rendering.
 
 use crate::bind::OTHER_SHAPES;
 use crate::diagnostic::{Finding, Severity};
@@ -33,7 +35,8 @@ config:
 "#,
 };
 
-/// Renders the program for each stack, unless every reference is sure to be inlined.
+/// Renders the program for each stack and collects this rule's findings. Skips the rendering if
+/// every reference can certainly be inlined.
 fn check(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
     let has_shared_literal = analysis.literals.iter().any(|used| used.is_in_variable);
     if !analysis.may_fail && !has_shared_literal && analysis.sites().all(can_always_be_inlined) {
@@ -52,7 +55,7 @@ fn check(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
     by_place.into_values().collect()
 }
 
-/// A plain scalar that an input reads directly can always be inlined, so nothing need be tried.
+/// True for a visible, non-secret scalar that an input reads directly, not through a variable.
 fn can_always_be_inlined(site: UseSite<'_, '_>) -> bool {
     let reference = site.first.origin;
     let is_plain = |stack_use: &StackUse| {
@@ -66,6 +69,7 @@ fn can_always_be_inlined(site: UseSite<'_, '_>) -> bool {
     !reference.in_variable && reference.slot != Slot::Key && site.stack_uses().all(is_plain)
 }
 
+/// Reports a use site that cannot be bound. `why` completes "cannot be bound, since ...".
 pub(crate) fn at_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, why: &str) -> Lint<'a> {
     let label = match site.stack_uses().find_map(|stack_use| stack_use.lookup.hidden()) {
         Some(hidden) => {
@@ -86,7 +90,8 @@ pub(crate) fn at_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, why:
         .lint(site, context.finding_at(&RULE, site, message).label(label).help(help).stacks(stacks))
 }
 
-/// For output that the proof objects to: one finding for each place. `why` says what would happen there.
+/// Reports rendered output that fails the proof, with one finding for each place in the program.
+/// `why` describes what would go wrong there.
 pub(crate) fn for_violations<'a>(
     program: &Program<'_>,
     violations: &[Violation<'a>],
@@ -107,7 +112,8 @@ pub(crate) fn for_violations<'a>(
     findings
 }
 
-/// The deepest part of the program on the way to the input that would suffer.
+/// Returns the span of the innermost program node on the path to the violation's input, or the
+/// start of the program if the violation has no input.
 fn span_of_input(program: &Program<'_>, violation: &Violation<'_>) -> Span {
     let Some(input) = violation.input() else {
         return Span::at(program.project.program.root().span.start);

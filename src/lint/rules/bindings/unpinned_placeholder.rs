@@ -1,4 +1,5 @@
-//! A placeholder that is a number or boolean only because its value has no quotes.
+//! Reports a placeholder with no `|TYPE` that is a number or boolean only because its value is
+//! unquoted. `pulumi config set` adds quotes, which would silently make it a string.
 
 use crate::bind::{Change, Replacement, apparent_type, type_of};
 use crate::config::{Placement, Shape, Type};
@@ -46,7 +47,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .collect()
 }
 
-/// The type of an unquoted number or boolean at the top of a key.
+/// Returns the type of the key's value, if the whole value is an unquoted number or boolean.
 fn unquoted_type(stack_use: &StackUse<'_>) -> Option<Type> {
     stack_use.lookup.written().filter(|written| written.placement == Placement::Top)?;
     type_of(stack_use.value()?).filter(|ty| *ty != Type::String && ty.primitive().is_some())
@@ -75,7 +76,7 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
         Some((stack_use.lookup.written()?.place(), "written here".to_owned()))
     });
     let lint = context.lint(site, with_values(finding, places));
-    // In a plain project, binding the placeholder fixes its type too.
+    // In a plain project, `unresolved-placeholder` binds the placeholder, which also sets its type.
     let is_bound_instead = context.project.shape == Shape::Plain && agreed.is_some();
     let proposal = if !is_bound_instead { propose_explicit_type(site, ty) } else { None };
     Some(
@@ -85,6 +86,7 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
     )
 }
 
+/// Proposes adding `|TYPE` to the placeholder.
 fn propose_explicit_type<'a>(site: UseSite<'_, 'a>, ty: Type) -> Option<Proposal<'a>> {
     let access = Access::Alias(ty.primitive()?);
 

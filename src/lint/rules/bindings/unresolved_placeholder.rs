@@ -1,4 +1,4 @@
-//! A placeholder that would reach Pulumi as literal text.
+//! Reports a placeholder that nothing replaces, so that Pulumi would send it as literal text.
 
 use crate::bind::{Change, Replacement};
 use crate::config::{Declaration, Primitive, Shape};
@@ -59,6 +59,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
+/// Finds the first scalar in `node` that contains a placeholder.
 fn find_placeholder(node: &Node) -> Option<&Node> {
     match node.text() {
         Some(text) => {
@@ -68,7 +69,8 @@ fn find_placeholder(node: &Node) -> Option<&Node> {
     }
 }
 
-/// Pulumi reads a default before any placeholder is filled in, in every shape.
+/// Reports a placeholder in a key's default. In every shape, Pulumi reads defaults before
+/// placeholders are replaced.
 fn check_default<'a>(context: &Context<'_, 'a>, declaration: &Declaration<'a>) -> Option<Lint<'a>> {
     let node = find_placeholder(declaration.default()?)?;
     let key = context.project.key_path_of(declaration)?.key;
@@ -87,6 +89,7 @@ fn check_default<'a>(context: &Context<'_, 'a>, declaration: &Declaration<'a>) -
     Some(finding.worded_for_secrets().key(short).stacks(names(stacks)).into())
 }
 
+/// Reports one placeholder. `sites` are its own site and those that read it through a variable.
 fn report_placeholder<'a>(
     context: &Context<'_, 'a>,
     sites: &[UseSite<'_, 'a>],
@@ -113,13 +116,14 @@ fn report_placeholder<'a>(
             ("write the value here, or render the project from Pulumi-src.yaml".into(), None)
         }
         _ if has_other_error => (help!["mend its other error, then run ", Command::FIX], None),
-
         Ok(proposal) => ("use a hooked project (`compiler: pyamlfix compile`)".into(), proposal),
         Err(why) => (cannot_bind(&why), None),
     };
     Some(context.lint(site, finding.help(help)).proposing(proposal))
 }
 
+/// Proposes replacing the placeholder at `origin` with a binding, and binding the other `sites`
+/// that read it. The error says why a site cannot be bound.
 fn propose_binding<'a>(
     context: &Context<'_, 'a>,
     origin: UseSite<'_, 'a>,
@@ -129,7 +133,7 @@ fn propose_binding<'a>(
     else {
         return Ok(None);
     };
-    // Each reader gets a binding of its own below.
+    // Other readers need no preserving edits, because each gets its own binding below.
     proposal.upkeep.clear();
     if let Some(Change::Replace(_, replacement)) = proposal.changes.first_mut()
         && let Replacement::Bind(key_path, Access::Alias(primitive)) = replacement
@@ -156,7 +160,8 @@ fn propose_binding<'a>(
     Ok(Some(proposal.advising(help![Command::FIX, " turns it into a native binding"])))
 }
 
-/// A binding like any other would later be rewritten to meet that need.
+/// True if `primitive` is not the type that a plain `${key}` would be expected to have here. The
+/// binding must then record that its type was explicit, or a later fix would rewrite it.
 fn differs_from_expected_type<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,

@@ -1,4 +1,5 @@
-//! A structure in a variable whose part must have two types at once.
+//! Reports a reference in a variable's list or map, when two uses of that variable expect different
+//! types for it.
 
 use crate::config::Shape;
 use crate::diagnostic::Severity;
@@ -30,7 +31,7 @@ config:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    // In the other shapes, each reader gets a copy in its own types.
+    // In a hooked or rendered project, each use gets its own correctly typed copy of the variable.
     if context.project.shape != Shape::Plain {
         return Vec::new();
     }
@@ -40,6 +41,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     by_reference.filter_map(|sites| check_reference(context, sites)).collect()
 }
 
+/// Reports a reference if its use sites, given in `sites`, expect different primitive types.
 fn check_reference<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint<'a>> {
     let (&site, others) = sites.split_first()?;
     let primitive = |site: &UseSite| {

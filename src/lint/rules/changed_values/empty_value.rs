@@ -1,4 +1,4 @@
-//! A key in a stack file with no value at all.
+//! Warns about a key in a stack file that has nothing after its colon.
 
 use crate::diagnostic::Severity;
 use crate::eval::FailureCause;

@@ -1,4 +1,7 @@
-//! A native reference with no known need, to a value that Pulumi retypes.
+//! Warns when Pulumi changes the type of a `${key}`, and we cannot tell whether that is intended.
+//!
+//! The usual case is a quoted value at an input with no expected type: `replicas: "3"` arrives as
+//! the number 3. If the guess also loses digits, `lost-digits` reports an error instead.
 
 use super::lost_digits::{loses_digits_at, propose_string, unknown_type_help};
 use super::unconvertible_value::arrives_as_text;
@@ -45,6 +48,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .collect()
 }
 
+/// True if Pulumi's guess changes a value that is written as a string, or sends another value than
+/// the key's declared type would give.
 fn is_retyped(stack_use: &StackUse<'_>) -> bool {
     let scalar = stack_use.lookup.written().and_then(|written| written.node.scalar());
     match (&stack_use.intended, scalar) {
@@ -58,6 +63,7 @@ fn is_retyped(stack_use: &StackUse<'_>) -> bool {
     }
 }
 
+/// Reports a retyped value at a use site that has no firm expected type.
 fn check_retyped<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let type_context = site.first.type_context;
     if type_context.is_untouched() || site.first.expected_type().is_some() {
@@ -76,7 +82,8 @@ fn check_retyped<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option
         None => finding.label("the type needed here is unknown"),
     };
     let lint = context.lint(site, finding.help(unknown_type_help(type_context)));
-    // Without the schema, the provider may well take the number that `"3"` has become.
+    // Without the provider's schema, the input may really expect the number that `"3"` becomes. In
+    // that case, offer a fix only if a value loses its spelling and so looks like text.
     let looks_like_text = |written: &WrittenValue| {
         is_damaged(written) && !is_everyday(written.node.text().unwrap_or_default())
     };
@@ -88,7 +95,8 @@ fn check_retyped<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option
     Some(if guess_may_be_intended { lint } else { lint.proposing(propose_string(context, site)) })
 }
 
-/// The value is left as Pulumi sends it, so this is all that can be done about it.
+/// Reports a value such as `'"0.01"'`, whose inner quotes Pulumi's guess removes. There is no fix,
+/// because only the author knows whether the quotes should reach the input.
 fn check_inner_quotes<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let stack_uses = site.stack_uses_where(|stack_use| {
         stack_use.has_inner_quotes && stack_use.lookup.written().is_some()
@@ -112,7 +120,8 @@ fn check_inner_quotes<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> O
     Some(context.lint(site, with_stack_uses(finding, &stack_uses).stacks(stacks)))
 }
 
-/// An unquoted one is reported by `unquoted-scalar`.
+/// Reports a quoted `"1.2e+11"` that Pulumi sends as a number and the provider then expands to
+/// digits. `unquoted-scalar` reports the unquoted form.
 fn check_quoted_exponent<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let stack_uses = site.stack_uses_where(|stack_use| {
         is_retyped(stack_use) && site.first.converted_digits(stack_use).is_some()
@@ -126,7 +135,8 @@ fn check_quoted_exponent<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -
     Some(context.lint(site, finding.help(help)))
 }
 
-/// Says what is written and what Pulumi would send. `None` if there are no such arrivals.
+/// Starts a finding that compares the written value with the sent one. Returns `None` if
+/// `stack_uses` is empty.
 fn retyped_finding<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,

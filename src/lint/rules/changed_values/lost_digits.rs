@@ -1,4 +1,5 @@
-//! A native reference with no known need, whose value Pulumi turns into one that reads otherwise.
+//! Reports a `${key}` with no expected type, when Pulumi's guess loses part of its value. For
+//! example, `"1.30"` arrives as 1.3, and the commit id `"8812e47"` as 8.812e+50.
 
 use crate::bind::{Change, Replacement};
 use crate::config::{Placement, ResolvedScalar, WrittenValue, json_node, read};
@@ -52,6 +53,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .collect()
 }
 
+/// True if Pulumi's guess loses part of the value at this use site on one stack.
 pub(crate) fn loses_digits_at<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
@@ -60,7 +62,8 @@ pub(crate) fn loses_digits_at<'a>(
     first_lossy_scalar(context, site, stack_use).is_some()
 }
 
-/// The first scalar of the value that does not arrive whole.
+/// Returns the first scalar that does not arrive intact: the value itself, an item of a list or
+/// map, or a number inside JSON text that Pulumi parses.
 fn first_lossy_scalar<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
@@ -88,11 +91,13 @@ fn first_lossy_scalar<'a>(
     is_scalar_lossy(context, site, written).then(|| written.clone())
 }
 
-/// A whole number that float64 cannot hold. One that the CLI respells is `unquoted-scalar`.
+/// True if the value contains an integer that float64 would round. Excludes a value that the CLI
+/// respells, which `unquoted-scalar` reports.
 fn has_long_integer(written: &WrittenValue<'_>) -> bool {
     find_long_integer(&written.node).is_some() && !is_respelled(written)
 }
 
+/// Finds an unquoted integer that float64 would round, at any depth in `node`.
 fn find_long_integer(node: &Node) -> Option<&Node> {
     match node.scalar() {
         Some(scalar) => {
@@ -102,6 +107,7 @@ fn find_long_integer(node: &Node) -> Option<&Node> {
     }
 }
 
+/// True if the number or boolean that Pulumi guesses for a scalar drops part of the written text.
 fn is_scalar_lossy(
     context: &Context<'_, '_>,
     site: UseSite<'_, '_>,
@@ -111,7 +117,7 @@ fn is_scalar_lossy(
     let (text, type_context) = (scalar.text.trim(), site.first.type_context);
     let is_quoted = read(scalar) == ResolvedScalar::Text;
     match read_scalar(written, Access::Native, context.typing()) {
-        // The result of `fn::toJSON` is text, in which even a ratio's last zero counts.
+        // `fn::toJSON: ${key}` produces a string, where even `0.50` becoming `0.5` is a loss.
         Some(Value::Number(sent))
             if type_context.is_untouched() && (is_quoted || is_everyday(text)) =>
         {
@@ -168,7 +174,8 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
     Some(context.lint(site, with_values(finding, values)).proposing(proposal))
 }
 
-/// The help for an input whose type is unknown.
+/// Returns the help for an input whose type is unknown: declare the key's type, or save the
+/// provider's schema if that would reveal the type.
 pub(crate) fn unknown_type_help(type_context: TypeContext<'_>) -> Help {
     match (type_context.expected_type(), type_context.is_lacking()) {
         (Some(_), true) => {
@@ -181,7 +188,8 @@ pub(crate) fn unknown_type_help(type_context: TypeContext<'_>) -> Help {
     }
 }
 
-/// The unsafe fix, which takes the value for text: a binding, or a placeholder where those work.
+/// Proposes the unsafe fix that reads the key as a string: a binding in a plain project, and
+/// usually a placeholder in a hooked or rendered one.
 pub(crate) fn propose_string<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
@@ -198,7 +206,7 @@ pub(crate) fn propose_string<'a>(
         return None;
     }
     let mut proposal = context.planner.at_site(site, access)?.guessing();
-    // A placeholder gives the stored text, with any inner quotes that an unseen value has.
+    // A hidden value keeps the binding, since a placeholder would send any inner quotes it has.
     if context.is_resolved() && access != Access::PreservedText {
         let placeholder = format!("{OPENER}{}|string>", key_path.text(context.project.name));
         proposal.changes = vec![Change::Replace(site.reference(), Replacement::Text(placeholder))];
@@ -208,6 +216,7 @@ pub(crate) fn propose_string<'a>(
     Some(proposal)
 }
 
+/// Proposes the unsafe fix that quotes a number inside a list or map.
 fn propose_quotes<'a>(site: UseSite<'_, 'a>, written: &WrittenValue<'a>) -> Option<Proposal<'a>> {
     let quoted = Value::string(written.node.text()?);
 

@@ -1,5 +1,5 @@
-//! An input of a YAML component that is declared as a number or boolean, and is sent where a string
-//! is needed. The host passes it on unconverted.
+//! Reports an integer or boolean input of a YAML component that is used where a string is expected.
+//! The language host does not convert it.
 
 use crate::bind::{Change, Replacement};
 use crate::config::{Shape, Type};

@@ -1,4 +1,4 @@
-//! Rules about a value that reaches an input in another type or spelling than it was written in.
+//! Rules about a value that reaches an input in a different type or spelling than was written.
 
 pub(crate) mod conflicting_types;
 pub(crate) mod empty_value;

@@ -1,4 +1,4 @@
-//! A null inside a longer string, which Pulumi prints as `<nil>`.
+//! Reports a null that is interpolated into a string, where Pulumi prints it as `<nil>`.
 
 use crate::config::KeyPath;
 use crate::diagnostic::Severity;
@@ -39,6 +39,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     by_place.values().filter_map(|nulls| check_reference(context, nulls)).collect()
 }
 
+/// Reports one reference. `nulls` lists the stacks on which its value is null.
 fn check_reference<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> Option<Lint<'a>> {
     let reference = nulls.first()?.reference;
     let mut stacks = names(nulls.iter().map(|null| null.stack));

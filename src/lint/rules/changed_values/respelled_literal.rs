@@ -1,4 +1,5 @@
-//! A number in the program that is not sent as it is written, where no string is known to be needed.
+//! Reports a number literal in the program that loses its spelling, such as an account id with a
+//! leading zero. Where a string is known to be expected, `unquoted-literal` reports it instead.
 
 use crate::bind::Change;
 use crate::config::{Primitive, Type, literal};
@@ -36,10 +37,12 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     by_literal.values().filter_map(|uses| check_literal(context, uses)).collect()
 }
 
+/// Checks one literal against the expected types of all its `uses`.
 fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
     let expected_types = || uses.iter().filter_map(|used| used.type_context.expected_type());
     if expected_types().any(|expected_type| expected_type.ty == Type::String) {
-        // `unquoted-literal` speaks for it. But `render` and the hook mend only the readers that need text.
+        // `unquoted-literal` reports this literal. But `render` and the hook fix only the uses that
+        // expect a string, so the uses of unknown type still need checking.
         let untyped: Vec<_> = uses
             .iter()
             .copied()
@@ -53,7 +56,8 @@ fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Opt
     }
 }
 
-/// Where a number is needed, only a spelling that gives another number is a fault.
+/// Reports a literal where a number is expected, but only if a different number would arrive: `010`
+/// is read as octal, and a very long integer is rounded.
 fn check_at_known_type<'a>(
     context: &Context<'_, 'a>,
     uses: &[&LiteralUse<'a>],
@@ -82,6 +86,7 @@ fn check_at_known_type<'a>(
     Some(finding.label(expected_type.explain()).help(help).worded_for_secrets().into())
 }
 
+/// Reports a literal whose uses have no expected type. The use that loses least sets the severity.
 fn check_at_unknown_type<'a>(
     context: &Context<'_, 'a>,
     uses: &[&LiteralUse<'a>],
@@ -107,7 +112,7 @@ fn check_at_unknown_type<'a>(
     } else {
         format!("write {} if it is text, or else {}", quoted.show(), sent.show())
     };
-    // Quotes at a property that takes a number would make Pulumi stop.
+    // Offer no fix without the provider's schema: Pulumi fails if a number property gets a string.
     if uses.iter().any(|used| used.type_context.is_lacking()) {
         return Some(
             finding

@@ -1,4 +1,5 @@
-//! A number or boolean from a resource or a function, where a string is needed. Pulumi sends it unconverted.
+//! Reports a number or boolean output of a resource or function, such as `${db.port}`, where a
+//! string is expected. Pulumi does not convert it.
 
 use crate::bind::{Change, Replacement};
 use crate::config::Type;
@@ -40,7 +41,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     by_place.values().filter_map(|uses| check_output(context, uses)).collect()
 }
 
-/// An output has no spelling to lose, so it is nothing where the provider makes text of it.
+/// Returns the severity of one use. An output has no spelling to lose, so the result is `None` if
+/// the provider converts numbers to strings itself.
 fn severity_for(used: &OutputUse<'_>) -> Option<Severity> {
     match used.expected_type.evidence {
         Evidence::Schema(schema_source) => match schema_source.at_strings {
@@ -53,6 +55,7 @@ fn severity_for(used: &OutputUse<'_>) -> Option<Severity> {
     }
 }
 
+/// Reports one reference or call, with the highest severity among its `uses`.
 fn check_output<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'a>> {
     let severities = uses.iter().filter_map(|used| Some((severity_for(used)?, *used)));
     let (severity, used) = severities.min_by_key(|(severity, _)| *severity != Severity::Error)?;
@@ -65,7 +68,7 @@ fn check_output<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Optio
         None => ("gives", "put the call inside `fn::toJSON`"),
     };
     let message = format!("{subject} {verb} {ty}, and Pulumi does not make text of it");
-    // An output that is left out sends nothing, and then nothing is wrong.
+    // An optional output may be absent, and then nothing wrong is sent, so deployment is allowed.
     let finding = RULE
         .finding(context.program.place(used.span), message)
         .with_severity(severity)

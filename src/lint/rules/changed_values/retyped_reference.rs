@@ -1,4 +1,7 @@
-//! A reference that Pulumi delivers in another type or spelling than its input needs.
+//! Reports a `${key}` in a plain project that Pulumi would send in the wrong type or spelling.
+//!
+//! For example, labels are strings, but `labels: {version: "${version}"}` receives the number 1.3
+//! when the stack sets `version: "1.30"`. The fix points the reference at a binding.
 
 use super::unconvertible_value::leading_zero_help;
 use crate::bind::{Change, Replacement};
@@ -43,7 +46,7 @@ config:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    // In the other shapes, `compile` or `render` delivers the value.
+    // In a hooked or rendered project, `compile` or `render` supplies the correct value.
     if context.project.shape != Shape::Plain {
         return Vec::new();
     }
@@ -85,14 +88,14 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
     Some(with_fixes_and_help(context, site, with_stack_uses(finding, &wrong), &wrong))
 }
 
-/// Damage that quotes alone would mend is left to `unquoted-scalar`, and a structure that is
-/// read in many places is reported at the first.
+/// True if another finding covers this wrong value. `unquoted-scalar` reports a value that only
+/// lacks quotes, and a list or map with several readers is reported at the first reader.
 fn is_reported_elsewhere(
     context: &Context<'_, '_>,
     site: UseSite<'_, '_>,
     stack_use: &StackUse<'_>,
 ) -> bool {
-    // The finding on its declaration speaks for a reference that fails with it.
+    // A reference that fails because of its declaration is reported at the declaration.
     if stack_use.sent.is(Marks::FAILED) && site.first.origin.candidates.parameter().is_some() {
         return true;
     }
@@ -126,12 +129,14 @@ fn is_reported_elsewhere(
         && is_right_once_quoted() == Some(true)
 }
 
-/// What is sent for a leaf, where that is not what it needs.
+/// True if the leaf has an expected type, and Pulumi would not send its intended value.
 fn is_sent_wrongly(context: &Context<'_, '_>, leaf: &ConfigLeaf<'_>) -> bool {
     let Some(sent) = context.guessed(&leaf.written) else { return false };
     leaf.expected_type().is_some() && leaf.wanted.as_ref().is_some_and(|intended| *intended != sent)
 }
 
+/// Attaches the proposed fixes to `finding`, and the help to show if none of them passes the proof.
+/// `wrong` lists the stacks on which the value arrives changed.
 fn with_fixes_and_help<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
@@ -173,7 +178,8 @@ fn with_fixes_and_help<'a>(
     context.lint(site, finding.help(help)).proposing(proposals)
 }
 
-/// Inside a structure no alias reaches, and quotes decide the type.
+/// Proposes adding or removing quotes inside a list or map in the config. A binding cannot reach
+/// those values, but Pulumi does not guess there, so the quotes decide the type.
 fn propose_requoting<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,

@@ -1,5 +1,7 @@
-//! A reference of a plain project that nothing shows to be wrong, and that still goes through
-//! Pulumi's guess.
+//! Reports a `${key}` in a plain project that should be bound although no visible value is wrong.
+//!
+//! The main case is a secret where a string is expected: we cannot see the secret, and Pulumi would
+//! send it as a number if it consists of digits. `Reason` lists all the cases.
 
 use crate::config::{HiddenReason, Lookup, Primitive, Shape, Type, TypeGuessing};
 use crate::diagnostic::{Finding, Severity};
@@ -39,31 +41,33 @@ config:
 "#,
 };
 
-/// Why a reference should be bound, from the gravest reason down.
+/// Why a reference should be bound, most serious reason first.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Reason {
-    /// It is a secret or from ESC, and text is needed.
+    /// The value is a secret or comes from ESC, and a string is expected.
     Hidden,
-    /// The project states an older release, which sends it wrongly.
+    /// The oldest Pulumi version that the project supports would send the value wrongly.
     WrongOnOldestRelease,
-    /// It is a secret or from ESC, and the input may take something other than text.
+    /// Like `Hidden`, but the evidence is weak, and the input may expect another type.
     HiddenAtUnknownType,
-    /// No file sets it, and text is needed.
+    /// No file sets the key, and a string is expected.
     Unset,
-    /// It may get another value.
+    /// Today's values arrive intact, but the `BindingPolicy` also guards against future values.
     RequiredByPolicy,
 }
 
+/// Decides for each use site whether it should be bound, and why.
 struct Classifier<'c, 's, 'a> {
     context: &'c Context<'s, 'a>,
+    /// True if the `pulumi:` setting names a version that guesses types differently.
     targets_older_release: bool,
     wrong_on_oldest: HashSet<UseId>,
-    /// How many names that no file has have been compared with every key.
+    /// How many unknown names were checked for typos so far. Each check scans every key.
     typo_checks: usize,
 }
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    // In the other shapes, `compile` or `render` binds what it cannot see.
+    // In a hooked or rendered project, `compile` or `render` binds the hidden values.
     if context.project.shape != Shape::Plain || context.typing() == TypeGuessing::AsText {
         return Vec::new();
     }
@@ -91,7 +95,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .collect()
 }
 
-/// No binding reaches into a structure, so there is no fix.
+/// Reports a secret inside a list or map, which old Pulumi versions replace with an empty map.
+/// There is no fix, because a binding cannot reach inside a list or map.
 fn report_lost_nested_secret<'a>(context: &Context<'_, 'a>, lost: &Garbled<'a>) -> Lint<'a> {
     let (key, stacks) = (lost.key.short(context.project.name), names(lost.stacks.iter().copied()));
     let message = format!(
@@ -113,7 +118,8 @@ fn report_lost_nested_secret<'a>(context: &Context<'_, 'a>, lost: &Garbled<'a>) 
     Lint::at(lost.reference, finding)
 }
 
-/// A reference that is wrong on some stack is left to the rule that says so.
+/// True for an unbound `${key}` that has an expected type and no known wrong value. Other rules
+/// report a reference that is wrong on some stack.
 fn is_guessed(site: UseSite<'_, '_>) -> bool {
     !site.is_placeholder()
         && site.first.alias.is_none()
@@ -121,12 +127,14 @@ fn is_guessed(site: UseSite<'_, '_>) -> bool {
         && !site.stack_uses().any(|stack_use| stack_use.is_wrong() || stack_use.problem().is_some())
 }
 
+/// True if the value is a secret or may come from ESC, and is not known to be a list or map.
 fn is_hidden_scalar(stack_use: &StackUse<'_>) -> bool {
     matches!(stack_use.lookup.hidden(), Some(HiddenReason::Secret | HiddenReason::Environment))
         && stack_use.lookup.written().is_none_or(|written| written.node.scalar().is_some())
 }
 
 impl<'a> Classifier<'_, '_, 'a> {
+    /// Returns the most serious reason to bind the site, or `None` if it can stay as it is.
     fn reason_to_bind(&mut self, site: UseSite<'_, 'a>) -> Option<Reason> {
         let (used, project) = (site.first, self.context.project);
         if !project.keys.contains(&used.key_path.key) && !self.may_be_a_key(site) {
@@ -142,7 +150,7 @@ impl<'a> Classifier<'_, '_, 'a> {
         let is_wrong_on_oldest =
             site.uses.iter().any(|used| self.wrong_on_oldest.contains(&used.id))
                 && !site.stack_uses().any(|stack_use| stack_use.sent.is_structure());
-        // An older host sends every secret as text.
+        // An older language host sends every secret as a string, whatever the input expects.
         let is_typed_secret =
             is_hidden && used.expected_type().is_some() && !may_need_text && !used.needs_text();
         let is_required_by_policy = match self.context.binding_policy {
@@ -167,7 +175,8 @@ impl<'a> Classifier<'_, '_, 'a> {
         }
     }
 
-    /// For a name that no file has. A binding would bury a typo, or a variable of a script.
+    /// True if a name that appears in no file is plausibly a config key. Binding a typo, or a shell
+    /// script's `${VAR}`, would hide the real mistake.
     fn may_be_a_key(&mut self, site: UseSite<'_, 'a>) -> bool {
         if site.stack_uses().any(is_hidden_scalar) {
             return true;
@@ -183,6 +192,8 @@ impl<'a> Classifier<'_, '_, 'a> {
     }
 }
 
+/// Reports the site and proposes a binding. If no binding would help, only a `Hidden` or
+/// `WrongOnOldestRelease` site is still reported.
 fn report_site<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
@@ -220,7 +231,7 @@ fn report_site<'a>(
     Some(context.lint(site, finding).proposing(proposals))
 }
 
-/// How a binding would read the key, or why none would help.
+/// Chooses how a binding would read the key. The error says why no binding would help.
 fn choose_access<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
@@ -230,7 +241,7 @@ fn choose_access<'a>(
     if reason == Reason::HiddenAtUnknownType {
         return context.planner.text_access(site);
     }
-    // Inside a structure a string is right today, and a number that is set later would not be.
+    // A string inside a list or map arrives intact today, but a number set there later would not.
     let is_nested_string = !used.key_path.path.is_empty()
         && !used.type_context.is_in_text()
         && used.expected_type().is_some_and(|expected_type| expected_type.ty == Type::String)
@@ -244,6 +255,7 @@ fn choose_access<'a>(
     }
 }
 
+/// Builds the finding, with the message and severity that belong to `reason`.
 fn make_finding<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) -> Finding {
     let hidden = site.stack_uses_where(is_hidden_scalar);
     let (key, stacks) = (context.key(site), stacks_of(&hidden));

@@ -1,4 +1,4 @@
-//! A value that cannot have the type that its input needs.
+//! Reports a config value that cannot be converted to its expected type, or is ambiguous in it.
 
 use crate::config::Primitive;
 use crate::diagnostic::Severity;
@@ -56,7 +56,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
-/// Whether a key that is declared a number or boolean would arrive as text.
+/// True if the key is declared as a number or boolean, but Pulumi would send a non-empty string.
 pub(crate) fn arrives_as_text(site: UseSite<'_, '_>, stack_use: &StackUse<'_>) -> bool {
     let is_declared_non_string = |expected_type: ExpectedType| {
         expected_type.evidence == Evidence::DeclaredOnly
@@ -66,7 +66,8 @@ pub(crate) fn arrives_as_text(site: UseSite<'_, '_>, stack_use: &StackUse<'_>) -
         && stack_use.sent.text().is_some_and(|text| !text.is_empty())
 }
 
-/// Either the declaration or the value is wrong, and only the author knows which.
+/// Reports a value that arrives as a string although its key is declared as a number or boolean.
+/// There is no fix, because either the declaration or the value could be the mistake.
 fn check_declared_type<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let stack_uses = site.stack_uses_where(|stack_use| arrives_as_text(site, stack_use));
     let (first, stacks) = (stack_uses.first()?, stacks_of(&stack_uses));
@@ -86,7 +87,10 @@ fn check_declared_type<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> 
     Some(context.lint(site, with_stack_uses(finding, &stack_uses).help(help).stacks(stacks)))
 }
 
-/// In a plain project, `retyped-reference` says this. A placeholder's own type settles the reading.
+/// Reports a number such as `0644`, which could be octal or decimal.
+///
+/// Skips plain projects, where `retyped-reference` reports it, and placeholders with a `|TYPE`,
+/// which settles the question.
 fn check_leading_zero<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let has_explicit_type = matches!(site.first.origin.syntax, Syntax::Placeholder(Some(_)));
     if !context.is_resolved() || has_explicit_type {
@@ -103,7 +107,7 @@ fn check_leading_zero<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> O
     Some(context.lint(site, with_stack_uses(finding, &stack_uses).help(help).stacks(stacks)))
 }
 
-/// The advice for a number with a zero in front.
+/// Returns the help for the first value in `stack_uses` that could be octal or decimal, if any.
 pub(crate) fn leading_zero_help(
     context: &Context<'_, '_>,
     stack_uses: &[&StackUse<'_>],
@@ -123,6 +127,7 @@ pub(crate) fn leading_zero_help(
     })
 }
 
+/// Reports one conversion error, which all of `stack_uses` share.
 fn report_conversion_error<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,

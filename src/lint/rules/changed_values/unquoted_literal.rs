@@ -1,4 +1,5 @@
-//! A number or boolean in the program where a string is needed. Pulumi sends it unconverted.
+//! Reports a number or boolean literal in the program where a string is expected. Pulumi does not
+//! convert the literal, so `version: 1.10` under `tags:` is sent as the number 1.1.
 
 use crate::bind::{Change, Replacement};
 use crate::config::{Type, literal};
@@ -37,12 +38,15 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     by_literal.values().filter_map(|uses| check_literal(context, uses)).collect()
 }
 
+/// Returns the use's expected type, with its evidence, if that type is a string.
 fn expected_string(used: &LiteralUse<'_>) -> Option<ExpectedType> {
     used.type_context.expected_type().filter(|expected_type| expected_type.ty == Type::String)
 }
 
-/// It is a warning when the spelling survives and only a name says that a string is needed. It is
-/// nothing where the provider then makes text of the number itself.
+/// Returns the severity for a literal where a string is expected, or `None` if it arrives intact.
+///
+/// A literal that keeps its spelling is only a warning if the evidence is just a name such as
+/// `tags`, and is not reported if the provider converts numbers to strings itself.
 fn severity_for(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
     let (text, value) = (node.text()?, literal(node));
     match expected_type.evidence {
@@ -56,7 +60,7 @@ fn severity_for(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
         Evidence::Schema(schema_source) if flow(&value, EmitStyle::Compact) == text => {
             match schema_source.at_strings {
                 AtStrings::Converts => None,
-                // A fraction is most often a version, whose next one may end in a zero.
+                // A number with a point is usually a version, and `1.9` may be followed by `1.10`.
                 AtStrings::PassesOn if !text.contains('.') => Some(Severity::Warning),
                 AtStrings::PassesOn | AtStrings::Refuses => Some(Severity::Error),
             }
@@ -65,6 +69,7 @@ fn severity_for(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
     }
 }
 
+/// Reports one literal, with the highest severity among its `uses`.
 fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
     let node = &uses.first()?.node;
     let severities = uses
@@ -88,7 +93,8 @@ fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Opt
         .help("give the input that needs a string a literal of its own, in quotes")
         .worded_for_secrets();
     let (quoted, is_secret) = (Value::string(text).show(), context.hides_literal(node));
-    // Quotes would change what the provider gets, and nothing says which of the two is meant.
+    // The provider expands `1.2e+11` to digits. Quotes would change the value that it gets, and
+    // either form could be intended, so there is no fix.
     if let Some(digits) =
         uses.iter().find_map(|used| converted_digits(node.scalar()?, expected_string(used)))
     {
@@ -107,6 +113,9 @@ fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Opt
     Some(Lint::from(finding).proposing(proposals).fixed_in_output(context, in_output))
 }
 
+/// Returns the fixes for a literal, best first. If some uses do not expect a string, these are:
+/// convert it only where a string is expected, quote it, and quote it as an unsafe fix that may
+/// change the uses of unknown type too.
 fn propose_fixes<'a>(
     context: &Context<'_, 'a>,
     node: &Node,
@@ -134,7 +143,8 @@ fn propose_fixes<'a>(
     propose_conversion_at_readers(uses).into_iter().chain([quotes, unsafe_quotes]).collect()
 }
 
-/// Without the schema, the provider may well take a number whose spelling is ordinary.
+/// True if an unsafe fix may turn the literal into a string for this use, whose type is unknown. An
+/// ordinary number is left alone where the provider may really expect a number.
 fn may_assume_string(used: &LiteralUse<'_>) -> bool {
     let text = used.node.text().unwrap_or_default();
     let is_ordinary = is_everyday(text) || flow(&literal(&used.node), EmitStyle::Compact) == text;
@@ -142,7 +152,9 @@ fn may_assume_string(used: &LiteralUse<'_>) -> bool {
         && !(used.type_context.may_rely_on_the_guess() && is_ordinary)
 }
 
-/// Leaves the literal to its other readers, where Pulumi prints it as it is written.
+/// Proposes converting a variable's literal to a string at each `${variable}` that expects one, so
+/// that other readers still get the number. Returns `None` unless Pulumi prints the literal exactly
+/// as it is written.
 fn propose_conversion_at_readers<'a>(uses: &[&LiteralUse<'a>]) -> Option<Proposal<'a>> {
     let node = uses
         .first()

@@ -1,4 +1,4 @@
-//! A password, or another credential, that is written in a file without encryption.
+//! Warns about a password or other credential that is written in a file without encryption.
 
 use crate::config::{Key, KeyPath, Storage};
 use crate::diagnostic::{Finding, Severity};
@@ -38,7 +38,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .collect()
 }
 
-/// `None` for a value of a stack that is not being checked.
+/// Reports one credential, unless it is in the file of a stack that is not being checked.
 fn report_credential(context: &Context<'_, '_>, credential: &ClearCredential) -> Option<Finding> {
     let (project, place) = (context.project, &credential.place);
     let stack = project.files.find(&place.source.path).and_then(|file| file.stack_name());

@@ -1,4 +1,4 @@
-//! A secret that Pulumi would put in the state in clear.
+//! Reports a secret that Pulumi would store in the state in plain text.
 
 use crate::bind::{Change, Replacement};
 use crate::config::{HiddenReason, KeyPath};
@@ -61,11 +61,13 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .collect()
 }
 
+/// Reports a secret that `fn::toJSON` exposes, or a key that is declared `secret: true` but has a
+/// plain-text value.
 fn report_exposure<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Option<Lint<'a>> {
     let Exposed { reference, key, exposure, .. } = exposed;
     let proposal = Proposal::conceal(reference, key);
     let is_fixed_by_render = context.is_resolved() && !context.is_resolving && proposal.is_some();
-    // The hook cannot tell whether a value that no file shows is encrypted.
+    // The hook cannot tell whether a hidden value is encrypted.
     let is_only_possible =
         proposal.is_none() && exposed.stacks.iter().all(|stack| stack.hidden.contains_key(key));
     if is_fixed_by_render || is_only_possible || context.is_refused(key) {
@@ -92,13 +94,14 @@ fn report_exposure<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Opti
     };
     let finding = RULE.finding(context.program.place(reference.span), message);
     let finding = finding.label(label).help(help).key(short).stacks(stacks);
-    // A placeholder of a plain project is bound first.
+    // A placeholder is not wrapped in the source file: in a plain project it is bound first.
     let in_source = if !reference.is_placeholder() { proposal.clone() } else { None };
     let lint = Lint::at(reference, finding);
     Some(lint.proposing(in_source).fixed_in_output(context, proposal))
 }
 
-/// An alias that names its key with a namespace, so that Pulumi forgets that the key is secret.
+/// Reports a reference to an alias such as `pin: {name: "db:pin"}`. The namespace in the name makes
+/// Pulumi forget that the key is secret.
 fn check_alias<'a>(
     context: &Context<'_, 'a>,
     reference: &'a Reference<'a>,

@@ -1,4 +1,4 @@
-//! A ciphertext that Pulumi cannot decrypt, or does not take for one.
+//! Reports a ciphertext that was copied from another stack, or that has lost its `secure:`.
 
 use crate::config::{File, Key, KeyPath, Stack, Storage, is_secret};
 use crate::diagnostic::{Excerpt, Finding, Severity};
@@ -35,12 +35,13 @@ config:
 "#,
 };
 
+/// An encrypted value in a stack file.
 struct Ciphertext<'a> {
     stack: &'a Stack<'a>,
     key: &'a Key,
     file: &'a File,
     node: &'a Node,
-    /// Whether it stands alone under `secure:`.
+    /// True if it is written as `{secure: ...}`, so that Pulumi will decrypt it.
     is_under_secure: bool,
 }
 
@@ -77,6 +78,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
+/// Calls `visit` for each ciphertext in `node`, passing whether it is under `secure:`.
 fn visit_ciphertexts<'a>(node: &'a Node, visit: &mut impl FnMut(&'a Node, bool)) {
     if is_secret(node) {
         node.children().for_each(|text| visit(text, true));
@@ -87,8 +89,9 @@ fn visit_ciphertexts<'a>(node: &'a Node, visit: &mut impl FnMut(&'a Node, bool))
     }
 }
 
-/// As a passphrase or a cloud key encrypts it: `v1:`, a nonce of 12 bytes, and the text, both in Base64.
-/// With no ordinary space after it, `secure:` is a part of the scalar.
+/// True if `text` looks like the output of passphrase or cloud-key encryption: `v1:`, a 12-byte
+/// nonce and the encrypted text, both in Base64. Allows a leading `secure:`, which becomes part of
+/// the scalar when no ordinary space follows the colon.
 fn is_ciphertext(text: &str) -> bool {
     let text = text.strip_prefix("secure:").map_or(text, str::trim_start);
     let is_base64 = |text: &str| {
@@ -100,7 +103,8 @@ fn is_ciphertext(text: &str) -> bool {
     })
 }
 
-/// A file that names no salt or key leaves that to its backend, of which we know nothing.
+/// True if both stack files name an encryption salt or key, and the two differ. A file with neither
+/// is encrypted by its backend, whose key we do not know.
 fn have_different_keys(one: &File, other: &File) -> bool {
     let encryption_key = |file: &File| {
         ["encryptionsalt", "encryptedkey"]
@@ -123,7 +127,8 @@ fn report_missing_secure(context: &Context<'_, '_>, text: &Ciphertext<'_>) -> Fi
     Finding { excerpt: Excerpt::None, ..finding }
 }
 
-/// The files do not tell which of the two is the copy, and on that stack Pulumi stops by itself.
+/// Reports a ciphertext that two stacks share. The finding allows deployment, because we cannot
+/// tell which stack has the copy, and Pulumi itself fails on that stack.
 fn report_copied(
     context: &Context<'_, '_>,
     first: &Ciphertext<'_>,

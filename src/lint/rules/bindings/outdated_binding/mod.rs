@@ -1,5 +1,6 @@
-//! A binding of ours that nothing reads, or whose form no longer suits the project's release.
-//! `stale_binding` finds those that have become wrong.
+//! Reports a generated binding that is unused, or whose form no longer suits the project's oldest
+//! Pulumi version. Those are warnings. `stale_binding` reports the errors: bindings that have
+//! become wrong.
 
 mod stale_binding;
 
@@ -45,14 +46,16 @@ config:
 "#,
 };
 
-/// The entries that make up one binding: an alias, and the variable that adds its witness.
+/// The YAML entries of one binding: an alias and, if needed, the variable that keeps it secret.
 struct GeneratedBinding<'k, 'a> {
     entries: Vec<&'k GeneratedEntry<'a>>,
-    /// The references to them from outside the binding.
+    /// The references to those entries from outside the binding.
     readers: Vec<&'a Reference<'a>>,
 }
 
 impl GeneratedBinding<'_, '_> {
+    /// True for the `emptyText` variable, which turns a value into a string:
+    /// `${emptyText}${db.port}`.
     fn is_empty_text(&self) -> bool {
         self.entries.iter().all(|entry| entry.alias.is_none())
     }
@@ -67,6 +70,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
+/// Groups the generated entries into bindings, and reports each that can be removed or improved.
 fn check_improvements<'a>(
     context: &Context<'_, 'a>,
     generated: &[GeneratedEntry<'a>],
@@ -108,6 +112,7 @@ fn check_improvements<'a>(
     bindings.values().filter_map(lint).collect()
 }
 
+/// Starts a finding at the binding's name. `problem` completes "the binding `x` ...".
 fn binding_finding(
     context: &Context<'_, '_>,
     binding: &GeneratedBinding<'_, '_>,
@@ -118,7 +123,7 @@ fn binding_finding(
     Some(RULE.finding(context.program.place(first.entry.key.span), message))
 }
 
-/// A lint whose fix removes the binding, besides what `proposal` changes.
+/// Reports a binding, with a fix that removes its entries and also makes the changes in `proposal`.
 fn report_with_removal<'a>(
     context: &Context<'_, 'a>,
     binding: &GeneratedBinding<'_, 'a>,
@@ -151,7 +156,8 @@ fn report_unused<'a>(
     )
 }
 
-/// Earlier releases put the empty text last. That does harm only after a secret.
+/// Reports `${secret}${emptyText}`, which can crash Pulumi, and proposes swapping the two. Earlier
+/// versions of pyamlfix wrote this order, which is harmless unless the value is a secret.
 fn check_empty_text_order<'a>(
     context: &Context<'_, 'a>,
     binding: &GeneratedBinding<'_, 'a>,
@@ -174,7 +180,7 @@ fn check_empty_text_order<'a>(
     Some(Lint::from(finding).proposing([proposal.advising(help![Command::FIX, " puts it first"])]))
 }
 
-/// The names of keys and variables that give a secret on some stack.
+/// Returns the names of the keys and variables whose value is secret on some stack.
 fn secret_names<'a>(context: &Context<'_, 'a>) -> HashSet<&'a str> {
     let is_secret =
         |stack_use: &StackUse<'_>| stack_use.passes_secret || stack_use.sent.is(Marks::SECRET);
@@ -184,6 +190,8 @@ fn secret_names<'a>(context: &Context<'_, 'a>) -> HashSet<&'a str> {
     references.flatten().map(|reference| reference.name.as_str()).collect()
 }
 
+/// Reports a binding whose form is not the one that we would generate now, such as one that can
+/// move from `configuration:` to `config:`. The fix removes it and binds its readers again.
 fn check_form<'a>(
     context: &Context<'_, 'a>,
     binding: &GeneratedBinding<'_, 'a>,

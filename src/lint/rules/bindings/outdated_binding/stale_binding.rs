@@ -1,4 +1,5 @@
-//! A binding of ours that an edit elsewhere has made wrong. It is a part of `outdated-binding`.
+//! The part of `outdated-binding` that reports a generated binding which a later edit has broken: a
+//! new config key has the binding's name, the key's default changed, or the project was renamed.
 
 use crate::bind::{
     Change, Form, GeneratedEntry, Names, Replacement, is_secrecy_reference_of, readers,
@@ -14,6 +15,7 @@ use crate::yaml::{Entry, Value};
 use foldhash::{HashMap, HashSet};
 use std::cell::LazyCell;
 
+/// The program's references, by the name that they read.
 type Readers<'a> = HashMap<&'a str, Vec<&'a Reference<'a>>>;
 
 pub(super) fn check<'a>(
@@ -47,7 +49,8 @@ pub(super) fn check<'a>(
     lints
 }
 
-/// Leaves out what other rules find in a stale binding or where it is read, since it has one cause.
+/// Drops other rules' findings on a stale binding and on the references to it, since the stale
+/// binding is their cause.
 pub(crate) fn without_consequences<'a>(
     context: &Context<'_, 'a>,
     mut lints: Vec<Lint<'a>>,
@@ -72,7 +75,7 @@ pub(crate) fn without_consequences<'a>(
     lints
 }
 
-/// Config wins over an alias or a variable of the same name.
+/// True if a config key has the generated entry's name, so that Pulumi reads the key instead.
 fn is_shadowed_by_key(context: &Context<'_, '_>, generated: &GeneratedEntry<'_>) -> bool {
     let is_prefixed = generated.alias.as_ref().is_some_and(|alias| {
         alias.declaration.spelling == generated.name && Form::of_alias(alias) == Form::Prefixed
@@ -82,9 +85,10 @@ fn is_shadowed_by_key(context: &Context<'_, '_>, generated: &GeneratedEntry<'_>)
             .is_some_and(|key| context.is_known_key(&key))
 }
 
-/// Whether the references to a taken name are surely the binding's. A binding is written for one
-/// reference at least, so that holds for a single one in a place that needs the binding's type. Of
-/// several, any may have been added together with the key.
+/// True if the references to a shadowed name are certainly intended for the binding, not the key.
+///
+/// A binding is generated for at least one reference, so a single reference that expects the
+/// binding's type must be the original. If there are several, any could have come with the key.
 fn all_references_mean_the_binding(
     context: &Context<'_, '_>,
     generated: &GeneratedEntry<'_>,
@@ -113,6 +117,8 @@ fn all_references_mean_the_binding(
     })
 }
 
+/// Reports a binding that a config key shadows, and proposes renaming it to `new_name`. The fix is
+/// unsafe if some references could be intended for the key.
 fn report_name_clash<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,
@@ -143,6 +149,7 @@ fn report_name_clash<'a>(
     lint
 }
 
+/// Reports a binding whose copy of the key's default no longer matches the key's declaration.
 fn check_default<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,
@@ -174,7 +181,7 @@ fn check_default<'a>(
     );
     let is_set_everywhere =
         context.analysis.stacks.iter().all(|stack| stack.settings.contains_key(&alias.key));
-    // The old default may be what has since become a secret.
+    // Hide the source line, because the old default may since have become a secret.
     lint.finding = Finding {
         excerpt: Excerpt::None,
         ..lint.finding.allowing_deployment_if(is_set_everywhere)
@@ -182,7 +189,8 @@ fn check_default<'a>(
     Some(lint)
 }
 
-/// For a declaration that we gave the project's prefix, when the project had another name.
+/// If we generated `declaration` as `old-project:key` and the project has since been renamed,
+/// returns the key under the project's current name.
 fn key_after_project_rename<'a>(
     context: &Context<'_, 'a>,
     declaration: &Declaration<'a>,
@@ -191,7 +199,8 @@ fn key_after_project_rename<'a>(
     let project = context.project;
     let old =
         Key::parse(declaration.spelling, project.name).filter(|key| !key.is_of(project.name))?;
-    // The CLI refuses these on another namespace's key, so nobody has written them there on purpose.
+    // The CLI rejects `type` and `default` on another namespace's key, so a declaration with either
+    // was not written for that namespace on purpose.
     declaration.attribute("type").or(declaration.attribute("default"))?;
     let key = Key::parse(old.name(), project.name)?;
     let has_secrecy_reference = || {
@@ -221,6 +230,7 @@ fn report_old_prefix<'a>(
     )
 }
 
+/// Proposes renaming a generated entry, together with the references to it.
 fn propose_rename<'a>(
     context: &Context<'_, 'a>,
     entry: &'a Entry,
@@ -230,13 +240,14 @@ fn propose_rename<'a>(
     let mut changes =
         vec![Change::Respell(context.project.program, entry.key.clone(), Value::string(new_name))];
     let readers = entry.key.text().and_then(|name| readers.get(name)).into_iter().flatten();
-    // A binding gives a scalar, so a reference with a path is meant for the key.
+    // A binding is a scalar, so a reference with a path must be intended for the key.
     for reader in readers.filter(|reader| reader.path.is_empty()) {
         changes.push(Change::Replace(reader, Replacement::Text(format!("${{{new_name}}}"))));
     }
     Proposal { changes, ..Proposal::default() }
 }
 
+/// Reports a stale binding as an error. `without_consequences` recognises it by `Stage::Upkeep`.
 fn report_stale<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,

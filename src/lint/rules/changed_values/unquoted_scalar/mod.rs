@@ -1,4 +1,8 @@
-//! An unquoted config value that the Pulumi CLI respells, in a project of any language.
+//! Reports an unquoted config value that the Pulumi CLI respells, in a project of any language.
+//!
+//! The CLI parses `version: 1.10` as a number and passes on the text `1.1`, so the zero is gone
+//! before any program or binding reads it. The fix adds quotes. The submodules cover map keys, and
+//! two cases in which a number needs quotes although its spelling survives.
 
 mod rounded_integer;
 mod unguarded_number;
@@ -51,7 +55,7 @@ config:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let project = context.project;
-    // A default that every stack overrides still applies to the next stack.
+    // Check a default even if every stack overrides it, because a new stack would get it.
     let mut defaults = project
         .declarations
         .iter()
@@ -69,7 +73,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .filter(|leaf| is_respelled(&leaf.written))
     {
         let leaves = by_scalar.entry(ScalarId::of(&leaf.written)).or_default();
-        // Uses speak first. A declaration speaks for a scalar that no use reaches.
+        // Uses come first in this loop. A declaration counts only for a scalar that has no use.
         if leaves.first().is_none_or(|first| first.reference.is_some() == leaf.reference.is_some())
         {
             leaves.push(leaf);
@@ -83,7 +87,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .collect()
 }
 
-/// `decimal(N)` reads a number, however it spells the result.
+/// Returns the primitive type in which the config value is read. `decimal(N)` reads a number,
+/// although its result is a string.
 fn expected_primitive(expected_type: ExpectedType) -> Option<Primitive> {
     if matches!(expected_type.ty, Type::Decimal(_)) {
         Some(Primitive::Number)
@@ -96,12 +101,14 @@ fn needs_string(leaf: &ConfigLeaf<'_>) -> bool {
     leaf.expected_type().and_then(expected_primitive) == Some(Primitive::String)
 }
 
+/// True for an octal such as `0644` that has no expected type, under a name such as `mode`.
 fn is_file_mode(leaf: &ConfigLeaf<'_>) -> bool {
     let text = leaf.written.node.text().unwrap_or_default();
     leaf.expected_type().is_none() && leaf.type_context.meaning().octal(text).is_some()
 }
 
-/// Whether the new spelling is the same value to every reader.
+/// True if the respelling makes no difference to any use of the scalar, as when `1.10` is only read
+/// as a number. `resolved` is the value that YAML reads from the scalar.
 fn is_harmless(
     leaves: &[&ConfigLeaf<'_>],
     resolved: &ResolvedScalar,
@@ -121,12 +128,12 @@ fn is_harmless(
     }
 }
 
-/// One respelled scalar, with every position that it reaches.
+/// A scalar that the CLI respells, with all of its uses.
 struct Respelled<'l, 'a> {
     first: &'l ConfigLeaf<'a>,
     leaves: &'l [&'l ConfigLeaf<'a>],
     scalar: &'l Scalar,
-    /// The text that the CLI keeps. `None` when it refuses the value.
+    /// The text that the CLI passes on. `None` if the CLI rejects the value.
     cli_text: Option<Text>,
     is_secret: bool,
     stacks: Vec<String>,
@@ -153,16 +160,18 @@ impl<'l, 'a> Respelled<'l, 'a> {
         read(self.scalar) == ResolvedScalar::Null
     }
 
-    /// The first position that needs it as a string.
+    /// Returns the first use that expects a string. Always `None` for a null.
     fn first_string_use(&self) -> Option<&'l ConfigLeaf<'a>> {
         self.leaves.iter().copied().find(|leaf| needs_string(leaf) && !self.is_null())
     }
 
-    /// Whether a provider turns it into plain digits, so that quotes would change what it gets.
+    /// True if some provider expands this exponent form to digits, so that adding quotes would
+    /// change the value it gets.
     fn is_converted_by_provider(&self) -> bool {
         self.leaves.iter().any(|leaf| converted_digits(self.scalar, leaf.expected_type()).is_some())
     }
 
+    /// Describes what the CLI turns the scalar into, without revealing a secret.
     fn describe_result(&self) -> String {
         match self.cli_text.as_deref() {
             None => "an error".to_owned(),
@@ -184,7 +193,8 @@ impl<'l, 'a> Respelled<'l, 'a> {
         if is_mild { Severity::Warning } else { Severity::Error }
     }
 
-    /// Whether people write a number or boolean in this way, for a place of that name.
+    /// True if this is a normal way to write a number or boolean for this use. `0.50` usually is,
+    /// but `1.0` under the name `version` is not.
     fn is_ordinary_spelling_at(&self, leaf: &ConfigLeaf<'_>) -> bool {
         let meaning = leaf.type_context.meaning().or_of(&leaf.key_path);
         match literal(&leaf.written.node) {
@@ -196,7 +206,8 @@ impl<'l, 'a> Respelled<'l, 'a> {
         }
     }
 
-    /// Whether this run sends the respelled value to nobody who minds: it is not read, or it is inlined.
+    /// True if the respelling cannot affect this deployment: every use is unread, is inlined from
+    /// the original text, or accepts the new spelling.
     fn allows_deployment(&self, context: &Context<'_, '_>) -> bool {
         let has_string_use = self.first_string_use().is_some();
         let is_sent = |leaf: &&ConfigLeaf| {
@@ -213,7 +224,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
         self.cli_text.is_some() && !self.leaves.iter().any(is_sent)
     }
 
-    /// What to do when quotes would harm some input.
+    /// Returns the help to show when adding quotes could break some input.
     fn help_without_fix(&self) -> String {
         let result = self.describe_result();
         match self.first_string_use() {
@@ -235,7 +246,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
         }
     }
 
-    /// What to do when they would not.
+    /// Returns the help to show when adding quotes breaks nothing.
     fn help_with_fix(&self) -> String {
         let quoted = self.quoted().show();
         match self.first_string_use() {
@@ -261,12 +272,14 @@ impl<'l, 'a> Respelled<'l, 'a> {
         }
     }
 
+    /// Returns the fixes, best first: quotes for a use that expects a string, then quotes as an
+    /// unsafe fix that assumes the value is a string.
     fn proposals(&self) -> Vec<Proposal<'a>> {
         if self.is_converted_by_provider() {
             return Vec::new();
         }
         let mut proposals = Vec::from_iter(self.first_string_use().map(|_| self.propose_quotes()));
-        // Without the schema, the provider may well take the ratio or boolean that this looks like.
+        // Without the provider's schema, `0.50` or `True` may really be a number or boolean.
         let guess_may_be_intended = is_everyday(&self.scalar.text)
             && self.leaves.iter().any(|leaf| {
                 leaf.expected_type().is_none() && leaf.type_context.may_rely_on_the_guess()
@@ -279,6 +292,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
     }
 }
 
+/// Reports one respelled scalar, unless that is harmless. `leaves` are all of its uses.
 fn check_scalar<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Option<Lint<'a>> {
     let respelled = Respelled::new(leaves, context.program.secrets())?;
     let ConfigLeaf { written, key_path, reference, .. } = respelled.first;
@@ -293,7 +307,7 @@ fn check_scalar<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Op
         on_stacks(&respelled.stacks)
     );
     let path = reference.map(|id| &context.program.references[id].path[..]);
-    // Where the program is unseen, no input is known that quotes would harm.
+    // We cannot read a program in another language, so we know no input that quotes would break.
     let files = context.project.files;
     let is_unseen = Layout::read(&files.project).has_unseen_program(files);
     let help = if is_unseen && !respelled.is_converted_by_provider() {
@@ -317,7 +331,7 @@ fn check_scalar<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Op
     )
 }
 
-/// Says why a string is needed, at the reference that needs it.
+/// Adds the reason why `leaf` expects a string, pointing at its reference if it has one.
 fn with_expected_type(
     context: &Context<'_, '_>,
     finding: Finding,

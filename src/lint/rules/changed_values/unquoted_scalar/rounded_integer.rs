@@ -1,5 +1,6 @@
-//! A long integer with no quotes, which Pulumi 3.170 to 3.173 round before any binding or guard
-//! reads it. It is a part of `unquoted-scalar`, for projects that state such a release.
+//! The part of `unquoted-scalar` that reports a long unquoted integer. Pulumi 3.170 to 3.173 round
+//! it before a binding or the guard can read it. This applies only if the project's `pulumi:`
+//! setting names one of those versions.
 
 use crate::bind::Change;
 use crate::config::{Placement, Shape, TypeGuessing};
@@ -61,7 +62,7 @@ fn check_value<'a>(
         .finding(written.place(), message)
         .help(help)
         .worded_for_secrets()
-        // The hook inlines the digits that the file has.
+        // The hook inlines the exact digits from the stack file.
         .allowing_deployment_if(context.project.shape == Shape::Hooked)
         .key(key)
         .stacks(stacks);

@@ -1,7 +1,9 @@
-//! `unquoted-scalar`, for a number that is right today and is inlined as text in a rendered file.
+//! The part of `unquoted-scalar` that warns about an unquoted number which a rendered `Pulumi.yaml`
+//! inlines as a string.
 //!
-//! The guard compares what the CLI hands over. If an unquoted `1.1` became `1.10`, that would still
-//! be `1.1`, and the old value would deploy. With quotes the guard sees every change.
+//! The guard detects a stale rendered file by comparing the values that the CLI passes on. If the
+//! user edits an unquoted `1.1` to `1.10`, the CLI still passes `1.1`, and the old value is
+//! deployed. With quotes, the guard sees every edit.
 
 use crate::bind::Change;
 use crate::config::{Placement, Shape, WrittenValue, literal};
@@ -31,7 +33,7 @@ pub(super) fn check<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>>
     lints
 }
 
-/// The key's own value, or else its leaves.
+/// Returns the values that this use reads as strings: the key's whole value, or its leaves.
 fn values_read_as_text<'s, 'a>(
     context: &Context<'s, 'a>,
     used: &Use<'a>,
@@ -41,7 +43,7 @@ fn values_read_as_text<'s, 'a>(
     let string_leaves =
         leaves.filter(|leaf| leaf.wanted.as_ref().is_some_and(|value| value.text().is_some()));
     let whole = if used.needs_text() { stack_use.lookup.written() } else { None };
-    // A provider reads the types inside its own settings.
+    // Quotes inside a provider's own setting would change the type that the provider reads.
     let is_safe_to_quote = |written: &&WrittenValue| {
         written.placement == Placement::Top || !context.is_read_elsewhere(&used.key_path.key)
     };
@@ -52,6 +54,7 @@ fn values_read_as_text<'s, 'a>(
         .collect()
 }
 
+/// True for an unquoted number in a stack file whose spelling the CLI currently preserves.
 fn is_unguarded(written: &WrittenValue<'_>) -> bool {
     !written.is_default()
         && written.placement != Placement::JsonText

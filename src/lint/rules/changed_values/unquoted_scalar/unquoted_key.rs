@@ -1,4 +1,5 @@
-//! `unquoted-scalar`, for the keys of a map inside a config value. A key is always text.
+//! The part of `unquoted-scalar` that reports a respelled map key inside a config value, such as
+//! `{1.30: stable}`. Map keys are always strings, so the CLI turns this one into `"1.3"`.
 
 use crate::bind::Change;
 use crate::config::{File, Key, Stack};
@@ -10,7 +11,7 @@ use crate::plan::Proposal;
 use crate::text::{on_stacks, shorten};
 use crate::yaml::{Node, Value};
 
-/// A config value as it stands in a file, with the stacks that have it.
+/// A config value that is a list or map, with the stacks that use it.
 struct ConfigStructure<'a> {
     key: Key,
     file: &'a File,
@@ -29,6 +30,7 @@ pub(super) fn check<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>>
     lints
 }
 
+/// Collects the lists and maps in the stack files, and in the defaults that the CLI reads.
 fn config_structures<'a>(context: &Context<'_, 'a>) -> Vec<ConfigStructure<'a>> {
     let (project, stacks) = (context.project, &context.analysis.stacks);
     let mut structures = Vec::new();
@@ -98,7 +100,8 @@ fn report_key<'a>(
     Some(Lint::from(finding).proposing([proposal]))
 }
 
-/// Whether this run sends a respelled key of it to anyone. An inlined map has its keys as written.
+/// True if this deployment sends a respelled map key to an input or a provider. An inlined map does
+/// not count, because it keeps its keys as written.
 fn is_sent(context: &Context<'_, '_>, structure: &ConfigStructure<'_>) -> bool {
     let uses = context.analysis.uses.iter().filter(|used| used.key_path.key == structure.key);
     let is_read = uses.flat_map(|used| &used.stack_uses).any(|stack_use| {
