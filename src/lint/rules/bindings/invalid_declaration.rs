@@ -13,7 +13,8 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::WithRuleNames(check),
     summary: "The `pyamlfix` block has a mistake.",
     explanation: r#"
-The `pyamlfix:` block has a mistake.
+The `pyamlfix:` block has a mistake, such as an unknown type, setting or rule name. Here `float`
+should be `number`.
 
 ```yaml Pulumi.yaml
 pyamlfix:
@@ -23,12 +24,14 @@ pyamlfix:
 "#,
 };
 
+const TYPES_HELP: &str =
+    "write one `KEY: TYPE` line for each key, as in:\npyamlfix:\n  types:\n    version: string";
+
 fn check<'a>(context: &Context<'_, 'a>, rule_names: &[&str]) -> Vec<Lint<'a>> {
     let project = context.project;
     let finding = |(place, why): (Location, String)| RULE.finding(place, why);
     let in_types = project.pinned.mistakes.iter().cloned().map(finding);
-    let in_types = in_types
-        .map(|finding| finding.help("write `KEY: TYPE` lines under `pyamlfix:` and `types:`"));
+    let in_types = in_types.map(|finding| finding.help(TYPES_HELP));
     in_types
         .chain(
             mistakes_in(&project.settings, rule_names)

@@ -11,7 +11,7 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A placeholder does not parse.",
     explanation: r#"
-A placeholder does not parse, or names no type that exists.
+A placeholder does not parse, or names an unknown type. Here `int` should be `integer`.
 
 ```yaml Pulumi.yaml
 outputs:

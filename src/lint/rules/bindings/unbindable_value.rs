@@ -20,8 +20,8 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::ByRendering(check),
     summary: "A value can be neither inlined nor bound.",
     explanation: r#"
-A value may not be inlined, because it is secret or ESC may override it, and no
-[binding](how-it-works.md#inline-or-bind) can give its type.
+A value must not be inlined, because it is secret or ESC may override it, and no
+[binding](how-it-works.md#inline-or-bind) can produce its type.
 
 ```yaml Pulumi-src.yaml
 outputs:
@@ -73,7 +73,7 @@ fn can_always_be_inlined(site: UseSite<'_, '_>) -> bool {
 pub(crate) fn at_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, why: &str) -> Lint<'a> {
     let label = match site.stack_uses().find_map(|stack_use| stack_use.lookup.hidden()) {
         Some(hidden) => {
-            format!("a value that is not in plain sight ({}) is never inlined", hidden.name())
+            format!("a hidden value ({}) is never inlined", hidden.name())
         }
         None => "this value is not inlined".to_owned(),
     };
@@ -84,7 +84,7 @@ pub(crate) fn at_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, why:
     let help = if is_secret {
         help!["put it in quotes if it is text, as ", Command::FIX, " does"]
     } else {
-        format!("store the value as it must arrive, in quotes if it is text, and give it a plain type; {OTHER_SHAPES}").into()
+        format!("set the value exactly as it should be sent, in quotes if it is text, and read it as a string, integer, number or boolean; {OTHER_SHAPES}").into()
     };
     context
         .lint(site, context.finding_at(&RULE, site, message).label(label).help(help).stacks(stacks))

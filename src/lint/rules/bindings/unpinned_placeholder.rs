@@ -9,7 +9,7 @@ use crate::infer::{StackUse, UseSite};
 use crate::lint::parts::{stacks_of, with_values};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
-use crate::program::Syntax;
+use crate::program::{OPENER, Syntax};
 use crate::text::on_stacks;
 
 pub(crate) const RULE: Rule = Rule {
@@ -17,11 +17,11 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::CheckOnly,
     check: Check::Analysis(check),
-    summary: "Only the lack of quotes gives a placeholder its type.",
+    summary: "A placeholder is a number or boolean only because its value is unquoted.",
     explanation: r#"
-A placeholder is a number or boolean only because its value has no quotes, and
-`pulumi config set` adds quotes to every top-level value. The fix pins the type, and is safe when
-all stacks agree on it.
+A placeholder is a number or boolean only because its value has no quotes. `pulumi config set` adds
+quotes to every top-level value, which would make it a string. The fix adds the type, as in
+`$<config:replicas|integer>`, and is safe if all stacks agree on that type.
 
 ```yaml Pulumi-src.yaml
 outputs:
@@ -70,7 +70,7 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
     );
     let finding = (context.finding_at(&RULE, site, message).allowing_deployment_if(true))
         .label("`pulumi config set` adds quotes, which would make this a string")
-        .help(format!("pin the type with `|{ty}`"))
+        .help(format!("add the type, as in `{OPENER}{}|{ty}>`", context.key(site)))
         .stacks(stacks);
     let places = unquoted.iter().filter_map(|stack_use| {
         Some((stack_use.lookup.written()?.place(), "written here".to_owned()))

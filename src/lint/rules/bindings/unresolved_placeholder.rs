@@ -19,8 +19,9 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "Nothing will resolve a placeholder.",
     explanation: r#"
-A placeholder stands in a plain project, in a key's default, or in a setting that Pulumi reads before the
-hook runs. In a plain project the safe fix turns it into a binding.
+A placeholder is in a place where nothing replaces it: in a plain project, in a key's default, or in
+a setting that Pulumi reads before the hook runs. Pulumi would use its literal text. In a plain
+project, the safe fix turns it into a binding.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -83,7 +84,7 @@ fn check_default<'a>(context: &Context<'_, 'a>, declaration: &Declaration<'a>) -
         format!("nothing will resolve the placeholder in the default of `{}`", shorten(short));
     let finding = RULE
         .finding(declaration.file.at(node.span), message)
-        .label("Pulumi would send this text as it stands")
+        .label("Pulumi would send the placeholder as literal text")
         .help("write the value here, or put the text under `variables:` and read that")
         .allowing_deployment_if(stacks.is_empty() || !is_read);
     Some(finding.worded_for_secrets().key(short).stacks(names(stacks)).into())
@@ -96,7 +97,7 @@ fn report_placeholder<'a>(
 ) -> Option<Lint<'a>> {
     let site = *sites.iter().find(|site| site.is_at_origin())?;
     let label = match context.project.shape {
-        Shape::Plain | Shape::Component => "Pulumi would send this text as it stands",
+        Shape::Plain | Shape::Component => "Pulumi would send the placeholder as literal text",
         _ => "Pulumi reads this setting before the hook runs",
     };
     let message = format!("nothing will resolve the placeholder for `{}`", context.key(site));
@@ -115,7 +116,7 @@ fn report_placeholder<'a>(
         _ if site.reference().slot == Slot::Setting => {
             ("write the value here, or render the project from Pulumi-src.yaml".into(), None)
         }
-        _ if has_other_error => (help!["mend its other error, then run ", Command::FIX], None),
+        _ if has_other_error => (help!["fix its other error, then run ", Command::FIX], None),
         Ok(proposal) => ("use a hooked project (`compiler: pyamlfix compile`)".into(), proposal),
         Err(why) => (cannot_bind(&why), None),
     };
@@ -157,7 +158,7 @@ fn propose_binding<'a>(
             proposal.is_guess |= more.is_guess;
         }
     }
-    Ok(Some(proposal.advising(help![Command::FIX, " turns it into a native binding"])))
+    Ok(Some(proposal.advising(help![Command::FIX, " turns it into a binding"])))
 }
 
 /// True if `primitive` is not the type that a plain `${key}` would be expected to have here. The

@@ -11,9 +11,11 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::CheckOnly,
     check: Check::Analysis(check),
-    summary: "One place in a variable must have two types.",
+    summary: "A value in a variable is needed in two different types.",
     explanation: r#"
-In a plain project, a structure in a variable is passed whole to places that need different types for one part.
+In a plain project, a variable's list or map is passed whole to two places that expect different
+types for the same item. Here `fn::join` needs `size` as a string, and `fn::select` needs it as a
+number.
 
 ```yaml Pulumi.yaml
 variables:

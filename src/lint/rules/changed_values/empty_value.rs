@@ -13,8 +13,8 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A key in a stack file has no value at all.",
     explanation: r#"
-A key in a stack file has no value at all. Pulumi sends empty text for it today, and says that a
-later release will send null. Write `""` if you mean empty text.
+A key in a stack file has no value at all. Pulumi currently sends an empty string for it, and warns
+that a later version will send null. Write `""` if you want an empty string.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -44,8 +44,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             let message = format!("`{}` has no value{}", shorten(short), on_stacks(&stacks));
             let finding = RULE
                 .finding(setting.place_of_key(), message)
-                .label("Pulumi sends empty text today, and says that it will send null")
-                .help("give it a value, or write \"\" for empty text");
+                .label("Pulumi sends an empty string today, but a later version will send null")
+                .help("give it a value, or write \"\" for an empty string");
             lints.push(finding.key(short).stacks(stacks).into());
         }
     }

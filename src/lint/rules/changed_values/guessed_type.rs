@@ -18,11 +18,15 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Warning,
     pass: Pass::Output,
     check: Check::Analysis(check),
-    summary: "Pulumi retypes a quoted value, and its type is unknown.",
+    summary: "Pulumi retypes a quoted value, and the expected type is unknown.",
     explanation: r#"
-Pulumi retypes a quoted value, nothing is lost, and nothing says which type is needed. That is often
-intended, as in `replicas: "3"` or `ratio: "0.50"`. Declare the type to silence it. The unsafe fix binds it as a string.
-The rule also points out a value with [inner quotes](types.md#inner-quotes), and a quoted `"1.2e+11"` at a provider that makes digits of it.
+Pulumi turns a quoted value into another type. No digits are lost, and nothing says which type the
+input expects. This is often intended, as in `replicas: "3"` or `ratio: "0.50"`. [Declare the key's
+type](types.md#declaring-a-keys-type) to silence the warning. The unsafe fix binds the key as a
+string.
+
+The rule also reports a value with [inner quotes](types.md#inner-quotes), and a quoted `"1.2e+11"`
+that the provider would expand to digits.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -77,11 +81,12 @@ fn check_retyped<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option
     }
     let finding = retyped_finding(context, site, &site.stack_uses_where(is_retyped))?;
     let finding = match type_context.expected_type() {
-        Some(_) => (context.with_evidence(site, finding))
-            .label("the provider's type is unknown here, and the program may rely on the guess"),
+        Some(_) => (context.with_evidence(site, finding)).label(
+            "the provider's type is unknown here, and the program may rely on Pulumi's guess",
+        ),
         None => finding.label("the type needed here is unknown"),
     };
-    let lint = context.lint(site, finding.help(unknown_type_help(type_context)));
+    let lint = context.lint(site, finding.help(unknown_type_help(context, site)));
     // Without the provider's schema, the input may really expect the number that `"3"` becomes. In
     // that case, offer a fix only if a value loses its spelling and so looks like text.
     let looks_like_text = |written: &WrittenValue| {
@@ -109,13 +114,13 @@ fn check_inner_quotes<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> O
         first.sent.describe()
     );
     let help = help![
-        "if they only stop the guess, take them off and run ",
+        "if the inner quotes are only there to keep it a string, remove them and run ",
         Command::FIX,
-        format!("; if they must arrive, write `{OPENER}{}|string>`", context.key(site))
+        format!("; if they are part of the value, write `{OPENER}{}|string>`", context.key(site))
     ];
     let finding = context
         .finding_at(&RULE, site, message)
-        .label("the quotes may be meant to arrive, so pyamlfix leaves this as it is")
+        .label("the quotes may be part of the value, so pyamlfix leaves this as it is")
         .help(help);
     Some(context.lint(site, with_stack_uses(finding, &stack_uses).stacks(stacks)))
 }
@@ -129,7 +134,7 @@ fn check_quoted_exponent<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -
     let finding = retyped_finding(context, site, &stack_uses)?
         .label("the provider turns this number into its digits, so pyamlfix leaves it as it is");
     let help = format!(
-        "store the digits if they are meant; if the text must arrive, write `{OPENER}{}|string>`",
+        "if you want the digits, set the key to them; to send the text as written, use `{OPENER}{}|string>`",
         context.key(site)
     );
     Some(context.lint(site, finding.help(help)))

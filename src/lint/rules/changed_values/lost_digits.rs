@@ -6,10 +6,9 @@ use crate::config::{Placement, ResolvedScalar, WrittenValue, json_node, read};
 use crate::diagnostic::Severity;
 use crate::eval::{Access, read_scalar};
 use crate::infer::loss::{self, Loss};
-use crate::infer::{
-    ScalarId, StackUse, TypeContext, UseSite, is_everyday, is_respelled, loses_digits,
-};
+use crate::infer::{ScalarId, StackUse, UseSite, is_everyday, is_respelled, loses_digits};
 use crate::lint::parts::{stacks_of, with_values};
+use crate::lint::rules::bindings::string_declaration_help;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::program::OPENER;
@@ -21,13 +20,15 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Values,
     check: Check::Analysis(check),
-    summary: "Pulumi's guess loses a part of a value, at an input whose type is unknown.",
+    summary: "Pulumi's guess loses part of a value, at an input whose type is unknown.",
     explanation: r#"
-Nothing says which type an input needs, and Pulumi's guess loses a part of the value. Here the three would arrive
-as `1.3`, `8.812e+50` and `1234567890123456800`. It is an error under `fn::toJSON` too, which runs after the guess.
+Nothing says which type an input expects, and Pulumi's guess loses part of the value. Here the three
+values would arrive as `1.3`, `8.812e+50` and `1234567890123456800`. Wrapping the reference in
+`fn::toJSON` does not help, because that runs after the guess.
 
-The unsafe fix takes the value for text. To make that fix safe, declare the key a string under
-[`pyamlfix.types`](types.md#declaring-a-keys-type), or save the provider's types with `pyamlfix schema`.
+The unsafe fix treats the value as a string. To make that fix safe, declare the key as a string
+under [`pyamlfix.types`](types.md#declaring-a-keys-type), or save the provider's types with
+`pyamlfix schema`.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -142,7 +143,7 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
         context.guessed(written).map(|value| value.describe()).unwrap_or_default()
     };
     let (first, stacks) = (scalars.first()?, stacks_of(&stack_uses));
-    let verb = if stack_uses.first()?.sent.is_structure() { "holds" } else { "is written" };
+    let verb = if stack_uses.first()?.sent.is_structure() { "contains" } else { "is written" };
     let message = format!(
         "`{}` {verb} {}{}, but Pulumi would send {}",
         context.key(site),
@@ -152,15 +153,16 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
     );
     let type_context = site.first.type_context;
     let (label, help) = if first.placement != Placement::Top {
-        ("a number in Pulumi has too few digits for it", "put the value in quotes".into())
+        ("Pulumi's numbers cannot hold this many digits", "put the value in quotes".into())
     } else if type_context.is_untouched() {
         let help = format!(
-            "write `{}` with no `fn::toJSON`, and declare the key a string under `pyamlfix:` and `types:`",
-            shorten(site.reference().text())
+            "write `{}` without `fn::toJSON`, and {}",
+            shorten(site.reference().text()),
+            string_declaration_help(context.project, &site.first.key_path)
         );
-        ("`fn::toJSON` comes after Pulumi's guess", help.into())
+        ("Pulumi guesses the type before `fn::toJSON` runs", help.into())
     } else {
-        ("the type needed here is unknown", unknown_type_help(type_context))
+        ("the type needed here is unknown", unknown_type_help(context, site))
     };
     let finding = context.finding_at(&RULE, site, message).label(label).help(help).stacks(stacks);
     let values =
@@ -176,15 +178,20 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
 
 /// Returns the help for an input whose type is unknown: declare the key's type, or save the
 /// provider's schema if that would reveal the type.
-pub(crate) fn unknown_type_help(type_context: TypeContext<'_>) -> Help {
+pub(crate) fn unknown_type_help(context: &Context<'_, '_>, site: UseSite<'_, '_>) -> Help {
+    let type_context = site.first.type_context;
+    let declare = || {
+        let lines = string_declaration_help(context.project, &site.first.key_path);
+        format!("declare the key's type; if it is a string, {lines}")
+    };
     match (type_context.expected_type(), type_context.is_lacking()) {
         (Some(_), true) => {
             help!["run ", Command::SCHEMA, " to learn which type the provider takes"]
         }
         (None, true) => {
-            help!["declare the key's type under `pyamlfix:` and `types:`, or run ", Command::SCHEMA]
+            help!["run ", Command::SCHEMA, ", or ", declare()]
         }
-        (_, false) => "declare the key's type under `pyamlfix:` and `types:`".into(),
+        (_, false) => declare().into(),
     }
 }
 

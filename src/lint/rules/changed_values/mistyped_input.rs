@@ -1,6 +1,7 @@
 //! Reports an integer or boolean input of a YAML component that is used where a string is expected.
 //! The language host does not convert it.
 
+use super::conversion_help;
 use crate::bind::{Change, Replacement};
 use crate::config::{Shape, Type};
 use crate::diagnostic::Severity;
@@ -8,17 +9,16 @@ use crate::eval::Access;
 use crate::infer::{UseSite, declared};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
-use crate::text::{Command, help};
 
 pub(crate) const RULE: Rule = Rule {
     name: "mistyped-input",
     severity: Severity::Error,
     pass: Pass::CheckOnly,
     check: Check::Analysis(check),
-    summary: "A component sends an integer or boolean input where a string is needed.",
+    summary: "A component uses an integer or boolean input where a string is expected.",
     explanation: r#"
-A component written in YAML sends an integer or boolean input where a string is needed. The fix makes
-text of it where it is read.
+A component written in YAML uses an integer or boolean input where a string is expected, and Pulumi
+does not convert it. The fix converts it to a string where it is read.
 
 ```yaml PulumiPlugin.yaml
 name: web
@@ -52,12 +52,12 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
     let message = format!("the input `{}` is sent as {}", context.key(site), ty.with_article());
     let finding = (context.with_evidence(site, context.finding_at(&RULE, site, message)))
         .related(input.file.at(input.node.span), "declared here")
-        .help("declare a string input for this place");
+        .help("declare a separate input with `type: string`, and read that here");
     let as_text = Proposal {
         changes: vec![Change::Replace(site.reference(), Replacement::AsText)],
         key: Some(used.key_path.key.clone()),
         serves: site.uses.iter().map(|used| (used.id, Access::AsText)).collect(),
-        ..Proposal::default().advising(help![Command::FIX, " makes text of it where it is read"])
+        ..Proposal::default().advising(conversion_help())
     };
     Some(context.lint(site, finding).proposing([as_text]))
 }

@@ -13,3 +13,10 @@ pub(crate) mod unbound_value;
 pub(crate) mod unconvertible_value;
 pub(crate) mod unquoted_literal;
 pub(crate) mod unquoted_scalar;
+
+use crate::text::{Command, Help, help};
+
+/// Returns the help for a fix that converts a value at its reference, as in `${emptyText}${port}`.
+fn conversion_help() -> Help {
+    help![Command::FIX, " converts it to a string where it is read"]
+}

@@ -13,10 +13,10 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Values,
     check: Check::Analysis(check),
-    summary: "Pulumi prints a null inside text as `<nil>`.",
+    summary: "Pulumi prints a null inside a string as `<nil>`.",
     explanation: r#"
-A reference inside a longer text is null, so Pulumi would send `web<nil>`. A field that a structure lacks is
-null too. Write `""` if you mean empty text.
+A reference inside a longer string is null, so Pulumi would send `web<nil>`. A field that is missing
+from a map is null too. Write `""` if you want an empty string.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -52,7 +52,7 @@ fn check_reference<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> 
     let mut finding = RULE
         .finding(context.program.place(reference.span), message)
         .label("a field that is empty or missing is null")
-        .help("give it a value, or write \"\" for empty text")
+        .help("give it a value, or write \"\" for an empty string")
         .stacks(stacks);
     if reference.name == "pulumi" {
         finding = finding.help(format!("the fields of `pulumi` are {}", list(&PULUMI_FIELDS)));

@@ -19,9 +19,11 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A number in the program is not sent as it is written.",
     explanation: r#"
-A number in the program loses digits, and nothing says that its input takes a string. Here the account would
-arrive without its zero. A spelling that may well be a number, such as `0x1F` or `1e3`, is a warning. Ratios such as
-`0.50` and file modes such as `0644` are not reported. The unsafe fix quotes it.
+A number in the program loses digits, and nothing says that its input expects a string. Here the
+account id would arrive without its leading zero. The unsafe fix quotes it.
+
+A spelling that could well be a number, such as `0x1F` or `1e3`, is only a warning. Ratios such as
+`0.50` and file modes such as `0644` are not reported.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -69,15 +71,15 @@ fn check_at_known_type<'a>(
     let help = match octal_reading(text) {
         _ if expected_type.ty.primitive() != Some(Primitive::Number) => return None,
         Some(_) if !is_file_mode && context.hides_literal(node) => {
-            "YAML reads the zero in front as octal, so leave it out".to_owned()
+            "YAML reads a number with a leading zero as octal, so remove the zero".to_owned()
         }
         Some(octal) if !is_file_mode => {
             format!(
-                "YAML reads the zero in front as octal: write {octal} if you mean that, or else leave the zero out"
+                "YAML reads a number with a leading zero as octal: write {octal} if you mean that, or else remove the zero"
             )
         }
         _ if loses_digits(text) => {
-            "a number in Pulumi has too few digits for it; write fewer".to_owned()
+            "Pulumi's numbers cannot hold this many digits; write fewer".to_owned()
         }
         _ => return None,
     };
@@ -116,7 +118,11 @@ fn check_at_unknown_type<'a>(
     if uses.iter().any(|used| used.type_context.is_lacking()) {
         return Some(
             finding
-                .help(help![format!("{text_or_number}; "), Command::SCHEMA, " learns which it is"])
+                .help(help![
+                    format!("{text_or_number}; "),
+                    Command::SCHEMA,
+                    " finds out which the provider takes"
+                ])
                 .into(),
         );
     }

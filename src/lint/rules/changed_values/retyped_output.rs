@@ -16,10 +16,11 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Output,
     check: Check::Analysis(check),
-    summary: "An output that is a number or boolean goes where a string is needed.",
+    summary: "A number or boolean output is used where a string is expected.",
     explanation: r#"
-An output such as `${db.port}` is a number or boolean, and goes where a string is needed. The fix puts it
-inside `fn::toJSON`, since in text Pulumi would print a million as `1e+06`. That is unsafe for an optional output, whose null would become `"null"`.
+An output such as `${db.port}` is a number or boolean, but is used where a string is expected. The
+fix wraps it in `fn::toJSON`. String interpolation would not do, because Pulumi prints a million
+there as `1e+06`. For an optional output the fix is unsafe, because a null would become `"null"`.
 
 ```yaml Pulumi.yaml
 resources:
@@ -63,11 +64,13 @@ fn check_output<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Optio
     let subject =
         used.site.map_or("this call".to_owned(), |site| format!("`{}`", shorten(site.text())));
     let (verb, help) = match used.site {
-        _ if !used.output.is_scalar() => ("holds", "write the items out, each inside `fn::toJSON`"),
-        Some(_) => ("gives", "put it inside `fn::toJSON` where a string is needed"),
-        None => ("gives", "put the call inside `fn::toJSON`"),
+        _ if !used.output.is_scalar() => {
+            ("contains", "list the items one by one, each inside `fn::toJSON`")
+        }
+        Some(_) => ("is", "put it inside `fn::toJSON` where a string is needed"),
+        None => ("returns", "put the call inside `fn::toJSON`"),
     };
-    let message = format!("{subject} {verb} {ty}, and Pulumi does not make text of it");
+    let message = format!("{subject} {verb} {ty}, and Pulumi does not convert it to a string");
     // An optional output may be absent, and then nothing wrong is sent, so deployment is allowed.
     let finding = RULE
         .finding(context.program.place(used.span), message)
@@ -86,11 +89,16 @@ fn check_output<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Optio
         ..Proposal::default()
     };
     if used.output.is_optional {
-        let advice = "put it inside `fn::toJSON`, if it always has a value; a null would become the text \"null\"";
+        let advice = format!(
+            "if it always has a value, write `fn::toJSON: {}`; a null would become the string \"null\"",
+            shorten(site.text())
+        );
         return Some(Lint::at(site, finding).proposing([proposal.advising(advice).guessing()]));
     }
-    let proposal = proposal
-        .advising(help![Command::FIX, " puts it inside `fn::toJSON`, which gives its text"]);
+    let proposal = proposal.advising(help![
+        Command::FIX,
+        " puts it inside `fn::toJSON`, which converts it to a string"
+    ]);
     Some(
         Lint::at(site, finding)
             .proposing([proposal.clone()])

@@ -3,6 +3,7 @@
 //! For example, labels are strings, but `labels: {version: "${version}"}` receives the number 1.3
 //! when the stack sets `version: "1.30"`. The fix points the reference at a binding.
 
+use super::conversion_help;
 use super::unconvertible_value::leading_zero_help;
 use crate::bind::{Change, Replacement};
 use crate::config::{Placement, Shape};
@@ -20,15 +21,17 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::CheckOnly,
     check: Check::Analysis(check),
-    summary: "Pulumi retypes or respells a referenced value.",
+    summary: "Pulumi changes the type or spelling of a referenced value.",
     explanation: r#"
-In a plain project, Pulumi would deliver a `${key}` in another type or spelling than its
-[target type](types.md#the-target-type). Here `"1.30"` would arrive as the number 1.3.
+In a plain project, Pulumi would send a `${key}` in the wrong spelling, or in a type other than its
+[expected type](types.md#the-expected-type). Here `"1.30"` would arrive as the number 1.3.
 
-The safe fix adds a binding: a declaration that makes Pulumi read the key's text in one type, without guessing.
-A binding holds no value, so it suits every stack. Where it would hide from Pulumi that a key is secret, a
-variable beside it passes the secrecy on. pyamlfix removes a binding when nothing reads it any more.
-Inside a structure Pulumi does not guess, so there the fix adds or removes quotes.
+The safe fix adds a binding: a declaration that makes Pulumi read the key in one type, without
+guessing. A binding contains no value, so it works for every stack. If the declaration would hide
+from Pulumi that the key is secret, the fix also adds a variable that keeps it secret. pyamlfix
+removes a binding once nothing reads it.
+
+Pulumi does not guess inside a list or map, so there the fix adds or removes quotes instead.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -144,7 +147,7 @@ fn with_fixes_and_help<'a>(
     wrong: &[&StackUse<'a>],
 ) -> Lint<'a> {
     if site.stack_uses().any(|stack_use| stack_use.problem().is_some()) {
-        return context.lint(site, finding.help("mend this reference's other error first"));
+        return context.lint(site, finding.help("fix this reference's other error first"));
     }
     let ty = site
         .first
@@ -156,9 +159,7 @@ fn with_fixes_and_help<'a>(
     };
     for proposal in &mut proposals {
         proposal.advice = Some(match proposal.changes.first() {
-            Some(Change::Replace(_, Replacement::AsText)) => {
-                help![Command::FIX, " makes text of it where it is read"]
-            }
+            Some(Change::Replace(_, Replacement::AsText)) => conversion_help(),
             _ => help![Command::FIX, format!(" binds it as {ty}")],
         });
     }
@@ -209,7 +210,7 @@ fn propose_requoting<'a>(
     if proposal.is_guess {
         proposal.serves = site.uses.iter().map(|used| (used.id, Access::Native)).collect();
     }
-    let advice = "inside a structure, quotes decide the type: add or remove them";
+    let advice = "inside a list or map, quotes decide the type: add or remove them";
     (!proposal.changes.is_empty()).then(|| proposal.advising(advice))
 }
 

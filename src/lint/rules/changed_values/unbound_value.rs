@@ -8,6 +8,7 @@ use crate::diagnostic::{Finding, Severity};
 use crate::eval::Access;
 use crate::infer::{Garbled, StackUse, UseId, UseSite, garbled};
 use crate::lint::parts::{cannot_bind, names, remove_inner_quotes, stacks_of};
+use crate::lint::rules::bindings::string_declaration_help;
 use crate::lint::rules::missing_values::unknown_key::suggestion;
 use crate::lint::similar_names::MAX_SUGGESTIONS;
 use crate::lint::{BindingPolicy, Check, Context, Lint, Pass, Rule, is_intended_as_text};
@@ -20,15 +21,20 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::CheckOnly,
     check: Check::Analysis(check),
-    summary: "A value that no file shows reaches a string through Pulumi's guess.",
+    summary: "A value that no file shows, such as a secret, may not arrive as a string.",
     explanation: r#"
-In a plain project, a secret or a value from an ESC environment reaches an input that needs a string.
-We cannot see the value, and Pulumi will guess its type, so a password of digits would arrive as `4.8151623e+07`.
-The safe fix binds it.
+In a plain project, a secret or a value from an ESC environment reaches an input that expects a
+string. pyamlfix cannot see the value, and Pulumi will guess its type, so a password made of digits
+would arrive as `4.8151623e+07`. The safe fix binds the key.
 
-It is a warning for a key that no file sets, and for a declared string at an input of unknown type, where the fix is unsafe.
-It is also the error for each reference that [`bind-all`](commands.md#settings) wants bound, and for one that only the release
-which the project states would send wrongly, such as `"3"` at an integer on 3.171.
+The rule also reports:
+
+- A key that no file sets. This is a warning.
+- A secret or ESC value that is declared as a string, at an input of unknown type. This is a
+  warning, and the fix is unsafe.
+- Each reference that the [`bind-all`](commands.md#settings) setting requires to be bound.
+- A value that only the project's oldest Pulumi version would send wrongly, such as `"3"` at an
+  integer input on 3.171.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -100,7 +106,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 fn report_lost_nested_secret<'a>(context: &Context<'_, 'a>, lost: &Garbled<'a>) -> Lint<'a> {
     let (key, stacks) = (lost.key.short(context.project.name), names(lost.stacks.iter().copied()));
     let message = format!(
-        "`{}` holds a secret{}, which Pulumi {} does not send as a part of a structure",
+        "`{}` contains a secret{}, which Pulumi {} does not send inside a list or map",
         shorten(key),
         on_stacks(&stacks),
         context.project.releases.oldest
@@ -111,7 +117,7 @@ fn report_lost_nested_secret<'a>(context: &Context<'_, 'a>, lost: &Garbled<'a>) 
         .help(help![
             "read the secret by its own path, or run ",
             Command::INIT,
-            ", whose hook does that"
+            " to install the hook, which does that for you"
         ])
         .key(key)
         .stacks(stacks);
@@ -210,8 +216,7 @@ fn report_site<'a>(
         (Err(_), false) => return None,
     };
     if site.first.origin.candidates.item().is_some() {
-        let why =
-            "a stack that does not set the key reads the variable of that name, and would stop";
+        let why = "a stack that does not set the key reads the variable of that name, and Pulumi would fail there";
         return Some(context.lint(site, finding.help("rename the variable").withheld_since(why)));
     }
     let proposals = match context.planner.bindings(site, access) {
@@ -250,7 +255,7 @@ fn choose_access<'a>(
         && site.stack_uses().all(|stack_use| stack_use.sent.primitive() == Some(Primitive::String));
     match context.planner.access(site)? {
         Access::Native if is_nested_string => Ok(Access::AsText),
-        Access::Native => Err("no alias reaches into a structure".to_owned()),
+        Access::Native => Err("a binding cannot read a value inside a list or map".to_owned()),
         access => Ok(access),
     }
 }
@@ -279,16 +284,17 @@ fn make_finding<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Re
             policy_severity,
         ),
         Reason::RequiredByPolicy => {
-            (format!("`{key}` is still read through Pulumi's guess"), policy_severity)
+            (format!("`{key}` is not bound, so Pulumi still guesses its type"), policy_severity)
         }
     };
     let finding = context.with_evidence(site, context.finding_at(&RULE, site, message));
     let finding = match reason {
         Reason::HiddenAtUnknownType => {
-            finding.label("the input may take something other than text").help(help![
-                "declare the key a string under `pyamlfix:` and `types:`, or run ",
+            finding.label("the input may expect something other than a string").help(help![
+                "run ",
                 Command::INIT,
-                ", whose hook sees the value"
+                " to install the hook, which sees the value; or, if it is a string, ",
+                string_declaration_help(context.project, &site.first.key_path)
             ])
         }
         _ => finding.help("give this input a variable of its own, or read the key directly"),

@@ -14,10 +14,11 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Values,
     check: Check::Analysis(check),
-    summary: "A value cannot have the type that it needs.",
+    summary: "A value cannot be converted to its expected type.",
     explanation: r#"
-A value cannot have the type that it needs, or has two readings and no type. One example is `"010"` for a key
-that is declared an integer, which Pulumi sends as text.
+A value cannot be converted to its [expected type](types.md#the-expected-type), as with `0,5` here.
+The rule also reports a value that could be read in two ways when no type says which, and `"010"`
+for a key that is declared as an integer, which Pulumi sends as a string.
 
 ```yaml Pulumi-src.yaml
 pyamlfix:
@@ -75,15 +76,14 @@ fn check_declared_type<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> 
         return None;
     }
     let message = format!(
-        "`{}` is written {}{}, and Pulumi would send it as text",
+        "`{}` is written {}{}, and Pulumi would send it as a string",
         context.key(site),
         context.as_written(first),
         on_stacks(&stacks)
     );
     let finding = context.with_evidence(site, context.finding_at(&RULE, site, message));
     let ty = site.first.type_context.expected_type()?.ty.with_article();
-    let help =
-        format!("write it as {ty} is written, with no zero in front, or else declare a string");
+    let help = format!("write it as {ty} with no leading zero, or declare the key as a string");
     Some(context.lint(site, with_stack_uses(finding, &stack_uses).help(help).stacks(stacks)))
 }
 
@@ -99,7 +99,7 @@ fn check_leading_zero<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> O
     let stack_uses = site.stack_uses_where(|stack_use| stack_use.has_two_readings());
     let (help, stacks) = (leading_zero_help(context, &stack_uses)?, stacks_of(&stack_uses));
     let message = format!(
-        "`{}`{} has a zero in front, so it may be meant as octal",
+        "`{}`{} has a leading zero, so it could be octal or decimal",
         context.key(site),
         on_stacks(&stacks)
     );
@@ -116,10 +116,10 @@ pub(crate) fn leading_zero_help(
         IntendedValue::Doubtful(decimal, Uncertainty::TwoReadings { .. })
             if decimal.is_structure() || decimal.is(Marks::MASKED) =>
         {
-            Some("write each number in it in decimal, with no zero in front".to_owned())
+            Some("write each number in it in decimal, with no leading zero".to_owned())
         }
         IntendedValue::Doubtful(decimal, Uncertainty::TwoReadings { octal }) => Some(format!(
-            "{} has two readings: write {octal} if it is octal, as a file mode is, or else {}",
+            "{} is ambiguous: write {octal} if it is octal, like a file mode, or {} if it is decimal",
             context.as_written(stack_use),
             decimal.show()
         )),

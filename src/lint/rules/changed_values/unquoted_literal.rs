@@ -1,6 +1,7 @@
 //! Reports a number or boolean literal in the program where a string is expected. Pulumi does not
 //! convert the literal, so `version: 1.10` under `tags:` is sent as the number 1.1.
 
+use super::conversion_help;
 use crate::bind::{Change, Replacement};
 use crate::config::{Type, literal};
 use crate::diagnostic::Severity;
@@ -11,7 +12,7 @@ use crate::lint::parts::QUOTE_THE_SECRET;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::schema::AtStrings;
-use crate::text::{Command, Help, help};
+use crate::text::Help;
 use crate::yaml::{EmitStyle, Node, Value, flow};
 
 pub(crate) const RULE: Rule = Rule {
@@ -19,10 +20,12 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Output,
     check: Check::Analysis(check),
-    summary: "A number or boolean literal stands where a string is needed.",
+    summary: "A number or boolean literal is used where a string is expected.",
     explanation: r#"
-A number or boolean in the program stands where a string is needed, and the provider [does not convert it](schemas.md#numbers-at-string-inputs).
-`tier: 1` is only a warning here, since it keeps its spelling and only the name `tags` asks for a string. The fix adds quotes.
+The program has an unquoted number or boolean where a string is expected, and the provider [does not
+convert it](schemas.md#numbers-at-string-inputs). The fix adds quotes. Here `1.10` is an error.
+`tier: 1` is only a warning, because it keeps its spelling, and only the name `tags` suggests that a
+string is expected.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -90,7 +93,7 @@ fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Opt
         .finding(context.program.place(node.span), message)
         .with_severity(severity)
         .label(expected_type.explain())
-        .help("give the input that needs a string a literal of its own, in quotes")
+        .help("write a separate, quoted value at the input that needs a string")
         .worded_for_secrets();
     let (quoted, is_secret) = (Value::string(text).show(), context.hides_literal(node));
     // The provider expands `1.2e+11` to digits. Quotes would change the value that it gets, and
@@ -99,9 +102,9 @@ fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Opt
         uses.iter().find_map(|used| converted_digits(node.scalar()?, expected_string(used)))
     {
         let help = if is_secret {
-            "put the digits or the text that you mean in quotes".to_owned()
+            "write the exact digits or text that you want, in quotes".to_owned()
         } else {
-            format!("write \"{digits}\" if these digits are meant, or else {quoted}")
+            format!("write \"{digits}\" if you want these digits, or else {quoted}")
         };
         return Some(
             finding.label("the provider turns this number into its digits").help(help).into(),
@@ -160,8 +163,7 @@ fn propose_conversion_at_readers<'a>(uses: &[&LiteralUse<'a>]) -> Option<Proposa
         .first()
         .map(|used| &used.node)
         .filter(|node| node.text() == Some(&print_scalar(&literal(node))))?;
-    let mut proposal =
-        Proposal::default().advising(help![Command::FIX, " makes text of it where it is read"]);
+    let mut proposal = Proposal::default().advising(conversion_help());
     for used in uses.iter().filter(|used| {
         expected_string(used)
             .is_some_and(|expected_type| severity_for(node, expected_type).is_some())

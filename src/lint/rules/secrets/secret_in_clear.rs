@@ -13,8 +13,10 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A credential is written in a file without encryption.",
     explanation: r#"
-A credential is written in a stack file or the program without encryption, and goes to an input that its provider marks secret.
-Anyone who reads the file has the value. The finding gives the `pulumi config set --secret` command that encrypts it. There is no fix, since only Pulumi can encrypt.
+A credential is written in a stack file or the program without encryption, and goes to an input that
+its provider marks as secret. Anyone who can read the file has the value. The finding shows the
+`pulumi config set --secret` command that encrypts it. There is no fix, because only Pulumi can
+encrypt.
 
 ```yaml Pulumi.yaml
 resources:
@@ -55,13 +57,15 @@ fn report_credential(context: &Context<'_, '_>, credential: &ClearCredential) ->
     };
     let Some(key_path) = &credential.key_path else {
         let command = encrypt(&KeyPath::whole(&Key::parse("NAME", project.name)?));
-        let help =
-            help!["write `${NAME}` in its place, and give that key the value with ", command];
-        return Some(warning("a credential is written in clear".to_owned()).help(help));
+        let help = help!["replace it with `${NAME}`, and set that key with ", command];
+        return Some(warning("a credential is written in plain text".to_owned()).help(help));
     };
     let (key, stacks) = (key_path.text(project.name), Vec::from_iter(stack.map(str::to_owned)));
-    let message =
-        format!("the credential `{}` is written in clear{}", shorten(&key), on_stacks(&stacks));
+    let message = format!(
+        "the credential `{}` is written in plain text{}",
+        shorten(&key),
+        on_stacks(&stacks)
+    );
     let instruction = if stack.is_some() {
         "encrypt it with "
     } else {

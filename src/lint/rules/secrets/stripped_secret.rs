@@ -11,6 +11,7 @@ use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::program::Reference;
 use crate::text::{Command, help, on_stacks, shorten};
+use crate::yaml::quote;
 use foldhash::HashMap;
 
 pub(crate) const RULE: Rule = Rule {
@@ -18,15 +19,19 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Output,
     check: Check::Analysis(check),
-    summary: "A secret would be put in the state in clear.",
+    summary: "A secret would be stored in the state in plain text.",
     explanation: r#"
-Pulumi would put a secret in the state in clear. Each of the three ways has a safe fix.
+Pulumi would store a secret in the state in plain text. This happens in three ways, and each has a
+safe fix.
 
-- An alias has a namespace in its `name`, so Pulumi forgets that the key is secret. The fix uses a binding that keeps
-  secrecy. It is only a warning while no stack has the key as a secret or has an ESC environment.
-- A structure with a secret in it goes through `fn::toJSON`, which drops the secrecy before Pulumi 3.174. The fix wraps
-  the structure in `fn::secret`. A project that [states](commands.md#settings) a later release is not reported.
-- A key is declared `secret: true` with no `type`, and a stack has it in plain text. The fix wraps each reference in `fn::secret`.
+- A declaration has a namespace in its `name`, as here, so Pulumi forgets that the key is secret.
+  The fix uses a binding that keeps it secret. This is only a warning as long as no stack has the
+  key as a secret or uses an ESC environment.
+- A list or map that contains a secret goes through `fn::toJSON`, whose result is not secret before
+  Pulumi 3.174. The fix wraps the list or map in `fn::secret`. This is not reported if the [`pulumi`
+  setting](commands.md#settings) is 3.174 or later.
+- A key is declared `secret: true` with no `type`, and a stack sets it in plain text. The fix wraps
+  each reference in `fn::secret`.
 
 ```yaml Pulumi.yaml
 configuration:
@@ -78,18 +83,20 @@ fn report_exposure<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Opti
     let (message, label, help) = match exposure {
         Exposure::NotEncrypted => (
             format!(
-                "`{name}` is declared secret, but is plain text{on}, so Pulumi puts it in the state in clear"
+                "`{name}` is declared secret, but is not encrypted{on}, so Pulumi stores it in the state in plain text"
             ),
             "`secret: true` does not make this secret",
             set_command(context.program, &KeyPath::whole(key), &stacks),
         ),
         Exposure::ThroughJson => (
             format!(
-                "`{name}` holds a secret{on}, which Pulumi before 3.174 puts in the state in clear"
+                "`{name}` contains a secret{on}, which Pulumi before 3.174 stores in the state in plain text"
             ),
-            "there `fn::toJSON` writes out a secret inside a structure",
-            "read each field by its own path, or state a newer release with the `pulumi` setting"
-                .into(),
+            "in those versions, `fn::toJSON` exposes a secret inside a list or map",
+            help![
+                "read each field by its own path; or, if everyone has Pulumi 3.174 or later, ",
+                "set this in the project file:\npyamlfix:\n  pulumi: \"3.174\""
+            ],
         ),
     };
     let finding = RULE.finding(context.program.place(reference.span), message);
@@ -119,30 +126,46 @@ fn check_alias<'a>(
     let key = alias.key.short(project.name);
     let (name, stacks) =
         (shorten(key), stacks_of(if secret.is_empty() { &unseen } else { &secret }));
-    let (on, consequence) = (on_stacks(&stacks), "in the state in clear");
+    let (on, consequence) = (on_stacks(&stacks), "in the state in plain text");
     let (message, severity) = if !secret.is_empty() {
-        (format!("`{name}` is a secret{on}, and this alias puts it {consequence}"), Severity::Error)
+        (
+            format!(
+                "`{name}` is a secret{on}, but reading it through this declaration stores it {consequence}"
+            ),
+            Severity::Error,
+        )
     } else if !unseen.is_empty() {
         (
             format!(
-                "`{name}` may be a secret from ESC{on}, which this alias would put {consequence}"
+                "`{name}` may be a secret from ESC{on}, and reading it through this declaration would store it {consequence}"
             ),
             Severity::Error,
         )
     } else {
         (
-            format!("if `{name}` becomes a secret, this alias will put it {consequence}"),
+            format!(
+                "if `{name}` becomes a secret, reading it through this declaration will store it {consequence}"
+            ),
             Severity::Warning,
         )
     };
     let label = match alias.declaration.alias_of() {
-        Some(_) => "an alias with a namespace in its `name` loses secrecy",
-        None => "a key that is declared and read with the project's prefix loses secrecy",
+        Some(_) => "Pulumi forgets that a key is secret if a declaration's `name` has a namespace",
+        None => {
+            "Pulumi forgets that a key is secret if it is declared and read with the project's prefix"
+        }
     };
+    let key_reference =
+        format!("secret if ${{{}}} is", KeyPath::whole(&alias.key).text(project.name));
+    let help = format!(
+        "read it with `fn::select: [0, [{}, {}]]`, whose result is secret whenever the key is",
+        quote(reference.text()),
+        quote(&key_reference)
+    );
     let finding = (RULE.finding(context.program.place(reference.span), message))
         .with_severity(severity)
         .label(label)
-        .help("pass it through `fn::select` beside the key itself, as a binding does")
+        .help(help)
         .key(key)
         .stacks(stacks);
     let binding = alias.primitive.filter(|_| reference.slot.is_evaluated()).map(|primitive| {
@@ -156,7 +179,7 @@ fn check_alias<'a>(
             serves: uses.iter().map(|used| (used.id, access)).collect(),
             ..Proposal::default()
         }
-        .advising(help![Command::FIX, " uses a binding that keeps secrecy"])
+        .advising(help![Command::FIX, " uses a binding that keeps it secret"])
     });
     let wrap_in_secret =
         if severity == Severity::Error { Proposal::conceal(reference, &alias.key) } else { None };
@@ -178,7 +201,7 @@ mod tests {
                 "configuration: {far: {name: 'x:k', type: String}}\noutputs: {it: '${far}'}",
                 "'x:k': {secure: abc}",
                 Some(
-                    "error: `x:k` is a secret on dev, and this alias puts it in the state in clear",
+                    "error: `x:k` is a secret on dev, but reading it through this declaration stores it in the state in plain text",
                 ),
             ),
             (

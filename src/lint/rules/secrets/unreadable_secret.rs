@@ -13,10 +13,11 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Output,
     check: Check::Analysis(check),
-    summary: "Pulumi cannot decrypt a secret, or does not take it for one.",
+    summary: "Pulumi cannot decrypt a secret, or does not recognise it as one.",
     explanation: r#"
-A ciphertext was copied between stacks that have different salts or keys, so one of them cannot decrypt it. The rule
-also reports a ciphertext that has lost its `secure:`, which Pulumi would send as it stands. Neither needs a decryption.
+A ciphertext was copied between stacks that have different salts or keys, so one of the stacks
+cannot decrypt it. The rule also reports a ciphertext that has lost its `secure:`, which Pulumi
+would send as ordinary text. pyamlfix finds both without decrypting anything.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -116,11 +117,12 @@ fn have_different_keys(one: &File, other: &File) -> bool {
 
 fn report_missing_secure(context: &Context<'_, '_>, text: &Ciphertext<'_>) -> Finding {
     let key = text.key.short(context.project.name);
-    let message = format!("`{}` holds a ciphertext that Pulumi takes for plain text", shorten(key));
+    let message =
+        format!("`{}` contains a ciphertext that Pulumi treats as plain text", shorten(key));
     let finding = RULE
         .finding(text.file.at(text.node.span), message)
         .label("the provider would get the ciphertext itself")
-        .help("put it alone under `secure:`, with an ordinary space after the colon")
+        .help("write it as `{secure: CIPHERTEXT}`, with an ordinary space after the colon")
         .key(key)
         .worded_for_secrets()
         .stacks(names([text.stack]));
@@ -136,7 +138,7 @@ fn report_copied(
 ) -> Finding {
     let key = second.key.short(context.project.name);
     let message = format!(
-        "`{}` has the same ciphertext on {} and {}, which have different keys",
+        "`{}` has the same ciphertext on {} and {}, which have different encryption keys",
         shorten(key),
         first.stack.label(),
         second.stack.label()

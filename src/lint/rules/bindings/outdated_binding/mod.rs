@@ -27,9 +27,12 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A binding that pyamlfix wrote is out of date or unused, or has a better form.",
     explanation: r#"
-A binding that pyamlfix wrote no longer fits. It is an error if its key's default or secrecy has changed, if a new key has taken
-its name, or if the project was renamed. It is a warning if nothing reads it, as here, or if its form no longer suits the `pulumi` setting.
-The safe fix rewrites or removes it. References to a name that a key has taken go on reading the binding, so read the new key only after the fix.
+A binding that pyamlfix wrote is out of date. The safe fix rewrites or removes it.
+
+It is a warning if nothing reads the binding, as here, or if its form no longer suits the `pulumi`
+setting. It is an error if the key's default or secrecy has changed, if the project was renamed, or
+if a new config key has the binding's name. In that last case the fix points existing references at
+the renamed binding, so run it before you add references to the new key.
 
 ```yaml Pulumi.yaml
 configuration:
@@ -151,7 +154,7 @@ fn report_unused<'a>(
     report_with_removal(
         context,
         binding,
-        "has no reader left",
+        "is no longer used",
         Proposal::default().advising(help![Command::FIX, " removes it"]),
     )
 }
@@ -175,9 +178,13 @@ fn check_empty_text_order<'a>(
     if changes.is_empty() {
         return None;
     }
-    let finding = binding_finding(context, binding, "follows a secret, on which Pulumi can crash")?;
+    let finding = binding_finding(context, binding, "follows a secret, which can crash Pulumi")?;
     let proposal = Proposal { changes, ..Proposal::default() };
-    Some(Lint::from(finding).proposing([proposal.advising(help![Command::FIX, " puts it first"])]))
+    Some(
+        Lint::from(finding).proposing([
+            proposal.advising(help![Command::FIX, " moves it in front of the secret"])
+        ]),
+    )
 }
 
 /// Returns the names of the keys and variables whose value is secret on some stack.
@@ -222,8 +229,15 @@ fn check_form<'a>(
         ..Proposal::default().advising(help![Command::FIX, " rewrites it"])
     };
     let problem = match form {
-        Form::Deprecated => "is not in the form that is right on every supported release",
-        Form::Named | Form::Prefixed => "has a form for which Pulumi prints no deprecation warning",
+        Form::Deprecated => {
+            "must move to `configuration:` to work on every Pulumi version that the project supports"
+        }
+        _ if Form::of_alias(alias) != Form::Deprecated => {
+            "has a form that no longer suits this project"
+        }
+        Form::Named | Form::Prefixed => {
+            "can move to `config:`, which avoids Pulumi's deprecation warning"
+        }
     };
     report_with_removal(context, binding, problem, proposal)
 }

@@ -226,7 +226,7 @@ fn report_old_prefix<'a>(
         rule,
         declaration.entry,
         message,
-        proposal.advising(help![Command::FIX, " gives it the new one"]),
+        proposal.advising(help![Command::FIX, " updates it to the new name"]),
     )
 }
 
@@ -247,7 +247,7 @@ fn propose_rename<'a>(
     Proposal { changes, ..Proposal::default() }
 }
 
-/// Reports a stale binding as an error. `without_consequences` recognises it by `Stage::Upkeep`.
+/// Reports a stale binding as an error. `suppress_consequences` recognises it by `Stage::Upkeep`.
 fn report_stale<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,
@@ -258,6 +258,6 @@ fn report_stale<'a>(
     let finding = rule
         .finding(context.program.place(entry.key.span), message)
         .with_severity(Severity::Error)
-        .help(help!["delete the binding, read the key itself, and run ", Command::FIX]);
+        .help(help!["delete the binding, read the key directly, and run ", Command::FIX]);
     Lint::from(finding).proposing([Proposal { stage: Stage::Upkeep, ..proposal }])
 }

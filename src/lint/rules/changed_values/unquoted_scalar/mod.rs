@@ -17,6 +17,7 @@ use crate::infer::{
     Analysis, ConfigLeaf, ExpectedType, ScalarId, holds_respelled, is_everyday, is_respelled,
 };
 use crate::lint::parts::{QUOTE_THE_SECRET, names};
+use crate::lint::rules::bindings::string_declaration_help;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::secrecy::Secrets;
@@ -28,13 +29,18 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Output,
     check: Check::Analysis(check),
-    summary: "The Pulumi CLI respells an unquoted value.",
+    summary: "The Pulumi CLI changes the spelling of an unquoted value.",
     explanation: r#"
-The Pulumi CLI respells an unquoted value in a stack file or a default, in a project of any language, and a map's keys too.
-Here `1.10` would become `1.1`, and `007` would become `7`. The fix adds quotes, and is safe for a map's key and where a string is needed.
-In another language than YAML the program is unseen, so only a provider's setting is fixed. Exponent form, as in `1.2e+11`, has no fix at a provider that makes digits of it.
-A null is a warning, and so are `True` and `0.50` when their type is unknown. So that no digit is lost on Pulumi 3.170 to 3.173, a project
-that states such a release also needs quotes around an integer of more than 15 digits.
+The Pulumi CLI changes the spelling of an unquoted value or map key in a stack file or a default,
+whatever the project's language. Here `1.10` would become `1.1`, and `007` would become `7`. The fix
+adds quotes. It is safe for a map key, and wherever a string is expected.
+
+- pyamlfix cannot read a program in a language other than YAML, so there it fixes only providers'
+  settings.
+- Exponent form, as in `1.2e+11`, has no fix if the provider expands it to digits.
+- A null is only a warning. So are `True` and `0.50`, if their expected type is unknown.
+- Pulumi 3.170 to 3.173 round an integer of more than 15 digits. If the `pulumi` setting names one
+  of those versions, such an integer needs quotes too.
 
 ```yaml Pulumi.yaml
 config:
@@ -175,8 +181,8 @@ impl<'l, 'a> Respelled<'l, 'a> {
     fn describe_result(&self) -> String {
         match self.cli_text.as_deref() {
             None => "an error".to_owned(),
-            Some("") => "empty text".to_owned(),
-            Some(_) if self.is_secret => "another text".to_owned(),
+            Some("") => "an empty string".to_owned(),
+            Some(_) if self.is_secret => "a different value".to_owned(),
             Some(text) => shorten(text),
         }
     }
@@ -225,23 +231,25 @@ impl<'l, 'a> Respelled<'l, 'a> {
     }
 
     /// Returns the help to show when adding quotes could break some input.
-    fn help_without_fix(&self) -> String {
+    fn help_without_fix(&self, context: &Context<'_, '_>) -> String {
         let result = self.describe_result();
         match self.first_string_use() {
-            _ if self.is_null() => "write \"\" for empty text".to_owned(),
+            _ if self.is_null() => "write \"\" for an empty string".to_owned(),
             _ if self.is_secret => {
                 "put it in quotes if it is text, or else write it as a plain number".to_owned()
             }
             _ if self.cli_text.is_none() => format!("write {}", self.quoted().show()),
-            Some(_) if self.is_converted_by_provider() => format!(
-                "write {result} if these digits are meant, or else {}",
-                self.quoted().show()
-            ),
+            Some(_) if self.is_converted_by_provider() => {
+                format!("write {result} if you want these digits, or else {}", self.quoted().show())
+            }
             Some(_) => {
-                format!("write {result} if that will do, or give the text a key of its own")
+                format!(
+                    "write {result} if that is acceptable, or use a separate, quoted key where a string is needed"
+                )
             }
             None => format!(
-                "write {result}; if it is text, declare that under `pyamlfix:` and `types:`"
+                "write {result}; or, if it is a string, {}",
+                string_declaration_help(context.project, &self.first.key_path)
             ),
         }
     }
@@ -252,7 +260,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
         match self.first_string_use() {
             _ if self.is_secret => QUOTE_THE_SECRET.to_owned(),
             _ if self.is_null() => {
-                format!("write \"\" for empty text, or {quoted} for these letters")
+                format!("write \"\" for an empty string, or {quoted} to keep it as written")
             }
             None if self.cli_text.is_some() => {
                 format!("write {quoted} if it is text, or else {}", self.describe_result())
@@ -313,7 +321,7 @@ fn check_scalar<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Op
     let help = if is_unseen && !respelled.is_converted_by_provider() {
         respelled.help_with_fix()
     } else {
-        respelled.help_without_fix()
+        respelled.help_without_fix(context)
     };
     let finding = RULE
         .finding(written.place(), message)

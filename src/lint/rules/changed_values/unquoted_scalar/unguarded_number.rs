@@ -72,14 +72,14 @@ fn report_number<'a>(
 ) -> Option<Lint<'a>> {
     let (key, stacks) = (used.key_path.text(context.project.name), names([stack_use.stack]));
     let message = format!(
-        "a rendered file cannot see a zero that is added to the unquoted number in `{}`{}",
+        "the number in `{}` is unquoted{}, so the rendered file would not notice an edit such as 1.1 to 1.10",
         shorten(&key),
         on_stacks(&stacks)
     );
     let finding = rule
         .finding(written.place(), message)
         .with_severity(Severity::Warning)
-        .help(help!["run ", Command::DEFAULT, " again after each edit of it"])
+        .help(help!["run ", Command::DEFAULT, " again each time you edit the value"])
         .key(key)
         .worded_for_secrets()
         .stacks(stacks);

@@ -82,9 +82,9 @@ fn report_key<'a>(
 
     let finding = rule
         .finding(structure.file.at(node.span), message)
-        .label("the keys of a map are text")
+        .label("map keys are strings")
         .help(format!(
-            "write {} if that will do, or else {} here and where it is read",
+            "write {} if that is acceptable, or else {} both here and where it is read",
             respelled.show(),
             quoted.show()
         ))
