@@ -1,4 +1,4 @@
-//! A mistake in the `pyamlfix:` block.
+//! Reports mistakes in the `pyamlfix:` block, both in its types and in its settings.
 
 use crate::config::{Release, SettingMistake, Settings, Stated, check_pattern};
 use crate::diagnostic::Severity;
@@ -13,7 +13,8 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::WithRuleNames(check),
     summary: "The `pyamlfix` block has a mistake.",
     explanation: r#"
-The `pyamlfix:` block has a mistake.
+The `pyamlfix:` block has a mistake, such as an unknown type, setting or rule name. Here `float`
+should be `number`.
 
 ```yaml Pulumi.yaml
 pyamlfix:
@@ -23,13 +24,15 @@ pyamlfix:
 "#,
 };
 
+const TYPES_HELP: &str =
+    "write one `KEY: TYPE` line for each key, as in:\npyamlfix:\n  types:\n    version: string";
+
 fn check<'a>(context: &Context<'_, 'a>, rule_names: &[&str]) -> Vec<Lint<'a>> {
     let project = context.project;
     let finding = |(place, why): (Location, String)| RULE.finding(place, why);
-    let of_types = project.pinned.mistakes.iter().cloned().map(finding);
-    let of_types = of_types
-        .map(|finding| finding.help("write `KEY: TYPE` lines under `pyamlfix:` and `types:`"));
-    of_types
+    let in_types = project.pinned.mistakes.iter().cloned().map(finding);
+    let in_types = in_types.map(|finding| finding.help(TYPES_HELP));
+    in_types
         .chain(
             mistakes_in(&project.settings, rule_names)
                 .into_iter()
@@ -39,7 +42,8 @@ fn check<'a>(context: &Context<'_, 'a>, rule_names: &[&str]) -> Vec<Lint<'a>> {
         .collect()
 }
 
-/// Those of form, and the names of rules and releases that do not exist.
+/// Returns the mistakes in `settings`: malformed entries, unknown rule names, and invalid Pulumi
+/// versions and `exclude` patterns.
 pub(crate) fn mistakes_in(settings: &Settings, rule_names: &[&str]) -> Vec<SettingMistake> {
     let rules = settings.rule_names().filter_map(|stated| {
         if rule_names.contains(&stated.text.as_str()) {

@@ -1,4 +1,6 @@
-//! A value that `render` or `compile` may not inline and cannot bind.
+//! Reports a value that `render` or `compile` must not inline and cannot bind.
+//!
+//! `render` creates these findings with the functions here, and `check` collects them by rendering.
 
 use crate::bind::OTHER_SHAPES;
 use crate::diagnostic::{Finding, Severity};
@@ -18,8 +20,8 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::ByRendering(check),
     summary: "A value can be neither inlined nor bound.",
     explanation: r#"
-A value may not be inlined, because it is secret or ESC may override it, and no
-[binding](how-it-works.md#inline-or-bind) can give its type.
+A value must not be inlined, because it is secret or ESC may override it, and no
+[binding](how-it-works.md#inline-or-bind) can produce its type.
 
 ```yaml Pulumi-src.yaml
 outputs:
@@ -33,10 +35,11 @@ config:
 "#,
 };
 
-/// Renders the program for each stack, unless every reference is sure to be inlined.
+/// Renders the program for each stack and collects this rule's findings. Skips the rendering if
+/// every reference can certainly be inlined.
 fn check(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
     let has_shared_literal = analysis.literals.iter().any(|used| used.is_in_variable);
-    if !analysis.may_fail && !has_shared_literal && analysis.sites().all(is_straightforward) {
+    if !analysis.may_fail && !has_shared_literal && analysis.sites().all(can_always_be_inlined) {
         return Vec::new();
     }
     let mut by_place: OrderedMap<_, Finding> = OrderedMap::default();
@@ -52,8 +55,8 @@ fn check(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
     by_place.into_values().collect()
 }
 
-/// A plain scalar that an input reads directly can always be inlined, so nothing need be tried.
-fn is_straightforward(site: UseSite<'_, '_>) -> bool {
+/// True for a visible, non-secret scalar that an input reads directly, not through a variable.
+fn can_always_be_inlined(site: UseSite<'_, '_>) -> bool {
     let reference = site.first.origin;
     let is_plain = |stack_use: &StackUse| {
         stack_use.lookup.hidden().is_none()
@@ -66,10 +69,11 @@ fn is_straightforward(site: UseSite<'_, '_>) -> bool {
     !reference.in_variable && reference.slot != Slot::Key && site.stack_uses().all(is_plain)
 }
 
+/// Reports a use site that cannot be bound. `why` completes "cannot be bound, since ...".
 pub(crate) fn at_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, why: &str) -> Lint<'a> {
     let label = match site.stack_uses().find_map(|stack_use| stack_use.lookup.hidden()) {
         Some(hidden) => {
-            format!("a value that is not in plain sight ({}) is never inlined", hidden.name())
+            format!("a hidden value ({}) is never inlined", hidden.name())
         }
         None => "this value is not inlined".to_owned(),
     };
@@ -80,13 +84,14 @@ pub(crate) fn at_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, why:
     let help = if is_secret {
         help!["put it in quotes if it is text, as ", Command::FIX, " does"]
     } else {
-        format!("store the value as it must arrive, in quotes if it is text, and give it a plain type; {OTHER_SHAPES}").into()
+        format!("set the value exactly as it should be sent, in quotes if it is text, and read it as a string, integer, number or boolean; {OTHER_SHAPES}").into()
     };
     context
         .lint(site, context.finding_at(&RULE, site, message).label(label).help(help).stacks(stacks))
 }
 
-/// For output that the proof objects to: one finding for each place. `why` says what would happen there.
+/// Reports rendered output that fails the proof, with one finding for each place in the program.
+/// `why` describes what would go wrong there.
 pub(crate) fn for_violations<'a>(
     program: &Program<'_>,
     violations: &[Violation<'a>],
@@ -94,7 +99,7 @@ pub(crate) fn for_violations<'a>(
 ) -> Vec<Finding> {
     let (mut findings, mut places) = (Vec::new(), HashSet::default());
     for violation in violations {
-        let place = place_of(program, violation);
+        let place = span_of_input(program, violation);
         if places.insert(place) {
             let message = format!("the program cannot be resolved, since {}", why(violation));
             findings.push(
@@ -107,8 +112,9 @@ pub(crate) fn for_violations<'a>(
     findings
 }
 
-/// The deepest part of the program on the way to the input that would suffer.
-fn place_of(program: &Program<'_>, violation: &Violation<'_>) -> Span {
+/// Returns the span of the innermost program node on the path to the violation's input, or the
+/// start of the program if the violation has no input.
+fn span_of_input(program: &Program<'_>, violation: &Violation<'_>) -> Span {
     let Some(input) = violation.input() else {
         return Span::at(program.project.program.root().span.start);
     };

@@ -1,4 +1,5 @@
-//! A placeholder that is a number or boolean only because its value has no quotes.
+//! Reports a placeholder with no `|TYPE` that is a number or boolean only because its value is
+//! unquoted. `pulumi config set` adds quotes, which would silently make it a string.
 
 use crate::bind::{Change, Replacement, apparent_type, type_of};
 use crate::config::{Placement, Shape, Type};
@@ -8,7 +9,7 @@ use crate::infer::{StackUse, UseSite};
 use crate::lint::parts::{stacks_of, with_values};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
-use crate::program::Syntax;
+use crate::program::{OPENER, Syntax};
 use crate::text::on_stacks;
 
 pub(crate) const RULE: Rule = Rule {
@@ -16,11 +17,11 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::CheckOnly,
     check: Check::Analysis(check),
-    summary: "Only the lack of quotes gives a placeholder its type.",
+    summary: "A placeholder is a number or boolean only because its value is unquoted.",
     explanation: r#"
-A placeholder is a number or boolean only because its value has no quotes, and
-`pulumi config set` adds quotes to every top-level value. The fix pins the type, and is safe when
-all stacks agree on it.
+A placeholder is a number or boolean only because its value has no quotes. `pulumi config set` adds
+quotes to every top-level value, which would make it a string. The fix adds the type, as in
+`$<config:replicas|integer>`, and is safe if all stacks agree on that type.
 
 ```yaml Pulumi-src.yaml
 outputs:
@@ -38,22 +39,29 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let is_untyped = |site: &UseSite| {
         site.reference().syntax == Syntax::Placeholder(None) && site.first.expected_type().is_none()
     };
-    context.analysis.sites().filter(is_untyped).filter_map(|site| lint(context, site)).collect()
+    context
+        .analysis
+        .sites()
+        .filter(is_untyped)
+        .filter_map(|site| check_site(context, site))
+        .collect()
 }
 
-/// The type of an unquoted number or boolean at the top of a key.
-fn bare_type(stack_use: &StackUse<'_>) -> Option<Type> {
+/// Returns the type of the key's value, if the whole value is an unquoted number or boolean.
+fn unquoted_type(stack_use: &StackUse<'_>) -> Option<Type> {
     stack_use.lookup.written().filter(|written| written.placement == Placement::Top)?;
     type_of(stack_use.value()?).filter(|ty| *ty != Type::String && ty.primitive().is_some())
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
-    let bare = site.stack_uses_where(|stack_use| bare_type(stack_use).is_some());
+fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let unquoted = site.stack_uses_where(|stack_use| unquoted_type(stack_use).is_some());
     let (first, agreed) =
-        (bare_type(bare.first()?)?, apparent_type(site.stack_uses()).ok().flatten());
-    let fraction =
-        bare.iter().filter_map(|stack_use| bare_type(stack_use)).find(|ty| *ty == Type::Number);
-    let (ty, stacks) = (agreed.or(fraction).unwrap_or(first), stacks_of(&bare));
+        (unquoted_type(unquoted.first()?)?, apparent_type(site.stack_uses()).ok().flatten());
+    let fraction = unquoted
+        .iter()
+        .filter_map(|stack_use| unquoted_type(stack_use))
+        .find(|ty| *ty == Type::Number);
+    let (ty, stacks) = (agreed.or(fraction).unwrap_or(first), stacks_of(&unquoted));
     let message = format!(
         "`{}` is {}{} only because it has no quotes",
         context.key(site),
@@ -62,15 +70,15 @@ fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>
     );
     let finding = (context.finding_at(&RULE, site, message).allowing_deployment_if(true))
         .label("`pulumi config set` adds quotes, which would make this a string")
-        .help(format!("pin the type with `|{ty}`"))
+        .help(format!("add the type, as in `{OPENER}{}|{ty}>`", context.key(site)))
         .stacks(stacks);
-    let places = bare.iter().filter_map(|stack_use| {
+    let places = unquoted.iter().filter_map(|stack_use| {
         Some((stack_use.lookup.written()?.place(), "written here".to_owned()))
     });
     let lint = context.lint(site, with_values(finding, places));
-    // In a plain project, binding the placeholder fixes its type too.
+    // In a plain project, `unresolved-placeholder` binds the placeholder, which also sets its type.
     let is_bound_instead = context.project.shape == Shape::Plain && agreed.is_some();
-    let proposal = if !is_bound_instead { pin(site, ty) } else { None };
+    let proposal = if !is_bound_instead { propose_explicit_type(site, ty) } else { None };
     Some(
         lint.proposing(
             proposal.map(|proposal| Proposal { is_guess: agreed.is_none(), ..proposal }),
@@ -78,7 +86,8 @@ fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>
     )
 }
 
-fn pin<'a>(site: UseSite<'_, 'a>, ty: Type) -> Option<Proposal<'a>> {
+/// Proposes adding `|TYPE` to the placeholder.
+fn propose_explicit_type<'a>(site: UseSite<'_, 'a>, ty: Type) -> Option<Proposal<'a>> {
     let access = Access::Alias(ty.primitive()?);
 
     Some(Proposal {

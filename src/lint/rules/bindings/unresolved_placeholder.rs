@@ -1,4 +1,4 @@
-//! A placeholder that would reach Pulumi as literal text.
+//! Reports a placeholder that nothing replaces, so that Pulumi would send it as literal text.
 
 use crate::bind::{Change, Replacement};
 use crate::config::{Declaration, Primitive, Shape};
@@ -19,8 +19,9 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "Nothing will resolve a placeholder.",
     explanation: r#"
-A placeholder stands in a plain project, in a key's default, or in a setting that Pulumi reads before the
-hook runs. In a plain project the safe fix turns it into a binding.
+A placeholder is in a place where nothing replaces it: in a plain project, in a key's default, or in
+a setting that Pulumi reads before the hook runs. Pulumi would use its literal text. In a plain
+project, the safe fix turns it into a binding.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -46,31 +47,33 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         by_placeholder.entry(site.first.origin.id).or_default().push(site);
     }
     let mut lints: Vec<Lint> =
-        by_placeholder.values().filter_map(|sites| lint(context, sites)).collect();
+        by_placeholder.values().filter_map(|sites| report_placeholder(context, sites)).collect();
     if context.project.shape != Shape::Foreign {
         lints.extend(
             context
                 .project
                 .declarations
                 .iter()
-                .filter_map(|declaration| in_default(context, declaration)),
+                .filter_map(|declaration| check_default(context, declaration)),
         );
     }
     lints
 }
 
-fn with_placeholder(node: &Node) -> Option<&Node> {
+/// Finds the first scalar in `node` that contains a placeholder.
+fn find_placeholder(node: &Node) -> Option<&Node> {
     match node.text() {
         Some(text) => {
             parts(text).any(|(_, part)| matches!(part, Part::Placeholder { .. })).then_some(node)
         }
-        None => node.children().find_map(with_placeholder),
+        None => node.children().find_map(find_placeholder),
     }
 }
 
-/// Pulumi reads a default before any placeholder is filled in, in every shape.
-fn in_default<'a>(context: &Context<'_, 'a>, declaration: &Declaration<'a>) -> Option<Lint<'a>> {
-    let node = with_placeholder(declaration.default()?)?;
+/// Reports a placeholder in a key's default. In every shape, Pulumi reads defaults before
+/// placeholders are replaced.
+fn check_default<'a>(context: &Context<'_, 'a>, declaration: &Declaration<'a>) -> Option<Lint<'a>> {
+    let node = find_placeholder(declaration.default()?)?;
     let key = context.project.key_path_of(declaration)?.key;
     let mut stacks = context.analysis.stacks.clone();
     stacks.retain(|stack| !stack.settings.contains_key(&key) && !stack.hidden.contains_key(&key));
@@ -81,16 +84,20 @@ fn in_default<'a>(context: &Context<'_, 'a>, declaration: &Declaration<'a>) -> O
         format!("nothing will resolve the placeholder in the default of `{}`", shorten(short));
     let finding = RULE
         .finding(declaration.file.at(node.span), message)
-        .label("Pulumi would send this text as it stands")
+        .label("Pulumi would send the placeholder as literal text")
         .help("write the value here, or put the text under `variables:` and read that")
         .allowing_deployment_if(stacks.is_empty() || !is_read);
     Some(finding.worded_for_secrets().key(short).stacks(names(stacks)).into())
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint<'a>> {
+/// Reports one placeholder. `sites` are its own site and those that read it through a variable.
+fn report_placeholder<'a>(
+    context: &Context<'_, 'a>,
+    sites: &[UseSite<'_, 'a>],
+) -> Option<Lint<'a>> {
     let site = *sites.iter().find(|site| site.is_at_origin())?;
     let label = match context.project.shape {
-        Shape::Plain | Shape::Component => "Pulumi would send this text as it stands",
+        Shape::Plain | Shape::Component => "Pulumi would send the placeholder as literal text",
         _ => "Pulumi reads this setting before the hook runs",
     };
     let message = format!("nothing will resolve the placeholder for `{}`", context.key(site));
@@ -98,26 +105,27 @@ fn lint<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint
         .finding_at(&RULE, site, message)
         .label(label)
         .stacks(names(context.analysis.stacks.iter().copied()));
-    let is_broken = sites
+    let has_other_error = sites
         .iter()
         .flat_map(|site| site.stack_uses())
         .any(|stack_use| stack_use.problem().is_some() || context.is_missing(stack_use));
-    let (help, proposal) = match binding(context, site, sites) {
+    let (help, proposal) = match propose_binding(context, site, sites) {
         _ if context.project.shape == Shape::Component => {
             ("a component has no config; declare an input, and write `${name}`".into(), None)
         }
         _ if site.reference().slot == Slot::Setting => {
             ("write the value here, or render the project from Pulumi-src.yaml".into(), None)
         }
-        _ if is_broken => (help!["mend its other error, then run ", Command::FIX], None),
-
+        _ if has_other_error => (help!["fix its other error, then run ", Command::FIX], None),
         Ok(proposal) => ("use a hooked project (`compiler: pyamlfix compile`)".into(), proposal),
         Err(why) => (cannot_bind(&why), None),
     };
     Some(context.lint(site, finding.help(help)).proposing(proposal))
 }
 
-fn binding<'a>(
+/// Proposes replacing the placeholder at `origin` with a binding, and binding the other `sites`
+/// that read it. The error says why a site cannot be bound.
+fn propose_binding<'a>(
     context: &Context<'_, 'a>,
     origin: UseSite<'_, 'a>,
     sites: &[UseSite<'_, 'a>],
@@ -126,11 +134,11 @@ fn binding<'a>(
     else {
         return Ok(None);
     };
-    // Each reader gets a binding of its own below.
+    // Other readers need no preserving edits, because each gets its own binding below.
     proposal.upkeep.clear();
     if let Some(Change::Replace(_, replacement)) = proposal.changes.first_mut()
         && let Replacement::Bind(key_path, Access::Alias(primitive)) = replacement
-        && is_against_its_need(context, origin, *primitive)
+        && differs_from_expected_type(context, origin, *primitive)
     {
         *replacement = Replacement::BindAs(Binding {
             choice: TypeChoice::Asked,
@@ -150,18 +158,19 @@ fn binding<'a>(
             proposal.is_guess |= more.is_guess;
         }
     }
-    Ok(Some(proposal.advising(help![Command::FIX, " turns it into a native binding"])))
+    Ok(Some(proposal.advising(help![Command::FIX, " turns it into a binding"])))
 }
 
-/// A binding like any other would later be rewritten to meet that need.
-fn is_against_its_need<'a>(
+/// True if `primitive` is not the type that a plain `${key}` would be expected to have here. The
+/// binding must then record that its type was explicit, or a later fix would rewrite it.
+fn differs_from_expected_type<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
     primitive: Primitive,
 ) -> bool {
-    let needs = TypeResolver::new(context.project);
+    let resolver = TypeResolver::new(context.project);
     let differs = |used: &Use<'a>| {
-        needs
+        resolver
             .unbound(used)
             .is_some_and(|expected_type| used.primitive(expected_type.ty) != Some(primitive))
     };

@@ -1,4 +1,5 @@
-//! A structure in a variable whose part must have two types at once.
+//! Reports a reference in a variable's list or map, when two uses of that variable expect different
+//! types for it.
 
 use crate::config::Shape;
 use crate::diagnostic::Severity;
@@ -10,9 +11,11 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::CheckOnly,
     check: Check::Analysis(check),
-    summary: "One place in a variable must have two types.",
+    summary: "A value in a variable is needed in two different types.",
     explanation: r#"
-In a plain project, a structure in a variable is passed whole to places that need different types for one part.
+In a plain project, a variable's list or map is passed whole to two places that expect different
+types for the same item. Here `fn::join` needs `size` as a string, and `fn::select` needs it as a
+number.
 
 ```yaml Pulumi.yaml
 variables:
@@ -30,22 +33,23 @@ config:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    // In the other shapes, each reader gets a copy in its own types.
+    // In a hooked or rendered project, each use gets its own correctly typed copy of the variable.
     if context.project.shape != Shape::Plain {
         return Vec::new();
     }
     let sites: Vec<UseSite> =
         context.analysis.sites().filter(|site| site.first.expected_type().is_some()).collect();
-    let shared = sites.chunk_by(|a, b| a.reference().id == b.reference().id);
-    shared.filter_map(|sites| conflict(context, sites)).collect()
+    let by_reference = sites.chunk_by(|a, b| a.reference().id == b.reference().id);
+    by_reference.filter_map(|sites| check_reference(context, sites)).collect()
 }
 
-fn conflict<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint<'a>> {
+/// Reports a reference if its use sites, given in `sites`, expect different primitive types.
+fn check_reference<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint<'a>> {
     let (&site, others) = sites.split_first()?;
-    let kind = |site: &UseSite| {
+    let primitive = |site: &UseSite| {
         site.first.expected_type().map(|expected_type| site.first.primitive(expected_type.ty))
     };
-    let other = others.iter().find(|other| kind(other) != kind(&site))?;
+    let other = others.iter().find(|other| primitive(other) != primitive(&site))?;
     let (one, other) = (
         site.first.expected_type()?.ty.with_article(),
         other.first.expected_type()?.ty.with_article(),

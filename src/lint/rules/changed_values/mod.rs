@@ -1,4 +1,4 @@
-//! Rules about a value that reaches an input in another type or spelling than it was written in.
+//! Rules about a value that reaches an input in a different type or spelling than was written.
 
 pub(crate) mod conflicting_types;
 pub(crate) mod empty_value;
@@ -13,3 +13,10 @@ pub(crate) mod unbound_value;
 pub(crate) mod unconvertible_value;
 pub(crate) mod unquoted_literal;
 pub(crate) mod unquoted_scalar;
+
+use crate::text::{Command, Help, help};
+
+/// Returns the help for a fix that converts a value at its reference, as in `${emptyText}${port}`.
+fn conversion_help() -> Help {
+    help![Command::FIX, " converts it to a string where it is read"]
+}

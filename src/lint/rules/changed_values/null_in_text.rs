@@ -1,4 +1,4 @@
-//! A null inside a longer string, which Pulumi prints as `<nil>`.
+//! Reports a null that is interpolated into a string, where Pulumi prints it as `<nil>`.
 
 use crate::config::KeyPath;
 use crate::diagnostic::Severity;
@@ -13,10 +13,10 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Values,
     check: Check::Analysis(check),
-    summary: "Pulumi prints a null inside text as `<nil>`.",
+    summary: "Pulumi prints a null inside a string as `<nil>`.",
     explanation: r#"
-A reference inside a longer text is null, so Pulumi would send `web<nil>`. A field that a structure lacks is
-null too. Write `""` if you mean empty text.
+A reference inside a longer string is null, so Pulumi would send `web<nil>`. A field that is missing
+from a map is null too. Write `""` if you want an empty string.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -36,10 +36,11 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     for null in &context.analysis.nulls {
         by_place.entry(null.reference.span).or_default().push(null);
     }
-    by_place.values().filter_map(|nulls| lint(context, nulls)).collect()
+    by_place.values().filter_map(|nulls| check_reference(context, nulls)).collect()
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> Option<Lint<'a>> {
+/// Reports one reference. `nulls` lists the stacks on which its value is null.
+fn check_reference<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> Option<Lint<'a>> {
     let reference = nulls.first()?.reference;
     let mut stacks = names(nulls.iter().map(|null| null.stack));
     stacks.dedup();
@@ -51,7 +52,7 @@ fn lint<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> Option<Lint
     let mut finding = RULE
         .finding(context.program.place(reference.span), message)
         .label("a field that is empty or missing is null")
-        .help("give it a value, or write \"\" for empty text")
+        .help("give it a value, or write \"\" for an empty string")
         .stacks(stacks);
     if reference.name == "pulumi" {
         finding = finding.help(format!("the fields of `pulumi` are {}", list(&PULUMI_FIELDS)));

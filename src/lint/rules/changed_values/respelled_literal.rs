@@ -1,4 +1,5 @@
-//! A number in the program that is not sent as it is written, where no string is known to be needed.
+//! Reports a number literal in the program that loses its spelling, such as an account id with a
+//! leading zero. Where a string is known to be expected, `unquoted-literal` reports it instead.
 
 use crate::bind::Change;
 use crate::config::{Primitive, Type, literal};
@@ -18,9 +19,11 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A number in the program is not sent as it is written.",
     explanation: r#"
-A number in the program loses digits, and nothing says that its input takes a string. Here the account would
-arrive without its zero. A spelling that may well be a number, such as `0x1F` or `1e3`, is a warning. Ratios such as
-`0.50` and file modes such as `0644` are not reported. The unsafe fix quotes it.
+A number in the program loses digits, and nothing says that its input expects a string. Here the
+account id would arrive without its leading zero. The unsafe fix quotes it.
+
+A spelling that could well be a number, such as `0x1F` or `1e3`, is only a warning. Ratios such as
+`0.50` and file modes such as `0644` are not reported.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -33,28 +36,31 @@ outputs:
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let respelled = context.analysis.literals.iter().filter(|used| loses_its_spelling(&used.node));
     let by_literal = LiteralUse::by_literal(respelled);
-    by_literal.values().filter_map(|uses| lint(context, uses)).collect()
+    by_literal.values().filter_map(|uses| check_literal(context, uses)).collect()
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
-    let needs = || uses.iter().filter_map(|used| used.type_context.expected_type());
-    if needs().any(|expected_type| expected_type.ty == Type::String) {
-        // `unquoted-literal` speaks for it. But `render` and the hook mend only the readers that need text.
-        let others: Vec<_> = uses
+/// Checks one literal against the expected types of all its `uses`.
+fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
+    let expected_types = || uses.iter().filter_map(|used| used.type_context.expected_type());
+    if expected_types().any(|expected_type| expected_type.ty == Type::String) {
+        // `unquoted-literal` reports this literal. But `render` and the hook fix only the uses that
+        // expect a string, so the uses of unknown type still need checking.
+        let untyped: Vec<_> = uses
             .iter()
             .copied()
             .filter(|used| used.type_context.expected_type().is_none())
             .collect();
-        return if context.is_resolved() { at_unknown_type(context, &others) } else { None };
+        return if context.is_resolved() { check_at_unknown_type(context, &untyped) } else { None };
     }
-    match needs().next() {
-        Some(expected_type) => another_number(context, uses, expected_type),
-        None => at_unknown_type(context, uses),
+    match expected_types().next() {
+        Some(expected_type) => check_at_known_type(context, uses, expected_type),
+        None => check_at_unknown_type(context, uses),
     }
 }
 
-/// Where a number is needed, only a spelling that gives another number is a fault.
-fn another_number<'a>(
+/// Reports a literal where a number is expected, but only if a different number would arrive: `010`
+/// is read as octal, and a very long integer is rounded.
+fn check_at_known_type<'a>(
     context: &Context<'_, 'a>,
     uses: &[&LiteralUse<'a>],
     expected_type: ExpectedType,
@@ -65,15 +71,15 @@ fn another_number<'a>(
     let help = match octal_reading(text) {
         _ if expected_type.ty.primitive() != Some(Primitive::Number) => return None,
         Some(_) if !is_file_mode && context.hides_literal(node) => {
-            "YAML reads the zero in front as octal, so leave it out".to_owned()
+            "YAML reads a number with a leading zero as octal, so remove the zero".to_owned()
         }
         Some(octal) if !is_file_mode => {
             format!(
-                "YAML reads the zero in front as octal: write {octal} if you mean that, or else leave the zero out"
+                "YAML reads a number with a leading zero as octal: write {octal} if you mean that, or else remove the zero"
             )
         }
         _ if loses_digits(text) => {
-            "a number in Pulumi has too few digits for it; write fewer".to_owned()
+            "Pulumi's numbers cannot hold this many digits; write fewer".to_owned()
         }
         _ => return None,
     };
@@ -82,7 +88,11 @@ fn another_number<'a>(
     Some(finding.label(expected_type.explain()).help(help).worded_for_secrets().into())
 }
 
-fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
+/// Reports a literal whose uses have no expected type. The use that loses least sets the severity.
+fn check_at_unknown_type<'a>(
+    context: &Context<'_, 'a>,
+    uses: &[&LiteralUse<'a>],
+) -> Option<Lint<'a>> {
     let node = &uses.first()?.node;
     let (text, sent) = (node.text()?, literal(node));
     let Value::Number(number) = sent else { return None };
@@ -99,16 +109,20 @@ fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> O
         .with_severity(severity)
         .label("the type needed here is unknown")
         .worded_for_secrets();
-    let either = if context.hides_literal(node) {
+    let text_or_number = if context.hides_literal(node) {
         "put it in quotes if it is text, or else write it as a plain number".to_owned()
     } else {
         format!("write {} if it is text, or else {}", quoted.show(), sent.show())
     };
-    // Quotes at a property that takes a number would make Pulumi stop.
+    // Offer no fix without the provider's schema: Pulumi fails if a number property gets a string.
     if uses.iter().any(|used| used.type_context.is_lacking()) {
         return Some(
             finding
-                .help(help![format!("{either}; "), Command::SCHEMA, " learns which it is"])
+                .help(help![
+                    format!("{text_or_number}; "),
+                    Command::SCHEMA,
+                    " finds out which the provider takes"
+                ])
                 .into(),
         );
     }
@@ -118,7 +132,7 @@ fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> O
         serves: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default()
     };
-    Some(Lint::from(finding.help(either)).proposing([quotes.guessing()]))
+    Some(Lint::from(finding.help(text_or_number)).proposing([quotes.guessing()]))
 }
 
 #[cfg(test)]
@@ -126,7 +140,7 @@ mod tests {
     use super::RULE;
 
     #[test]
-    fn lost_digits_are_errors_and_ordinary_numbers_are_nothing() {
+    fn lost_digits_are_errors_and_ordinary_numbers_are_not_reported() {
         for (output, severity) in [
             ("{a: 0.50}", None),
             ("{a: 1_000}", None),

@@ -1,4 +1,5 @@
-//! A number or boolean from a resource or a function, where a string is needed. Pulumi sends it unconverted.
+//! Reports a number or boolean output of a resource or function, such as `${db.port}`, where a
+//! string is expected. Pulumi does not convert it.
 
 use crate::bind::{Change, Replacement};
 use crate::config::Type;
@@ -15,10 +16,11 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Output,
     check: Check::Analysis(check),
-    summary: "An output that is a number or boolean goes where a string is needed.",
+    summary: "A number or boolean output is used where a string is expected.",
     explanation: r#"
-An output such as `${db.port}` is a number or boolean, and goes where a string is needed. The fix puts it
-inside `fn::toJSON`, since in text Pulumi would print a million as `1e+06`. That is unsafe for an optional output, whose null would become `"null"`.
+An output such as `${db.port}` is a number or boolean, but is used where a string is expected. The
+fix wraps it in `fn::toJSON`. String interpolation would not do, because Pulumi prints a million
+there as `1e+06`. For an optional output the fix is unsafe, because a null would become `"null"`.
 
 ```yaml Pulumi.yaml
 resources:
@@ -37,11 +39,12 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     for used in &context.analysis.outputs {
         by_place.entry(used.span).or_default().push(used);
     }
-    by_place.values().filter_map(|uses| lint(context, uses)).collect()
+    by_place.values().filter_map(|uses| check_output(context, uses)).collect()
 }
 
-/// An output has no spelling to lose, so it is nothing where the provider makes text of it.
-fn severity(used: &OutputUse<'_>) -> Option<Severity> {
+/// Returns the severity of one use. An output has no spelling to lose, so the result is `None` if
+/// the provider converts numbers to strings itself.
+fn severity_for(used: &OutputUse<'_>) -> Option<Severity> {
     match used.expected_type.evidence {
         Evidence::Schema(schema_source) => match schema_source.at_strings {
             AtStrings::Converts => None,
@@ -53,19 +56,22 @@ fn severity(used: &OutputUse<'_>) -> Option<Severity> {
     }
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'a>> {
-    let faults = uses.iter().filter_map(|used| Some((severity(used)?, *used)));
-    let (severity, used) = faults.min_by_key(|(severity, _)| *severity != Severity::Error)?;
+/// Reports one reference or call, with the highest severity among its `uses`.
+fn check_output<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'a>> {
+    let severities = uses.iter().filter_map(|used| Some((severity_for(used)?, *used)));
+    let (severity, used) = severities.min_by_key(|(severity, _)| *severity != Severity::Error)?;
     let ty = Type::from(used.primitive).with_article();
     let subject =
         used.site.map_or("this call".to_owned(), |site| format!("`{}`", shorten(site.text())));
     let (verb, help) = match used.site {
-        _ if !used.output.is_scalar() => ("holds", "write the items out, each inside `fn::toJSON`"),
-        Some(_) => ("gives", "put it inside `fn::toJSON` where a string is needed"),
-        None => ("gives", "put the call inside `fn::toJSON`"),
+        _ if !used.output.is_scalar() => {
+            ("contains", "list the items one by one, each inside `fn::toJSON`")
+        }
+        Some(_) => ("is", "put it inside `fn::toJSON` where a string is needed"),
+        None => ("returns", "put the call inside `fn::toJSON`"),
     };
-    let message = format!("{subject} {verb} {ty}, and Pulumi does not make text of it");
-    // An output that is left out sends nothing, and then nothing is wrong.
+    let message = format!("{subject} {verb} {ty}, and Pulumi does not convert it to a string");
+    // An optional output may be absent, and then nothing wrong is sent, so deployment is allowed.
     let finding = RULE
         .finding(context.program.place(used.span), message)
         .with_severity(severity)
@@ -83,11 +89,16 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'
         ..Proposal::default()
     };
     if used.output.is_optional {
-        let advice = "put it inside `fn::toJSON`, if it always has a value; a null would become the text \"null\"";
+        let advice = format!(
+            "if it always has a value, write `fn::toJSON: {}`; a null would become the string \"null\"",
+            shorten(site.text())
+        );
         return Some(Lint::at(site, finding).proposing([proposal.advising(advice).guessing()]));
     }
-    let proposal = proposal
-        .advising(help![Command::FIX, " puts it inside `fn::toJSON`, which gives its text"]);
+    let proposal = proposal.advising(help![
+        Command::FIX,
+        " puts it inside `fn::toJSON`, which converts it to a string"
+    ]);
     Some(
         Lint::at(site, finding)
             .proposing([proposal.clone()])

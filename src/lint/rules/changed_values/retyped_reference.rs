@@ -1,6 +1,10 @@
-//! A reference that Pulumi delivers in another type or spelling than its input needs.
+//! Reports a `${key}` in a plain project that Pulumi would send in the wrong type or spelling.
+//!
+//! For example, labels are strings, but `labels: {version: "${version}"}` receives the number 1.3
+//! when the stack sets `version: "1.30"`. The fix points the reference at a binding.
 
-use super::unconvertible_value::both_readings;
+use super::conversion_help;
+use super::unconvertible_value::leading_zero_help;
 use crate::bind::{Change, Replacement};
 use crate::config::{Placement, Shape};
 use crate::diagnostic::{Finding, Severity};
@@ -17,15 +21,17 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::CheckOnly,
     check: Check::Analysis(check),
-    summary: "Pulumi retypes or respells a referenced value.",
+    summary: "Pulumi changes the type or spelling of a referenced value.",
     explanation: r#"
-In a plain project, Pulumi would deliver a `${key}` in another type or spelling than its
-[target type](types.md#the-target-type). Here `"1.30"` would arrive as the number 1.3.
+In a plain project, Pulumi would send a `${key}` in the wrong spelling, or in a type other than its
+[expected type](types.md#the-expected-type). Here `"1.30"` would arrive as the number 1.3.
 
-The safe fix adds a binding: a declaration that makes Pulumi read the key's text in one type, without guessing.
-A binding holds no value, so it suits every stack. Where it would hide from Pulumi that a key is secret, a
-variable beside it passes the secrecy on. pyamlfix removes a binding when nothing reads it any more.
-Inside a structure Pulumi does not guess, so there the fix adds or removes quotes.
+The safe fix adds a binding: a declaration that makes Pulumi read the key in one type, without
+guessing. A binding contains no value, so it works for every stack. If the declaration would hide
+from Pulumi that the key is secret, the fix also adds a variable that keeps it secret. pyamlfix
+removes a binding once nothing reads it.
+
+Pulumi does not guess inside a list or map, so there the fix adds or removes quotes instead.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -43,34 +49,34 @@ config:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    // In the other shapes, `compile` or `render` delivers the value.
+    // In a hooked or rendered project, `compile` or `render` supplies the correct value.
     if context.project.shape != Shape::Plain {
         return Vec::new();
     }
     let sites = context.analysis.sites().filter(|site| !site.is_placeholder());
-    sites.filter_map(|site| lint(context, site)).collect()
+    sites.filter_map(|site| check_site(context, site)).collect()
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let wrong = site.stack_uses_where(|stack_use| {
-        stack_use.is_wrong() && !is_left_to_others(context, site, stack_use)
+        stack_use.is_wrong() && !is_reported_elsewhere(context, site, stack_use)
     });
     let first = *wrong.first()?;
     let text = |stack_use: &StackUse<'a>| {
         stack_use.lookup.written().map(|written| written.node.scalar().cloned())
     };
-    let alike: Vec<&StackUse> =
+    let with_same_value: Vec<&StackUse> =
         wrong.iter().copied().filter(|stack_use| text(stack_use) == text(first)).collect();
     let (key, written, stacks) =
-        (context.key(site), context.as_written(first), on_stacks(&stacks_of(&alike)));
+        (context.key(site), context.as_written(first), on_stacks(&stacks_of(&with_same_value)));
     let message = match first
         .value()
         .filter(|_| written == first.sent.show() && !first.sent.is(Marks::MASKED))
     {
-        Some(wanted) => format!(
+        Some(intended) => format!(
             "`{key}` would arrive as {}{stacks}, where it must be {}",
             first.sent.describe(),
-            wanted.describe()
+            intended.describe()
         ),
         None => format!(
             "`{key}` is written {written}{stacks}, but Pulumi would send {}",
@@ -78,21 +84,21 @@ fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>
         ),
     };
     let finding = context.finding_at(&RULE, site, message).stacks(stacks_of(&wrong));
-    let finding = match first.value().filter(|wanted| wanted.is_structure()) {
-        Some(wanted) => finding.label(format!("this needs {}", wanted.show())),
+    let finding = match first.value().filter(|intended| intended.is_structure()) {
+        Some(intended) => finding.label(format!("this needs {}", intended.show())),
         None => context.with_evidence(site, finding),
     };
-    Some(with_proposals(context, site, with_stack_uses(finding, &wrong), &wrong))
+    Some(with_fixes_and_help(context, site, with_stack_uses(finding, &wrong), &wrong))
 }
 
-/// Damage that quotes alone would mend is left to `unquoted-scalar`, and a structure that is
-/// read in many places is reported at the first.
-fn is_left_to_others(
+/// True if another finding covers this wrong value. `unquoted-scalar` reports a value that only
+/// lacks quotes, and a list or map with several readers is reported at the first reader.
+fn is_reported_elsewhere(
     context: &Context<'_, '_>,
     site: UseSite<'_, '_>,
     stack_use: &StackUse<'_>,
 ) -> bool {
-    // The finding on its declaration speaks for a reference that fails with it.
+    // A reference that fails because of its declaration is reported at the declaration.
     if stack_use.sent.is(Marks::FAILED) && site.first.origin.candidates.parameter().is_some() {
         return true;
     }
@@ -102,15 +108,15 @@ fn is_left_to_others(
             .analysis
             .leaves_of(stack_use)
             .iter()
-            .filter(|leaf| sent_wrongly(context, leaf).is_some())
+            .filter(|leaf| is_sent_wrongly(context, leaf))
             .peekable();
-        let wants_quotes = |leaf: &ConfigLeaf| {
+        let needs_only_quotes = |leaf: &ConfigLeaf| {
             is_respelled(&leaf.written)
                 && leaf.wanted.as_ref().is_some_and(|value| value.text().is_some())
         };
-        let is_respelled =
+        let has_respelled_part =
             leaves.peek().is_some() || !respelled_keys(written.file, &written.node).is_empty();
-        return stack_use.leaves.is_none() || is_respelled && leaves.all(wants_quotes);
+        return stack_use.leaves.is_none() || has_respelled_part && leaves.all(needs_only_quotes);
     }
     let is_right_once_quoted = || {
         let sent = DeliveredValue::from(&read_scalar(
@@ -126,23 +132,22 @@ fn is_left_to_others(
         && is_right_once_quoted() == Some(true)
 }
 
-/// What is sent for a leaf, where that is not what it needs.
-fn sent_wrongly(context: &Context<'_, '_>, leaf: &ConfigLeaf<'_>) -> Option<DeliveredValue> {
-    let sent = context.guessed(&leaf.written)?;
-    leaf.wanted
-        .as_ref()
-        .filter(|wanted| leaf.expected_type().is_some() && **wanted != sent)
-        .map(|_| sent)
+/// True if the leaf has an expected type, and Pulumi would not send its intended value.
+fn is_sent_wrongly(context: &Context<'_, '_>, leaf: &ConfigLeaf<'_>) -> bool {
+    let Some(sent) = context.guessed(&leaf.written) else { return false };
+    leaf.expected_type().is_some() && leaf.wanted.as_ref().is_some_and(|intended| *intended != sent)
 }
 
-fn with_proposals<'a>(
+/// Attaches the proposed fixes to `finding`, and the help to show if none of them passes the proof.
+/// `wrong` lists the stacks on which the value arrives changed.
+fn with_fixes_and_help<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
     finding: Finding,
     wrong: &[&StackUse<'a>],
 ) -> Lint<'a> {
     if site.stack_uses().any(|stack_use| stack_use.problem().is_some()) {
-        return context.lint(site, finding.help("mend this reference's other error first"));
+        return context.lint(site, finding.help("fix this reference's other error first"));
     }
     let ty = site
         .first
@@ -154,14 +159,12 @@ fn with_proposals<'a>(
     };
     for proposal in &mut proposals {
         proposal.advice = Some(match proposal.changes.first() {
-            Some(Change::Replace(_, Replacement::AsText)) => {
-                help![Command::FIX, " makes text of it where it is read"]
-            }
+            Some(Change::Replace(_, Replacement::AsText)) => conversion_help(),
             _ => help![Command::FIX, format!(" binds it as {ty}")],
         });
     }
-    proposals.extend(requote(context, site, wrong));
-    let help = match (both_readings(context, wrong), why_unbound) {
+    proposals.extend(propose_requoting(context, site, wrong));
+    let help = match (leading_zero_help(context, wrong), why_unbound) {
         (Some(help), _) => {
             proposals.iter_mut().for_each(|proposal| proposal.advice = None);
             help.into()
@@ -176,8 +179,9 @@ fn with_proposals<'a>(
     context.lint(site, finding.help(help)).proposing(proposals)
 }
 
-/// Inside a structure no alias reaches, and quotes decide the type.
-fn requote<'a>(
+/// Proposes adding or removing quotes inside a list or map in the config. A binding cannot reach
+/// those values, but Pulumi does not guess there, so the quotes decide the type.
+fn propose_requoting<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
     wrong: &[&StackUse<'a>],
@@ -191,13 +195,14 @@ fn requote<'a>(
             let is_editable = matches!(written.placement, Placement::Nested | Placement::Host)
                 && written.node.scalar().is_some_and(|scalar| scalar.tag == Tag::None)
                 && leaf.expected_type().is_some_and(|expected_type| !expected_type.ty.respells());
-            if let (true, Some(_), Some(wanted)) =
-                (is_editable, sent_wrongly(context, leaf), &leaf.wanted)
+            if is_editable
+                && is_sent_wrongly(context, leaf)
+                && let Some(intended) = &leaf.wanted
             {
                 proposal.changes.push(Change::Respell(
                     written.file,
                     written.node.clone(),
-                    wanted.unmasked(),
+                    intended.unmasked(),
                 ));
             }
         }
@@ -205,7 +210,7 @@ fn requote<'a>(
     if proposal.is_guess {
         proposal.serves = site.uses.iter().map(|used| (used.id, Access::Native)).collect();
     }
-    let advice = "inside a structure, quotes decide the type: add or remove them";
+    let advice = "inside a list or map, quotes decide the type: add or remove them";
     (!proposal.changes.is_empty()).then(|| proposal.advising(advice))
 }
 
@@ -214,7 +219,7 @@ mod tests {
     use super::RULE;
 
     #[test]
-    fn a_reference_is_wrong_only_against_a_need_that_quotes_would_not_meet() {
+    fn a_reference_is_reported_only_if_it_has_an_expected_type_and_quotes_would_not_fix_it() {
         for (body, config, finding) in [
             (
                 "outputs: {tags: {a: '${k}'}}",

@@ -1,11 +1,14 @@
-//! A reference of a plain project that nothing shows to be wrong, and that still goes through
-//! Pulumi's guess.
+//! Reports a `${key}` in a plain project that should be bound although no visible value is wrong.
+//!
+//! The main case is a secret where a string is expected: we cannot see the secret, and Pulumi would
+//! send it as a number if it consists of digits. `Reason` lists all the cases.
 
 use crate::config::{HiddenReason, Lookup, Primitive, Shape, Type, TypeGuessing};
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::Access;
 use crate::infer::{Garbled, StackUse, UseId, UseSite, garbled};
 use crate::lint::parts::{cannot_bind, names, remove_inner_quotes, stacks_of};
+use crate::lint::rules::bindings::string_declaration_help;
 use crate::lint::rules::missing_values::unknown_key::suggestion;
 use crate::lint::similar_names::MAX_SUGGESTIONS;
 use crate::lint::{BindingPolicy, Check, Context, Lint, Pass, Rule, is_intended_as_text};
@@ -18,15 +21,20 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::CheckOnly,
     check: Check::Analysis(check),
-    summary: "A value that no file shows reaches a string through Pulumi's guess.",
+    summary: "A value that no file shows, such as a secret, may not arrive as a string.",
     explanation: r#"
-In a plain project, a secret or a value from an ESC environment reaches an input that needs a string.
-We cannot see the value, and Pulumi will guess its type, so a password of digits would arrive as `4.8151623e+07`.
-The safe fix binds it.
+In a plain project, a secret or a value from an ESC environment reaches an input that expects a
+string. pyamlfix cannot see the value, and Pulumi will guess its type, so a password made of digits
+would arrive as `4.8151623e+07`. The safe fix binds the key.
 
-It is a warning for a key that no file sets, and for a declared string at an input of unknown type, where the fix is unsafe.
-It is also the error for each reference that [`bind-all`](commands.md#settings) wants bound, and for one that only the release
-which the project states would send wrongly, such as `"3"` at an integer on 3.171.
+The rule also reports:
+
+- A key that no file sets. This is a warning.
+- A secret or ESC value that is declared as a string, at an input of unknown type. This is a
+  warning, and the fix is unsafe.
+- Each reference that the [`bind-all`](commands.md#settings) setting requires to be bound.
+- A value that only the project's oldest Pulumi version would send wrongly, such as `"3"` at an
+  integer input on 3.171.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -39,77 +47,85 @@ config:
 "#,
 };
 
-/// Why a reference should be bound, from the gravest reason down.
+/// Why a reference should be bound, most serious reason first.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Reason {
-    /// It is a secret or from ESC, and text is needed.
+    /// The value is a secret or comes from ESC, and a string is expected.
     Hidden,
-    /// The project states an older release, which sends it wrongly.
-    WrongOnStatedRelease,
-    /// It is a secret or from ESC, and the input may take something other than text.
+    /// The oldest Pulumi version that the project supports would send the value wrongly.
+    WrongOnOldestRelease,
+    /// Like `Hidden`, but the evidence is weak, and the input may expect another type.
     HiddenAtUnknownType,
-    /// No file sets it, and text is needed.
+    /// No file sets the key, and a string is expected.
     Unset,
-    /// It may get another value.
-    RightToday,
+    /// Today's values arrive intact, but the `BindingPolicy` also guards against future values.
+    RequiredByPolicy,
 }
 
-struct Reasons<'c, 's, 'a> {
+/// Decides for each use site whether it should be bound, and why.
+struct Classifier<'c, 's, 'a> {
     context: &'c Context<'s, 'a>,
-    states_an_older_release: bool,
+    /// True if the `pulumi:` setting names a version that guesses types differently.
+    targets_older_release: bool,
     wrong_on_oldest: HashSet<UseId>,
-    /// How many names that no file has have been compared with every key.
-    compared: usize,
+    /// How many unknown names were checked for typos so far. Each check scans every key.
+    typo_checks: usize,
 }
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    // In the other shapes, `compile` or `render` binds what it cannot see.
+    // In a hooked or rendered project, `compile` or `render` binds the hidden values.
     if context.project.shape != Shape::Plain || context.typing() == TypeGuessing::AsText {
         return Vec::new();
     }
     let releases = context.project.releases;
-    let states_an_older_release =
+    let targets_older_release =
         releases.stated.is_some() && releases.oldest.typing != context.typing();
-    let is_of_interest = context.binding_policy > BindingPolicy::Hidden || states_an_older_release;
-    let wrong_on_oldest = if is_of_interest {
+    let needs_oldest_release =
+        context.binding_policy > BindingPolicy::Hidden || targets_older_release;
+    let wrong_on_oldest = if needs_oldest_release {
         context.analysis.wrong_on_the_oldest_release()
     } else {
         HashSet::default()
     };
-    let mut check = Reasons { context, states_an_older_release, wrong_on_oldest, compared: 0 };
+    let mut classifier =
+        Classifier { context, targets_older_release, wrong_on_oldest, typo_checks: 0 };
     let sites = context.analysis.sites().filter(|site| {
         is_guessed(*site) && !context.program.is_part_of_a_secret(site.first.origin)
     });
-    let unbound = sites.filter_map(|site| lint(context, site, check.reason(site)?));
+    let unbound =
+        sites.filter_map(|site| report_site(context, site, classifier.reason_to_bind(site)?));
     unbound
-        .chain(garbled(context.analysis).iter().map(|garbled| of_garbled(context, garbled)))
+        .chain(
+            garbled(context.analysis).iter().map(|lost| report_lost_nested_secret(context, lost)),
+        )
         .collect()
 }
 
-/// No binding reaches into a structure, so there is no fix.
-fn of_garbled<'a>(context: &Context<'_, 'a>, garbled: &Garbled<'a>) -> Lint<'a> {
-    let (key, stacks) =
-        (garbled.key.short(context.project.name), names(garbled.stacks.iter().copied()));
+/// Reports a secret inside a list or map, which old Pulumi versions replace with an empty map.
+/// There is no fix, because a binding cannot reach inside a list or map.
+fn report_lost_nested_secret<'a>(context: &Context<'_, 'a>, lost: &Garbled<'a>) -> Lint<'a> {
+    let (key, stacks) = (lost.key.short(context.project.name), names(lost.stacks.iter().copied()));
     let message = format!(
-        "`{}` holds a secret{}, which Pulumi {} does not send as a part of a structure",
+        "`{}` contains a secret{}, which Pulumi {} does not send inside a list or map",
         shorten(key),
         on_stacks(&stacks),
         context.project.releases.oldest
     );
     let finding = RULE
-        .finding(context.program.place(garbled.reference.span), message)
+        .finding(context.program.place(lost.reference.span), message)
         .label("an empty map arrives in place of the secret")
         .help(help![
             "read the secret by its own path, or run ",
             Command::INIT,
-            ", whose hook does that"
+            " to install the hook, which does that for you"
         ])
         .key(key)
         .stacks(stacks);
-    Lint::at(garbled.reference, finding)
+    Lint::at(lost.reference, finding)
 }
 
-/// A reference that is wrong on some stack is left to the rule that says so.
+/// True for an unbound `${key}` that has an expected type and no known wrong value. Other rules
+/// report a reference that is wrong on some stack.
 fn is_guessed(site: UseSite<'_, '_>) -> bool {
     !site.is_placeholder()
         && site.first.alias.is_none()
@@ -117,13 +133,15 @@ fn is_guessed(site: UseSite<'_, '_>) -> bool {
         && !site.stack_uses().any(|stack_use| stack_use.is_wrong() || stack_use.problem().is_some())
 }
 
+/// True if the value is a secret or may come from ESC, and is not known to be a list or map.
 fn is_hidden_scalar(stack_use: &StackUse<'_>) -> bool {
     matches!(stack_use.lookup.hidden(), Some(HiddenReason::Secret | HiddenReason::Environment))
         && stack_use.lookup.written().is_none_or(|written| written.node.scalar().is_some())
 }
 
-impl<'a> Reasons<'_, '_, 'a> {
-    fn reason(&mut self, site: UseSite<'_, 'a>) -> Option<Reason> {
+impl<'a> Classifier<'_, '_, 'a> {
+    /// Returns the most serious reason to bind the site, or `None` if it can stay as it is.
+    fn reason_to_bind(&mut self, site: UseSite<'_, 'a>) -> Option<Reason> {
         let (used, project) = (site.first, self.context.project);
         if !project.keys.contains(&used.key_path.key) && !self.may_be_a_key(site) {
             return None;
@@ -138,10 +156,10 @@ impl<'a> Reasons<'_, '_, 'a> {
         let is_wrong_on_oldest =
             site.uses.iter().any(|used| self.wrong_on_oldest.contains(&used.id))
                 && !site.stack_uses().any(|stack_use| stack_use.sent.is_structure());
-        // An older host sends every secret as text.
+        // An older language host sends every secret as a string, whatever the input expects.
         let is_typed_secret =
             is_hidden && used.expected_type().is_some() && !may_need_text && !used.needs_text();
-        let is_wanted = match self.context.binding_policy {
+        let is_required_by_policy = match self.context.binding_policy {
             BindingPolicy::Hidden => false,
             BindingPolicy::ForDeployment => needs_text || is_wrong_on_oldest || is_typed_secret,
             BindingPolicy::All => {
@@ -150,8 +168,8 @@ impl<'a> Reasons<'_, '_, 'a> {
         };
         if is_hidden && needs_text {
             Some(Reason::Hidden)
-        } else if self.states_an_older_release && (is_wrong_on_oldest || is_typed_secret) {
-            Some(Reason::WrongOnStatedRelease)
+        } else if self.targets_older_release && (is_wrong_on_oldest || is_typed_secret) {
+            Some(Reason::WrongOnOldestRelease)
         } else if is_hidden && may_need_text {
             Some(Reason::HiddenAtUnknownType)
         } else if site.may_rely_on_its_guess() {
@@ -159,11 +177,12 @@ impl<'a> Reasons<'_, '_, 'a> {
         } else if needs_text && site.stack_uses().all(StackUse::is_unset) {
             Some(Reason::Unset)
         } else {
-            is_wanted.then_some(Reason::RightToday)
+            is_required_by_policy.then_some(Reason::RequiredByPolicy)
         }
     }
 
-    /// For a name that no file has. A binding would bury a typo, or a variable of a script.
+    /// True if a name that appears in no file is plausibly a config key. Binding a typo, or a shell
+    /// script's `${VAR}`, would hide the real mistake.
     fn may_be_a_key(&mut self, site: UseSite<'_, 'a>) -> bool {
         if site.stack_uses().any(is_hidden_scalar) {
             return true;
@@ -172,17 +191,23 @@ impl<'a> Reasons<'_, '_, 'a> {
         } else if !site.stack_uses().all(|stack_use| matches!(stack_use.lookup, Lookup::Missing)) {
             return true;
         }
-        self.compared += 1;
+        self.typo_checks += 1;
         self.context.binding_policy > BindingPolicy::Hidden
-            && self.compared <= MAX_SUGGESTIONS
+            && self.typo_checks <= MAX_SUGGESTIONS
             && suggestion(self.context, &site.first.key_path.key, true).is_none()
     }
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) -> Option<Lint<'a>> {
-    let finding = finding(context, site, reason);
-    let must_be_told = matches!(reason, Reason::Hidden | Reason::WrongOnStatedRelease);
-    let access = match (access(context, site, reason), must_be_told) {
+/// Reports the site and proposes a binding. If no binding would help, only a `Hidden` or
+/// `WrongOnOldestRelease` site is still reported.
+fn report_site<'a>(
+    context: &Context<'_, 'a>,
+    site: UseSite<'_, 'a>,
+    reason: Reason,
+) -> Option<Lint<'a>> {
+    let finding = make_finding(context, site, reason);
+    let must_report = matches!(reason, Reason::Hidden | Reason::WrongOnOldestRelease);
+    let access = match (choose_access(context, site, reason), must_report) {
         (Ok(access), _) => access,
         (Err(_), true) if site.stack_uses().any(|stack_use| stack_use.has_inner_quotes) => {
             return Some(context.lint(site, finding.help(remove_inner_quotes())));
@@ -191,17 +216,16 @@ fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) ->
         (Err(_), false) => return None,
     };
     if site.first.origin.candidates.item().is_some() {
-        let why =
-            "a stack that does not set the key reads the variable of that name, and would stop";
+        let why = "a stack that does not set the key reads the variable of that name, and Pulumi would fail there";
         return Some(context.lint(site, finding.help("rename the variable").withheld_since(why)));
     }
     let proposals = match context.planner.bindings(site, access) {
         Ok(proposals) => proposals,
         Err(why) => return Some(context.lint(site, finding.withheld_since(&why))),
     };
-    let is_asked_by_flag =
-        reason == Reason::RightToday && context.project.files.flags.bind_all == Some(true);
-    let flag = if is_asked_by_flag { " --bind-all" } else { "" };
+    let needs_flag =
+        reason == Reason::RequiredByPolicy && context.project.files.flags.bind_all == Some(true);
+    let flag = if needs_flag { " --bind-all" } else { "" };
     let proposals = proposals.into_iter().map(|proposal| {
         let proposal = Proposal { stage: Stage::Precautions, ..proposal };
         match reason {
@@ -212,8 +236,8 @@ fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) ->
     Some(context.lint(site, finding).proposing(proposals))
 }
 
-/// How a binding would read the key, or why none would help.
-fn access<'a>(
+/// Chooses how a binding would read the key. The error says why no binding would help.
+fn choose_access<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
     reason: Reason,
@@ -222,21 +246,22 @@ fn access<'a>(
     if reason == Reason::HiddenAtUnknownType {
         return context.planner.text_access(site);
     }
-    // Inside a structure a string is right today, and a number that is set later would not be.
+    // A string inside a list or map arrives intact today, but a number set there later would not.
     let is_nested_string = !used.key_path.path.is_empty()
         && !used.type_context.is_in_text()
         && used.expected_type().is_some_and(|expected_type| expected_type.ty == Type::String)
-        && reason == Reason::RightToday
+        && reason == Reason::RequiredByPolicy
         && context.binding_policy == BindingPolicy::All
         && site.stack_uses().all(|stack_use| stack_use.sent.primitive() == Some(Primitive::String));
     match context.planner.access(site)? {
         Access::Native if is_nested_string => Ok(Access::AsText),
-        Access::Native => Err("no alias reaches into a structure".to_owned()),
+        Access::Native => Err("a binding cannot read a value inside a list or map".to_owned()),
         access => Ok(access),
     }
 }
 
-fn finding<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) -> Finding {
+/// Builds the finding, with the message and severity that belong to `reason`.
+fn make_finding<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) -> Finding {
     let hidden = site.stack_uses_where(is_hidden_scalar);
     let (key, stacks) = (context.key(site), stacks_of(&hidden));
     let source = match hidden.first().and_then(|stack_use| stack_use.lookup.hidden()) {
@@ -246,31 +271,35 @@ fn finding<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason)
     let guessed =
         format!("`{key}` {source}{}, and Pulumi would guess its type", on_stacks(&stacks));
     let is_required = context.binding_policy == BindingPolicy::All;
-    let mild = if is_required { Severity::Error } else { Severity::Warning };
+    let policy_severity = if is_required { Severity::Error } else { Severity::Warning };
     let (message, severity) = match reason {
         Reason::Hidden => (guessed, Severity::Error),
         Reason::HiddenAtUnknownType => (guessed, Severity::Warning),
-        Reason::WrongOnStatedRelease => {
+        Reason::WrongOnOldestRelease => {
             let release = context.project.releases.oldest;
             (format!("Pulumi {release} would not send `{key}` as it is written"), Severity::Error)
         }
-        Reason::Unset => {
-            (format!("no file sets `{key}`, and Pulumi would guess the type of its value"), mild)
+        Reason::Unset => (
+            format!("no file sets `{key}`, and Pulumi would guess the type of its value"),
+            policy_severity,
+        ),
+        Reason::RequiredByPolicy => {
+            (format!("`{key}` is not bound, so Pulumi still guesses its type"), policy_severity)
         }
-        Reason::RightToday => (format!("`{key}` is still read through Pulumi's guess"), mild),
     };
     let finding = context.with_evidence(site, context.finding_at(&RULE, site, message));
     let finding = match reason {
         Reason::HiddenAtUnknownType => {
-            finding.label("the input may take something other than text").help(help![
-                "declare the key a string under `pyamlfix:` and `types:`, or run ",
+            finding.label("the input may expect something other than a string").help(help![
+                "run ",
                 Command::INIT,
-                ", whose hook sees the value"
+                " to install the hook, which sees the value; or, if it is a string, ",
+                string_declaration_help(context.project, &site.first.key_path)
             ])
         }
         _ => finding.help("give this input a variable of its own, or read the key directly"),
     };
-    let allows_deployment = matches!(reason, Reason::Unset | Reason::RightToday);
+    let allows_deployment = matches!(reason, Reason::Unset | Reason::RequiredByPolicy);
     finding.with_severity(severity).allowing_deployment_if(allows_deployment).stacks(stacks)
 }
 

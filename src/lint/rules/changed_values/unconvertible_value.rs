@@ -1,4 +1,4 @@
-//! A value that cannot have the type that its input needs.
+//! Reports a config value that cannot be converted to its expected type, or is ambiguous in it.
 
 use crate::config::Primitive;
 use crate::diagnostic::Severity;
@@ -14,10 +14,11 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Values,
     check: Check::Analysis(check),
-    summary: "A value cannot have the type that it needs.",
+    summary: "A value cannot be converted to its expected type.",
     explanation: r#"
-A value cannot have the type that it needs, or has two readings and no type. One example is `"010"` for a key
-that is declared an integer, which Pulumi sends as text.
+A value cannot be converted to its [expected type](types.md#the-expected-type), as with `0,5` here.
+The rule also reports a value that could be read in two ways when no type says which, and `"010"`
+for a key that is declared as an integer, which Pulumi sends as a string.
 
 ```yaml Pulumi-src.yaml
 pyamlfix:
@@ -44,52 +45,61 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                 .or_default()
                 .push(stack_use);
         }
-        lints.extend(by_message.values().filter_map(|stack_uses| lint(context, site, stack_uses)));
-        lints.extend(declared_but_text(context, site).or_else(|| two_readings(context, site)));
+        lints.extend(
+            by_message
+                .values()
+                .filter_map(|stack_uses| report_conversion_error(context, site, stack_uses)),
+        );
+        lints.extend(
+            check_declared_type(context, site).or_else(|| check_leading_zero(context, site)),
+        );
     }
     lints
 }
 
-/// Whether a key that is declared a number or boolean would arrive as text.
+/// True if the key is declared as a number or boolean, but Pulumi would send a non-empty string.
 pub(crate) fn arrives_as_text(site: UseSite<'_, '_>, stack_use: &StackUse<'_>) -> bool {
-    let is_declared = |expected_type: ExpectedType| {
+    let is_declared_non_string = |expected_type: ExpectedType| {
         expected_type.evidence == Evidence::DeclaredOnly
             && expected_type.ty.primitive().is_some_and(|primitive| primitive != Primitive::String)
     };
-    site.first.type_context.expected_type().is_some_and(is_declared)
+    site.first.type_context.expected_type().is_some_and(is_declared_non_string)
         && stack_use.sent.text().is_some_and(|text| !text.is_empty())
 }
 
-/// Either the declaration or the value is wrong, and only the author knows which.
-fn declared_but_text<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+/// Reports a value that arrives as a string although its key is declared as a number or boolean.
+/// There is no fix, because either the declaration or the value could be the mistake.
+fn check_declared_type<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let stack_uses = site.stack_uses_where(|stack_use| arrives_as_text(site, stack_use));
     let (first, stacks) = (stack_uses.first()?, stacks_of(&stack_uses));
     if context.is_refused(&site.first.key_path.key) {
         return None;
     }
     let message = format!(
-        "`{}` is written {}{}, and Pulumi would send it as text",
+        "`{}` is written {}{}, and Pulumi would send it as a string",
         context.key(site),
         context.as_written(first),
         on_stacks(&stacks)
     );
     let finding = context.with_evidence(site, context.finding_at(&RULE, site, message));
     let ty = site.first.type_context.expected_type()?.ty.with_article();
-    let help =
-        format!("write it as {ty} is written, with no zero in front, or else declare a string");
+    let help = format!("write it as {ty} with no leading zero, or declare the key as a string");
     Some(context.lint(site, with_stack_uses(finding, &stack_uses).help(help).stacks(stacks)))
 }
 
-/// In a plain project, `retyped-reference` says this. A placeholder's own type settles the reading.
-fn two_readings<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
-    let is_pinned = matches!(site.first.origin.syntax, Syntax::Placeholder(Some(_)));
-    if !context.is_resolved() || is_pinned {
+/// Reports a number such as `0644`, which could be octal or decimal.
+///
+/// Skips plain projects, where `retyped-reference` reports it, and placeholders with a `|TYPE`,
+/// which settles the question.
+fn check_leading_zero<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let has_explicit_type = matches!(site.first.origin.syntax, Syntax::Placeholder(Some(_)));
+    if !context.is_resolved() || has_explicit_type {
         return None;
     }
     let stack_uses = site.stack_uses_where(|stack_use| stack_use.has_two_readings());
-    let (help, stacks) = (both_readings(context, &stack_uses)?, stacks_of(&stack_uses));
+    let (help, stacks) = (leading_zero_help(context, &stack_uses)?, stacks_of(&stack_uses));
     let message = format!(
-        "`{}`{} has a zero in front, so it may be meant as octal",
+        "`{}`{} has a leading zero, so it could be octal or decimal",
         context.key(site),
         on_stacks(&stacks)
     );
@@ -97,8 +107,8 @@ fn two_readings<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<
     Some(context.lint(site, with_stack_uses(finding, &stack_uses).help(help).stacks(stacks)))
 }
 
-/// The advice for a number with a zero in front.
-pub(crate) fn both_readings(
+/// Returns the help for the first value in `stack_uses` that could be octal or decimal, if any.
+pub(crate) fn leading_zero_help(
     context: &Context<'_, '_>,
     stack_uses: &[&StackUse<'_>],
 ) -> Option<String> {
@@ -106,10 +116,10 @@ pub(crate) fn both_readings(
         IntendedValue::Doubtful(decimal, Uncertainty::TwoReadings { .. })
             if decimal.is_structure() || decimal.is(Marks::MASKED) =>
         {
-            Some("write each number in it in decimal, with no zero in front".to_owned())
+            Some("write each number in it in decimal, with no leading zero".to_owned())
         }
         IntendedValue::Doubtful(decimal, Uncertainty::TwoReadings { octal }) => Some(format!(
-            "{} has two readings: write {octal} if it is octal, as a file mode is, or else {}",
+            "{} is ambiguous: write {octal} if it is octal, like a file mode, or {} if it is decimal",
             context.as_written(stack_use),
             decimal.show()
         )),
@@ -117,7 +127,8 @@ pub(crate) fn both_readings(
     })
 }
 
-fn lint<'a>(
+/// Reports one conversion error, which all of `stack_uses` share.
+fn report_conversion_error<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
     stack_uses: &[&StackUse<'a>],
@@ -135,7 +146,7 @@ mod tests {
     use super::RULE;
 
     #[test]
-    fn a_value_must_fit_the_type_that_is_asked_for() {
+    fn a_value_must_convert_to_the_placeholders_type() {
         for (body, config, finding) in [
             (
                 "outputs: {it: '$<config:k|integer>'}",

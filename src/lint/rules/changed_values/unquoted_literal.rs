@@ -1,5 +1,7 @@
-//! A number or boolean in the program where a string is needed. Pulumi sends it unconverted.
+//! Reports a number or boolean literal in the program where a string is expected. Pulumi does not
+//! convert the literal, so `version: 1.10` under `tags:` is sent as the number 1.1.
 
+use super::conversion_help;
 use crate::bind::{Change, Replacement};
 use crate::config::{Type, literal};
 use crate::diagnostic::Severity;
@@ -10,7 +12,7 @@ use crate::lint::parts::QUOTE_THE_SECRET;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::schema::AtStrings;
-use crate::text::{Command, Help, help};
+use crate::text::Help;
 use crate::yaml::{EmitStyle, Node, Value, flow};
 
 pub(crate) const RULE: Rule = Rule {
@@ -18,10 +20,12 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Output,
     check: Check::Analysis(check),
-    summary: "A number or boolean literal stands where a string is needed.",
+    summary: "A number or boolean literal is used where a string is expected.",
     explanation: r#"
-A number or boolean in the program stands where a string is needed, and the provider [does not convert it](schemas.md#numbers-at-string-inputs).
-`tier: 1` is only a warning here, since it keeps its spelling and only the name `tags` asks for a string. The fix adds quotes.
+The program has an unquoted number or boolean where a string is expected, and the provider [does not
+convert it](schemas.md#numbers-at-string-inputs). The fix adds quotes. Here `1.10` is an error.
+`tier: 1` is only a warning, because it keeps its spelling, and only the name `tags` suggests that a
+string is expected.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -34,16 +38,19 @@ outputs:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let by_literal = LiteralUse::by_literal(context.analysis.literals.iter());
-    by_literal.values().filter_map(|uses| lint(context, uses)).collect()
+    by_literal.values().filter_map(|uses| check_literal(context, uses)).collect()
 }
 
-fn string_need(used: &LiteralUse<'_>) -> Option<ExpectedType> {
+/// Returns the use's expected type, with its evidence, if that type is a string.
+fn expected_string(used: &LiteralUse<'_>) -> Option<ExpectedType> {
     used.type_context.expected_type().filter(|expected_type| expected_type.ty == Type::String)
 }
 
-/// It is a warning when the spelling survives and only a name says that a string is needed. It is
-/// nothing where the provider then makes text of the number itself.
-fn severity(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
+/// Returns the severity for a literal where a string is expected, or `None` if it arrives intact.
+///
+/// A literal that keeps its spelling is only a warning if the evidence is just a name such as
+/// `tags`, and is not reported if the provider converts numbers to strings itself.
+fn severity_for(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
     let (text, value) = (node.text()?, literal(node));
     match expected_type.evidence {
         _ if is_scientific(text)
@@ -56,7 +63,7 @@ fn severity(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
         Evidence::Schema(schema_source) if flow(&value, EmitStyle::Compact) == text => {
             match schema_source.at_strings {
                 AtStrings::Converts => None,
-                // A fraction is most often a version, whose next one may end in a zero.
+                // A number with a point is usually a version, and `1.9` may be followed by `1.10`.
                 AtStrings::PassesOn if !text.contains('.') => Some(Severity::Warning),
                 AtStrings::PassesOn | AtStrings::Refuses => Some(Severity::Error),
             }
@@ -65,14 +72,15 @@ fn severity(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
     }
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
+/// Reports one literal, with the highest severity among its `uses`.
+fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
     let node = &uses.first()?.node;
-    let faults = uses
+    let severities = uses
         .iter()
-        .filter_map(|used| string_need(used))
-        .filter_map(|expected_type| Some((severity(node, expected_type)?, expected_type)));
+        .filter_map(|used| expected_string(used))
+        .filter_map(|expected_type| Some((severity_for(node, expected_type)?, expected_type)));
     let (severity, expected_type) =
-        faults.min_by_key(|(severity, _)| *severity != Severity::Error)?;
+        severities.min_by_key(|(severity, _)| *severity != Severity::Error)?;
     let (text, value) = (node.text()?, literal(node));
     let sent = if expected_type.evidence == Evidence::Text {
         Value::string(print_scalar(&value))
@@ -85,70 +93,80 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<
         .finding(context.program.place(node.span), message)
         .with_severity(severity)
         .label(expected_type.explain())
-        .help("give the input that needs a string a literal of its own, in quotes")
+        .help("write a separate, quoted value at the input that needs a string")
         .worded_for_secrets();
     let (quoted, is_secret) = (Value::string(text).show(), context.hides_literal(node));
-    // Quotes would change what the provider gets, and nothing says which of the two is meant.
+    // The provider expands `1.2e+11` to digits. Quotes would change the value that it gets, and
+    // either form could be intended, so there is no fix.
     if let Some(digits) =
-        uses.iter().find_map(|used| converted_digits(node.scalar()?, string_need(used)))
+        uses.iter().find_map(|used| converted_digits(node.scalar()?, expected_string(used)))
     {
         let help = if is_secret {
-            "put the digits or the text that you mean in quotes".to_owned()
+            "write the exact digits or text that you want, in quotes".to_owned()
         } else {
-            format!("write \"{digits}\" if these digits are meant, or else {quoted}")
+            format!("write \"{digits}\" if you want these digits, or else {quoted}")
         };
         return Some(
             finding.label("the provider turns this number into its digits").help(help).into(),
         );
     }
     let advice = if is_secret { QUOTE_THE_SECRET.into() } else { format!("write {quoted}").into() };
-    let proposals = proposals(context, node, uses, advice);
+    let proposals = propose_fixes(context, node, uses, advice);
     let in_output = proposals.first().cloned();
     Some(Lint::from(finding).proposing(proposals).fixed_in_output(context, in_output))
 }
 
-fn proposals<'a>(
+/// Returns the fixes for a literal, best first. If some uses do not expect a string, these are:
+/// convert it only where a string is expected, quote it, and quote it as an unsafe fix that may
+/// change the uses of unknown type too.
+fn propose_fixes<'a>(
     context: &Context<'_, 'a>,
     node: &Node,
     uses: &[&LiteralUse<'a>],
     advice: Help,
 ) -> Vec<Proposal<'a>> {
-    let (strings, others): (Vec<&LiteralUse>, Vec<&LiteralUse>) =
-        uses.iter().partition(|used| string_need(used).is_some());
+    let (string_uses, other_uses): (Vec<&LiteralUse>, Vec<&LiteralUse>) =
+        uses.iter().partition(|used| expected_string(used).is_some());
     let text = Value::string(node.text().unwrap_or_default());
     let quotes = Proposal {
         changes: vec![Change::Respell(context.project.program, node.clone(), text)],
-        serves: strings.iter().map(|used| (used.id, Access::AsText)).collect(),
+        serves: string_uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default().advising(advice)
     };
-    if others.is_empty() {
+    if other_uses.is_empty() {
         return vec![quotes];
     }
-    let mut guess = quotes.clone().guessing();
-    guess.serves.extend(
-        others.iter().filter(|used| may_be_text(used)).map(|used| (used.id, Access::AsText)),
+    let mut unsafe_quotes = quotes.clone().guessing();
+    unsafe_quotes.serves.extend(
+        other_uses
+            .iter()
+            .filter(|used| may_assume_string(used))
+            .map(|used| (used.id, Access::AsText)),
     );
-    text_at_readers(uses).into_iter().chain([quotes, guess]).collect()
+    propose_conversion_at_readers(uses).into_iter().chain([quotes, unsafe_quotes]).collect()
 }
 
-/// Without the schema, the provider may well take a number whose spelling is ordinary.
-fn may_be_text(used: &LiteralUse<'_>) -> bool {
+/// True if an unsafe fix may turn the literal into a string for this use, whose type is unknown. An
+/// ordinary number is left alone where the provider may really expect a number.
+fn may_assume_string(used: &LiteralUse<'_>) -> bool {
     let text = used.node.text().unwrap_or_default();
     let is_ordinary = is_everyday(text) || flow(&literal(&used.node), EmitStyle::Compact) == text;
     used.type_context.expected_type().is_none()
         && !(used.type_context.may_rely_on_the_guess() && is_ordinary)
 }
 
-/// Leaves the literal to its other readers, where Pulumi prints it as it is written.
-fn text_at_readers<'a>(uses: &[&LiteralUse<'a>]) -> Option<Proposal<'a>> {
+/// Proposes converting a variable's literal to a string at each `${variable}` that expects one, so
+/// that other readers still get the number. Returns `None` unless Pulumi prints the literal exactly
+/// as it is written.
+fn propose_conversion_at_readers<'a>(uses: &[&LiteralUse<'a>]) -> Option<Proposal<'a>> {
     let node = uses
         .first()
         .map(|used| &used.node)
         .filter(|node| node.text() == Some(&print_scalar(&literal(node))))?;
-    let mut proposal =
-        Proposal::default().advising(help![Command::FIX, " makes text of it where it is read"]);
+    let mut proposal = Proposal::default().advising(conversion_help());
     for used in uses.iter().filter(|used| {
-        string_need(used).is_some_and(|expected_type| severity(node, expected_type).is_some())
+        expected_string(used)
+            .is_some_and(|expected_type| severity_for(node, expected_type).is_some())
     }) {
         proposal.changes.push(Change::Replace(used.reader?.reference, Replacement::AsText));
         proposal.serves.push((used.id, Access::AsText));

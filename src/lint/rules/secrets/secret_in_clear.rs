@@ -1,4 +1,4 @@
-//! A password, or another credential, that is written in a file without encryption.
+//! Warns about a password or other credential that is written in a file without encryption.
 
 use crate::config::{Key, KeyPath, Storage};
 use crate::diagnostic::{Finding, Severity};
@@ -13,8 +13,10 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A credential is written in a file without encryption.",
     explanation: r#"
-A credential is written in a stack file or the program without encryption, and goes to an input that its provider marks secret.
-Anyone who reads the file has the value. The finding gives the `pulumi config set --secret` command that encrypts it. There is no fix, since only Pulumi can encrypt.
+A credential is written in a stack file or the program without encryption, and goes to an input that
+its provider marks as secret. Anyone who can read the file has the value. The finding shows the
+`pulumi config set --secret` command that encrypts it. There is no fix, because only Pulumi can
+encrypt.
 
 ```yaml Pulumi.yaml
 resources:
@@ -32,11 +34,14 @@ config:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let credentials = context.program.secrets().clear_credentials.iter();
-    credentials.filter_map(|credential| finding(context, credential)).map(Lint::from).collect()
+    credentials
+        .filter_map(|credential| report_credential(context, credential))
+        .map(Lint::from)
+        .collect()
 }
 
-/// `None` for a value of a stack that is not being checked.
-fn finding(context: &Context<'_, '_>, credential: &ClearCredential) -> Option<Finding> {
+/// Reports one credential, unless it is in the file of a stack that is not being checked.
+fn report_credential(context: &Context<'_, '_>, credential: &ClearCredential) -> Option<Finding> {
     let (project, place) = (context.project, &credential.place);
     let stack = project.files.find(&place.source.path).and_then(|file| file.stack_name());
     if stack.is_some() && context.analysis.stacks.iter().all(|checked| checked.name != stack) {
@@ -52,17 +57,19 @@ fn finding(context: &Context<'_, '_>, credential: &ClearCredential) -> Option<Fi
     };
     let Some(key_path) = &credential.key_path else {
         let command = encrypt(&KeyPath::whole(&Key::parse("NAME", project.name)?));
-        let help =
-            help!["write `${NAME}` in its place, and give that key the value with ", command];
-        return Some(warning("a credential is written in clear".to_owned()).help(help));
+        let help = help!["replace it with `${NAME}`, and set that key with ", command];
+        return Some(warning("a credential is written in plain text".to_owned()).help(help));
     };
     let (key, stacks) = (key_path.text(project.name), Vec::from_iter(stack.map(str::to_owned)));
-    let message =
-        format!("the credential `{}` is written in clear{}", shorten(&key), on_stacks(&stacks));
-    let first = if stack.is_some() {
+    let message = format!(
+        "the credential `{}` is written in plain text{}",
+        shorten(&key),
+        on_stacks(&stacks)
+    );
+    let instruction = if stack.is_some() {
         "encrypt it with "
     } else {
         "delete this default, and set it on each stack with "
     };
-    Some(warning(message).help(help![first, encrypt(key_path)]).key(key).stacks(stacks))
+    Some(warning(message).help(help![instruction, encrypt(key_path)]).key(key).stacks(stacks))
 }

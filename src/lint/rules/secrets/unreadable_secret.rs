@@ -1,4 +1,4 @@
-//! A ciphertext that Pulumi cannot decrypt, or does not take for one.
+//! Reports a ciphertext that was copied from another stack, or that has lost its `secure:`.
 
 use crate::config::{File, Key, KeyPath, Stack, Storage, is_secret};
 use crate::diagnostic::{Excerpt, Finding, Severity};
@@ -13,10 +13,11 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Output,
     check: Check::Analysis(check),
-    summary: "Pulumi cannot decrypt a secret, or does not take it for one.",
+    summary: "Pulumi cannot decrypt a secret, or does not recognise it as one.",
     explanation: r#"
-A ciphertext was copied between stacks that have different salts or keys, so one of them cannot decrypt it. The rule
-also reports a ciphertext that has lost its `secure:`, which Pulumi would send as it stands. Neither needs a decryption.
+A ciphertext was copied between stacks that have different salts or keys, so one of the stacks
+cannot decrypt it. The rule also reports a ciphertext that has lost its `secure:`, which Pulumi
+would send as ordinary text. pyamlfix finds both without decrypting anything.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -35,54 +36,63 @@ config:
 "#,
 };
 
+/// An encrypted value in a stack file.
 struct Ciphertext<'a> {
     stack: &'a Stack<'a>,
     key: &'a Key,
     file: &'a File,
     node: &'a Node,
-    /// Whether it stands alone under `secure:`.
-    is_marked: bool,
+    /// True if it is written as `{secure: ...}`, so that Pulumi will decrypt it.
+    is_under_secure: bool,
 }
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mut all = Vec::new();
+    let mut ciphertexts = Vec::new();
     for stack in &context.project.stacks {
         for (key, setting) in &stack.settings {
-            collect(&setting.entry.value, &mut |node, is_marked| {
-                all.push(Ciphertext { stack, key, file: setting.file, node, is_marked })
+            visit_ciphertexts(&setting.entry.value, &mut |node, is_under_secure| {
+                ciphertexts.push(Ciphertext {
+                    stack,
+                    key,
+                    file: setting.file,
+                    node,
+                    is_under_secure,
+                })
             });
         }
     }
     let is_analysed = |text: &Ciphertext| {
         context.analysis.stacks.iter().any(|stack| stack.name == text.stack.name)
     };
-    let (mut first_of, mut lints) = (HashMap::default(), Vec::new());
-    for text in &all {
-        let first = *first_of.entry(text.node.text()).or_insert(text);
-        if !text.is_marked && is_analysed(text) {
-            lints.push(unmarked(context, text).into());
-        } else if text.is_marked
-            && have_other_keys(first.file, text.file)
+    let (mut first_occurrence, mut lints) = (HashMap::default(), Vec::new());
+    for text in &ciphertexts {
+        let first = *first_occurrence.entry(text.node.text()).or_insert(text);
+        if !text.is_under_secure && is_analysed(text) {
+            lints.push(report_missing_secure(context, text).into());
+        } else if text.is_under_secure
+            && have_different_keys(first.file, text.file)
             && (is_analysed(first) || is_analysed(text))
         {
-            lints.push(copied(context, first, text).into());
+            lints.push(report_copied(context, first, text).into());
         }
     }
     lints
 }
 
-fn collect<'a>(node: &'a Node, found: &mut impl FnMut(&'a Node, bool)) {
+/// Calls `visit` for each ciphertext in `node`, passing whether it is under `secure:`.
+fn visit_ciphertexts<'a>(node: &'a Node, visit: &mut impl FnMut(&'a Node, bool)) {
     if is_secret(node) {
-        node.children().for_each(|text| found(text, true));
+        node.children().for_each(|text| visit(text, true));
     } else if node.text().is_some_and(is_ciphertext) {
-        found(node, false);
+        visit(node, false);
     } else {
-        node.children().for_each(|child| collect(child, found));
+        node.children().for_each(|child| visit_ciphertexts(child, visit));
     }
 }
 
-/// As a passphrase or a cloud key encrypts it: `v1:`, a nonce of 12 bytes, and the text, both in Base64.
-/// With no ordinary space after it, `secure:` is a part of the scalar.
+/// True if `text` looks like the output of passphrase or cloud-key encryption: `v1:`, a 12-byte
+/// nonce and the encrypted text, both in Base64. Allows a leading `secure:`, which becomes part of
+/// the scalar when no ordinary space follows the colon.
 fn is_ciphertext(text: &str) -> bool {
     let text = text.strip_prefix("secure:").map_or(text, str::trim_start);
     let is_base64 = |text: &str| {
@@ -94,34 +104,41 @@ fn is_ciphertext(text: &str) -> bool {
     })
 }
 
-/// A file that names no salt or key leaves that to its backend, of which we know nothing.
-fn have_other_keys(one: &File, other: &File) -> bool {
-    let key_of = |file: &File| {
+/// True if both stack files name an encryption salt or key, and the two differ. A file with neither
+/// is encrypted by its backend, whose key we do not know.
+fn have_different_keys(one: &File, other: &File) -> bool {
+    let encryption_key = |file: &File| {
         ["encryptionsalt", "encryptedkey"]
             .iter()
             .find_map(|name| Some(file.root().get(name)?.scalar()?.text.clone()))
     };
-    matches!((key_of(one), key_of(other)), (Some(one), Some(other)) if one != other)
+    matches!((encryption_key(one), encryption_key(other)), (Some(one), Some(other)) if one != other)
 }
 
-fn unmarked(context: &Context<'_, '_>, text: &Ciphertext<'_>) -> Finding {
+fn report_missing_secure(context: &Context<'_, '_>, text: &Ciphertext<'_>) -> Finding {
     let key = text.key.short(context.project.name);
-    let message = format!("`{}` holds a ciphertext that Pulumi takes for plain text", shorten(key));
+    let message =
+        format!("`{}` contains a ciphertext that Pulumi treats as plain text", shorten(key));
     let finding = RULE
         .finding(text.file.at(text.node.span), message)
         .label("the provider would get the ciphertext itself")
-        .help("put it alone under `secure:`, with an ordinary space after the colon")
+        .help("write it as `{secure: CIPHERTEXT}`, with an ordinary space after the colon")
         .key(key)
         .worded_for_secrets()
         .stacks(names([text.stack]));
     Finding { excerpt: Excerpt::None, ..finding }
 }
 
-/// The files do not tell which of the two is the copy, and on that stack Pulumi stops by itself.
-fn copied(context: &Context<'_, '_>, first: &Ciphertext<'_>, second: &Ciphertext<'_>) -> Finding {
+/// Reports a ciphertext that two stacks share. The finding allows deployment, because we cannot
+/// tell which stack has the copy, and Pulumi itself fails on that stack.
+fn report_copied(
+    context: &Context<'_, '_>,
+    first: &Ciphertext<'_>,
+    second: &Ciphertext<'_>,
+) -> Finding {
     let key = second.key.short(context.project.name);
     let message = format!(
-        "`{}` has the same ciphertext on {} and {}, which have different keys",
+        "`{}` has the same ciphertext on {} and {}, which have different encryption keys",
         shorten(key),
         first.stack.label(),
         second.stack.label()
@@ -146,7 +163,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_ciphertext_is_told_by_its_form() {
+    fn a_ciphertext_is_recognised_by_its_form() {
         let text = "v1:AAAAAAAAAAAAAAAA:BBBBBBBBBBBBBBBBBBBBBBBB";
         assert!(is_ciphertext(text) && is_ciphertext(&format!("secure:\u{a0}{text}")));
         assert!(!is_ciphertext("v1:Deployment:web"));

@@ -1,5 +1,6 @@
-//! A binding of ours that nothing reads, or whose form no longer suits the project's release.
-//! `stale_binding` finds those that have become wrong.
+//! Reports a generated binding that is unused, or whose form no longer suits the project's oldest
+//! Pulumi version. Those are warnings. `stale_binding` reports the errors: bindings that have
+//! become wrong.
 
 mod stale_binding;
 
@@ -26,9 +27,12 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A binding that pyamlfix wrote is out of date or unused, or has a better form.",
     explanation: r#"
-A binding that pyamlfix wrote no longer fits. It is an error if its key's default or secrecy has changed, if a new key has taken
-its name, or if the project was renamed. It is a warning if nothing reads it, as here, or if its form no longer suits the `pulumi` setting.
-The safe fix rewrites or removes it. References to a name that a key has taken go on reading the binding, so read the new key only after the fix.
+A binding that pyamlfix wrote is out of date. The safe fix rewrites or removes it.
+
+It is a warning if nothing reads the binding, as here, or if its form no longer suits the `pulumi`
+setting. It is an error if the key's default or secrecy has changed, if the project was renamed, or
+if a new config key has the binding's name. In that last case the fix points existing references at
+the renamed binding, so run it before you add references to the new key.
 
 ```yaml Pulumi.yaml
 configuration:
@@ -45,36 +49,42 @@ config:
 "#,
 };
 
-/// The entries that make up one binding: an alias, and the variable that adds its witness.
-struct KeptBinding<'k, 'a> {
+/// The YAML entries of one binding: an alias and, if needed, the variable that keeps it secret.
+struct GeneratedBinding<'k, 'a> {
     entries: Vec<&'k GeneratedEntry<'a>>,
-    /// The references to them from outside the binding.
+    /// The references to those entries from outside the binding.
     readers: Vec<&'a Reference<'a>>,
 }
 
-impl KeptBinding<'_, '_> {
+impl GeneratedBinding<'_, '_> {
+    /// True for the `emptyText` variable, which turns a value into a string:
+    /// `${emptyText}${db.port}`.
     fn is_empty_text(&self) -> bool {
         self.entries.iter().all(|entry| entry.alias.is_none())
     }
 }
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let kept = written_by_us(context.program);
-    let mut lints = stale_binding::lints(context, &RULE, &kept);
-    if !context.is_resolving && !kept.is_empty() {
-        lints.extend(improvements(context, &kept));
+    let generated = written_by_us(context.program);
+    let mut lints = stale_binding::check(context, &RULE, &generated);
+    if !context.is_resolving && !generated.is_empty() {
+        lints.extend(check_improvements(context, &generated));
     }
     lints
 }
 
-fn improvements<'a>(context: &Context<'_, 'a>, kept: &[GeneratedEntry<'a>]) -> Vec<Lint<'a>> {
+/// Groups the generated entries into bindings, and reports each that can be removed or improved.
+fn check_improvements<'a>(
+    context: &Context<'_, 'a>,
+    generated: &[GeneratedEntry<'a>],
+) -> Vec<Lint<'a>> {
     let (readers, mut bindings) =
-        (readers(context.program), OrderedMap::<&str, KeptBinding>::default());
-    for entry in kept {
+        (readers(context.program), OrderedMap::<&str, GeneratedBinding>::default());
+    for entry in generated {
         let name = entry.alias.as_ref().map_or(entry.name, |alias| alias.declaration.spelling);
         let binding = bindings
             .entry(name)
-            .or_insert(KeptBinding { entries: Vec::new(), readers: Vec::new() });
+            .or_insert(GeneratedBinding { entries: Vec::new(), readers: Vec::new() });
         let is_own = |reference: &&&Reference| {
             binding.entries.iter().any(|entry| entry.references.contains(reference.id))
         };
@@ -87,48 +97,49 @@ fn improvements<'a>(context: &Context<'_, 'a>, kept: &[GeneratedEntry<'a>]) -> V
         binding.readers.extend(outside);
         binding.entries.push(entry);
     }
-    let mut served: HashMap<ReferenceId, Vec<UseId>> = HashMap::default();
+    let mut uses_by_reference: HashMap<ReferenceId, Vec<UseId>> = HashMap::default();
     context
         .analysis
         .uses
         .iter()
-        .for_each(|used| served.entry(used.origin.id).or_default().push(used.id));
-    let lint = |binding: &KeptBinding<'_, 'a>| {
+        .for_each(|used| uses_by_reference.entry(used.origin.id).or_default().push(used.id));
+    let lint = |binding: &GeneratedBinding<'_, 'a>| {
         if binding.readers.is_empty() {
-            unused(context, binding)
+            report_unused(context, binding)
         } else if binding.is_empty_text() {
-            reordered(context, binding)
+            check_empty_text_order(context, binding)
         } else {
-            renewed(context, binding, &served)
+            check_form(context, binding, &uses_by_reference)
         }
     };
     bindings.values().filter_map(lint).collect()
 }
 
-fn finding_of(
+/// Starts a finding at the binding's name. `problem` completes "the binding `x` ...".
+fn binding_finding(
     context: &Context<'_, '_>,
-    binding: &KeptBinding<'_, '_>,
-    fault: &str,
+    binding: &GeneratedBinding<'_, '_>,
+    problem: &str,
 ) -> Option<Finding> {
     let first = binding.entries.first()?;
-    let message = format!("the binding `{}` {fault}", shorten(first.name));
+    let message = format!("the binding `{}` {problem}", shorten(first.name));
     Some(RULE.finding(context.program.place(first.entry.key.span), message))
 }
 
-/// A lint whose fix removes the binding, besides what `proposal` changes.
-fn removing<'a>(
+/// Reports a binding, with a fix that removes its entries and also makes the changes in `proposal`.
+fn report_with_removal<'a>(
     context: &Context<'_, 'a>,
-    binding: &KeptBinding<'_, 'a>,
-    fault: &str,
+    binding: &GeneratedBinding<'_, 'a>,
+    problem: &str,
     proposal: Proposal<'a>,
 ) -> Option<Lint<'a>> {
-    let (first, finding) = (binding.entries.first()?, finding_of(context, binding, fault)?);
+    let (first, finding) = (binding.entries.first()?, binding_finding(context, binding, problem)?);
     let key = first.alias.as_ref().map(|alias| alias.key.clone());
     let finding = Finding {
         key: key.as_ref().map(|key| key.short(context.project.name).to_owned()),
         ..finding
     };
-    let removals = binding.entries.iter().map(|kept| Change::Remove(kept.entry));
+    let removals = binding.entries.iter().map(|generated| Change::Remove(generated.entry));
     Some(Lint::from(finding).proposing([Proposal {
         changes: removals.chain(proposal.changes).collect(),
         key,
@@ -136,17 +147,24 @@ fn removing<'a>(
     }]))
 }
 
-fn unused<'a>(context: &Context<'_, 'a>, binding: &KeptBinding<'_, 'a>) -> Option<Lint<'a>> {
-    removing(
+fn report_unused<'a>(
+    context: &Context<'_, 'a>,
+    binding: &GeneratedBinding<'_, 'a>,
+) -> Option<Lint<'a>> {
+    report_with_removal(
         context,
         binding,
-        "has no reader left",
+        "is no longer used",
         Proposal::default().advising(help![Command::FIX, " removes it"]),
     )
 }
 
-/// Earlier releases put the empty text last. That does harm only after a secret.
-fn reordered<'a>(context: &Context<'_, 'a>, binding: &KeptBinding<'_, 'a>) -> Option<Lint<'a>> {
+/// Reports `${secret}${emptyText}`, which can crash Pulumi, and proposes swapping the two. Earlier
+/// versions of pyamlfix wrote this order, which is harmless unless the value is a secret.
+fn check_empty_text_order<'a>(
+    context: &Context<'_, 'a>,
+    binding: &GeneratedBinding<'_, 'a>,
+) -> Option<Lint<'a>> {
     let secrets = LazyCell::new(|| secret_names(context));
     let mut changes = Vec::new();
     for &empty in &binding.readers {
@@ -160,12 +178,16 @@ fn reordered<'a>(context: &Context<'_, 'a>, binding: &KeptBinding<'_, 'a>) -> Op
     if changes.is_empty() {
         return None;
     }
-    let finding = finding_of(context, binding, "follows a secret, on which Pulumi can crash")?;
+    let finding = binding_finding(context, binding, "follows a secret, which can crash Pulumi")?;
     let proposal = Proposal { changes, ..Proposal::default() };
-    Some(Lint::from(finding).proposing([proposal.advising(help![Command::FIX, " puts it first"])]))
+    Some(
+        Lint::from(finding).proposing([
+            proposal.advising(help![Command::FIX, " moves it in front of the secret"])
+        ]),
+    )
 }
 
-/// The names of keys and variables that give a secret on some stack.
+/// Returns the names of the keys and variables whose value is secret on some stack.
 fn secret_names<'a>(context: &Context<'_, 'a>) -> HashSet<&'a str> {
     let is_secret =
         |stack_use: &StackUse<'_>| stack_use.passes_secret || stack_use.sent.is(Marks::SECRET);
@@ -175,11 +197,12 @@ fn secret_names<'a>(context: &Context<'_, 'a>) -> HashSet<&'a str> {
     references.flatten().map(|reference| reference.name.as_str()).collect()
 }
 
-fn renewed<'a>(
+/// Reports a binding whose form is not the one that we would generate now, such as one that can
+/// move from `configuration:` to `config:`. The fix removes it and binds its readers again.
+fn check_form<'a>(
     context: &Context<'_, 'a>,
-    binding: &KeptBinding<'_, 'a>,
-
-    served: &HashMap<ReferenceId, Vec<UseId>>,
+    binding: &GeneratedBinding<'_, 'a>,
+    uses_by_reference: &HashMap<ReferenceId, Vec<UseId>>,
 ) -> Option<Lint<'a>> {
     let alias =
         binding.entries.first()?.alias.as_ref().filter(|alias| alias.declaration.is_kept)?;
@@ -198,16 +221,23 @@ fn renewed<'a>(
         Change::Replace(reader, Replacement::Bind(KeyPath::whole(&alias.key), access(reader)))
     };
     let uses = binding.readers.iter().flat_map(|reader| {
-        served.get(&reader.id).into_iter().flatten().map(|id| (*id, access(reader)))
+        uses_by_reference.get(&reader.id).into_iter().flatten().map(|id| (*id, access(reader)))
     });
     let proposal = Proposal {
         changes: binding.readers.iter().map(rebind).collect(),
         serves: uses.collect(),
         ..Proposal::default().advising(help![Command::FIX, " rewrites it"])
     };
-    let fault = match form {
-        Form::Deprecated => "is not in the form that is right on every supported release",
-        Form::Named | Form::Prefixed => "has a form for which Pulumi prints no deprecation warning",
+    let problem = match form {
+        Form::Deprecated => {
+            "must move to `configuration:` to work on every Pulumi version that the project supports"
+        }
+        _ if Form::of_alias(alias) != Form::Deprecated => {
+            "has a form that no longer suits this project"
+        }
+        Form::Named | Form::Prefixed => {
+            "can move to `config:`, which avoids Pulumi's deprecation warning"
+        }
     };
-    removing(context, binding, fault, proposal)
+    report_with_removal(context, binding, problem, proposal)
 }

@@ -1,4 +1,8 @@
-//! An unquoted config value that the Pulumi CLI respells, in a project of any language.
+//! Reports an unquoted config value that the Pulumi CLI respells, in a project of any language.
+//!
+//! The CLI parses `version: 1.10` as a number and passes on the text `1.1`, so the zero is gone
+//! before any program or binding reads it. The fix adds quotes. The submodules cover map keys, and
+//! two cases in which a number needs quotes although its spelling survives.
 
 mod rounded_integer;
 mod unguarded_number;
@@ -13,6 +17,7 @@ use crate::infer::{
     Analysis, ConfigLeaf, ExpectedType, ScalarId, holds_respelled, is_everyday, is_respelled,
 };
 use crate::lint::parts::{QUOTE_THE_SECRET, names};
+use crate::lint::rules::bindings::string_declaration_help;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::secrecy::Secrets;
@@ -24,13 +29,18 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Output,
     check: Check::Analysis(check),
-    summary: "The Pulumi CLI respells an unquoted value.",
+    summary: "The Pulumi CLI changes the spelling of an unquoted value.",
     explanation: r#"
-The Pulumi CLI respells an unquoted value in a stack file or a default, in a project of any language, and a map's keys too.
-Here `1.10` would become `1.1`, and `007` would become `7`. The fix adds quotes, and is safe for a map's key and where a string is needed.
-In another language than YAML the program is unseen, so only a provider's setting is fixed. Exponent form, as in `1.2e+11`, has no fix at a provider that makes digits of it.
-A null is a warning, and so are `True` and `0.50` when their type is unknown. So that no digit is lost on Pulumi 3.170 to 3.173, a project
-that states such a release also needs quotes around an integer of more than 15 digits.
+The Pulumi CLI changes the spelling of an unquoted value or map key in a stack file or a default,
+whatever the project's language. Here `1.10` would become `1.1`, and `007` would become `7`. The fix
+adds quotes. It is safe for a map key, and wherever a string is expected.
+
+- pyamlfix cannot read a program in a language other than YAML, so there it fixes only providers'
+  settings.
+- Exponent form, as in `1.2e+11`, has no fix if the provider expands it to digits.
+- A null is only a warning. So are `True` and `0.50`, if their expected type is unknown.
+- Pulumi 3.170 to 3.173 round an integer of more than 15 digits. If the `pulumi` setting names one
+  of those versions, such an integer needs quotes too.
 
 ```yaml Pulumi.yaml
 config:
@@ -51,39 +61,41 @@ config:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let project = context.project;
-    // A default that every stack overrides still applies to the next stack.
+    // Check a default even if every stack overrides it, because a new stack would get it.
     let mut defaults = project
         .declarations
         .iter()
         .filter_map(|declaration| Some((declaration.file, declaration.default()?)));
-    let has_default =
+    let has_respelled_default =
         !context.is_partial() && defaults.any(|(file, node)| holds_respelled(file, node));
-    let next = has_default.then(|| Analysis::on(context.program, vec![&project.defaults]));
-    let surveys = || std::iter::once(context.analysis).chain(&next);
-    let declared: Vec<ConfigLeaf> = surveys().flat_map(Analysis::declared_leaves).collect();
+    let on_defaults =
+        has_respelled_default.then(|| Analysis::on(context.program, vec![&project.defaults]));
+    let analyses = || std::iter::once(context.analysis).chain(&on_defaults);
+    let declared: Vec<ConfigLeaf> = analyses().flat_map(Analysis::declared_leaves).collect();
     let mut by_scalar: OrderedMap<ScalarId, Vec<&ConfigLeaf>> = OrderedMap::default();
-    for leaf in surveys()
+    for leaf in analyses()
         .flat_map(|analysis| &analysis.leaves)
         .chain(&declared)
         .filter(|leaf| is_respelled(&leaf.written))
     {
         let leaves = by_scalar.entry(ScalarId::of(&leaf.written)).or_default();
-        // Uses speak first. A declaration speaks for a scalar that no use reaches.
+        // Uses come first in this loop. A declaration counts only for a scalar that has no use.
         if leaves.first().is_none_or(|first| first.reference.is_some() == leaf.reference.is_some())
         {
             leaves.push(leaf);
         }
     }
-    let respelled = by_scalar.values().filter_map(|leaves| lint(context, leaves));
+    let respelled = by_scalar.values().filter_map(|leaves| check_scalar(context, leaves));
     respelled
-        .chain(unquoted_key::lints(context, &RULE))
-        .chain(unguarded_number::lints(context, &RULE))
-        .chain(rounded_integer::lints(context, &RULE))
+        .chain(unquoted_key::check(context, &RULE))
+        .chain(unguarded_number::check(context, &RULE))
+        .chain(rounded_integer::check(context, &RULE))
         .collect()
 }
 
-/// `decimal(N)` reads a number, however it spells the result.
-fn primitive(expected_type: ExpectedType) -> Option<Primitive> {
+/// Returns the primitive type in which the config value is read. `decimal(N)` reads a number,
+/// although its result is a string.
+fn expected_primitive(expected_type: ExpectedType) -> Option<Primitive> {
     if matches!(expected_type.ty, Type::Decimal(_)) {
         Some(Primitive::Number)
     } else {
@@ -92,22 +104,28 @@ fn primitive(expected_type: ExpectedType) -> Option<Primitive> {
 }
 
 fn needs_string(leaf: &ConfigLeaf<'_>) -> bool {
-    leaf.expected_type().and_then(primitive) == Some(Primitive::String)
+    leaf.expected_type().and_then(expected_primitive) == Some(Primitive::String)
 }
 
+/// True for an octal such as `0644` that has no expected type, under a name such as `mode`.
 fn is_file_mode(leaf: &ConfigLeaf<'_>) -> bool {
     let text = leaf.written.node.text().unwrap_or_default();
     leaf.expected_type().is_none() && leaf.type_context.meaning().octal(text).is_some()
 }
 
-/// Whether the new spelling is the same value to every reader.
-fn is_harmless(leaves: &[&ConfigLeaf<'_>], reading: &ResolvedScalar, placement: Placement) -> bool {
+/// True if the respelling makes no difference to any use of the scalar, as when `1.10` is only read
+/// as a number. `resolved` is the value that YAML reads from the scalar.
+fn is_harmless(
+    leaves: &[&ConfigLeaf<'_>],
+    resolved: &ResolvedScalar,
+    placement: Placement,
+) -> bool {
     let is_typed = |leaf: &&ConfigLeaf| {
         leaf.expected_type()
-            .and_then(primitive)
+            .and_then(expected_primitive)
             .is_some_and(|primitive| primitive != Primitive::String)
     };
-    match reading {
+    match resolved {
         ResolvedScalar::Null => placement != Placement::Top,
         ResolvedScalar::Timestamp(_) => placement == Placement::Host,
         ResolvedScalar::Text => true,
@@ -116,13 +134,13 @@ fn is_harmless(leaves: &[&ConfigLeaf<'_>], reading: &ResolvedScalar, placement: 
     }
 }
 
-/// One respelled scalar, with every position that it reaches.
+/// A scalar that the CLI respells, with all of its uses.
 struct Respelled<'l, 'a> {
     first: &'l ConfigLeaf<'a>,
     leaves: &'l [&'l ConfigLeaf<'a>],
     scalar: &'l Scalar,
-    /// The text that the CLI keeps. `None` when it refuses the value.
-    kept: Option<Text>,
+    /// The text that the CLI passes on. `None` if the CLI rejects the value.
+    cli_text: Option<Text>,
     is_secret: bool,
     stacks: Vec<String>,
 }
@@ -138,7 +156,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
             first,
             leaves,
             scalar,
-            kept: cli::text(scalar, first.written.file),
+            cli_text: cli::text(scalar, first.written.file),
             is_secret: secrets.hides_part_of(&first.written),
             stacks,
         })
@@ -148,21 +166,23 @@ impl<'l, 'a> Respelled<'l, 'a> {
         read(self.scalar) == ResolvedScalar::Null
     }
 
-    /// The first position that needs it as a string.
-    fn string_reader(&self) -> Option<&'l ConfigLeaf<'a>> {
+    /// Returns the first use that expects a string. Always `None` for a null.
+    fn first_string_use(&self) -> Option<&'l ConfigLeaf<'a>> {
         self.leaves.iter().copied().find(|leaf| needs_string(leaf) && !self.is_null())
     }
 
-    /// Whether a provider turns it into plain digits, so that quotes would change what it gets.
-    fn is_converted_somewhere(&self) -> bool {
+    /// True if some provider expands this exponent form to digits, so that adding quotes would
+    /// change the value it gets.
+    fn is_converted_by_provider(&self) -> bool {
         self.leaves.iter().any(|leaf| converted_digits(self.scalar, leaf.expected_type()).is_some())
     }
 
-    fn becomes(&self) -> String {
-        match self.kept.as_deref() {
+    /// Describes what the CLI turns the scalar into, without revealing a secret.
+    fn describe_result(&self) -> String {
+        match self.cli_text.as_deref() {
             None => "an error".to_owned(),
-            Some("") => "empty text".to_owned(),
-            Some(_) if self.is_secret => "another text".to_owned(),
+            Some("") => "an empty string".to_owned(),
+            Some(_) if self.is_secret => "a different value".to_owned(),
             Some(text) => shorten(text),
         }
     }
@@ -173,14 +193,15 @@ impl<'l, 'a> Respelled<'l, 'a> {
 
     fn severity(&self) -> Severity {
         let is_mild = self.is_null()
-            || self.is_converted_somewhere() && is_scientific(&self.scalar.text)
-            || self.string_reader().is_none()
-                && self.leaves.iter().all(|leaf| self.is_ordinary_at(leaf));
+            || self.is_converted_by_provider() && is_scientific(&self.scalar.text)
+            || self.first_string_use().is_none()
+                && self.leaves.iter().all(|leaf| self.is_ordinary_spelling_at(leaf));
         if is_mild { Severity::Warning } else { Severity::Error }
     }
 
-    /// Whether people write a number or boolean in this way, for a place of that name.
-    fn is_ordinary_at(&self, leaf: &ConfigLeaf<'_>) -> bool {
+    /// True if this is a normal way to write a number or boolean for this use. `0.50` usually is,
+    /// but `1.0` under the name `version` is not.
+    fn is_ordinary_spelling_at(&self, leaf: &ConfigLeaf<'_>) -> bool {
         let meaning = leaf.type_context.meaning().or_of(&leaf.key_path);
         match literal(&leaf.written.node) {
             Value::Number(number) => {
@@ -191,90 +212,96 @@ impl<'l, 'a> Respelled<'l, 'a> {
         }
     }
 
-    /// Whether this run sends the respelled value to nobody who minds: it is not read, or it is inlined.
+    /// True if the respelling cannot affect this deployment: every use is unread, is inlined from
+    /// the original text, or accepts the new spelling.
     fn allows_deployment(&self, context: &Context<'_, '_>) -> bool {
-        let has_string_reader = self.string_reader().is_some();
+        let has_string_use = self.first_string_use().is_some();
         let is_sent = |leaf: &&ConfigLeaf| {
-            let is_in_the_run = !std::ptr::eq(leaf.stack, &context.project.defaults);
+            let is_deployed_stack = !std::ptr::eq(leaf.stack, &context.project.defaults);
             let reference = leaf.reference.map(|id| &context.program.references[id]);
             let is_converted = leaf.wanted.is_some()
                 || reference.is_some_and(|reference| reference.is_placeholder());
             let is_inlined = context.is_resolved() && is_converted;
             let is_indifferent =
-                has_string_reader && !needs_string(leaf) && self.is_ordinary_at(leaf);
+                has_string_use && !needs_string(leaf) && self.is_ordinary_spelling_at(leaf);
             let is_read = leaf.reference.is_some() && !is_inlined && !is_indifferent;
-            is_in_the_run && (is_read || context.is_read_elsewhere(&leaf.key_path.key))
+            is_deployed_stack && (is_read || context.is_read_elsewhere(&leaf.key_path.key))
         };
-        self.kept.is_some() && !self.leaves.iter().any(is_sent)
+        self.cli_text.is_some() && !self.leaves.iter().any(is_sent)
     }
 
-    /// What to do when quotes would harm some input.
-    fn help(&self) -> String {
-        let becomes = self.becomes();
-        match self.string_reader() {
-            _ if self.is_null() => "write \"\" for empty text".to_owned(),
+    /// Returns the help to show when adding quotes could break some input.
+    fn help_without_fix(&self, context: &Context<'_, '_>) -> String {
+        let result = self.describe_result();
+        match self.first_string_use() {
+            _ if self.is_null() => "write \"\" for an empty string".to_owned(),
             _ if self.is_secret => {
                 "put it in quotes if it is text, or else write it as a plain number".to_owned()
             }
-            _ if self.kept.is_none() => format!("write {}", self.quoted().show()),
-            Some(_) if self.is_converted_somewhere() => format!(
-                "write {becomes} if these digits are meant, or else {}",
-                self.quoted().show()
-            ),
+            _ if self.cli_text.is_none() => format!("write {}", self.quoted().show()),
+            Some(_) if self.is_converted_by_provider() => {
+                format!("write {result} if you want these digits, or else {}", self.quoted().show())
+            }
             Some(_) => {
-                format!("write {becomes} if that will do, or give the text a key of its own")
+                format!(
+                    "write {result} if that is acceptable, or use a separate, quoted key where a string is needed"
+                )
             }
             None => format!(
-                "write {becomes}; if it is text, declare that under `pyamlfix:` and `types:`"
+                "write {result}; or, if it is a string, {}",
+                string_declaration_help(context.project, &self.first.key_path)
             ),
         }
     }
 
-    /// What to do when they would not.
-    fn advice(&self) -> String {
+    /// Returns the help to show when adding quotes breaks nothing.
+    fn help_with_fix(&self) -> String {
         let quoted = self.quoted().show();
-        match self.string_reader() {
+        match self.first_string_use() {
             _ if self.is_secret => QUOTE_THE_SECRET.to_owned(),
             _ if self.is_null() => {
-                format!("write \"\" for empty text, or {quoted} for these letters")
+                format!("write \"\" for an empty string, or {quoted} to keep it as written")
             }
-            None if self.kept.is_some() => {
-                format!("write {quoted} if it is text, or else {}", self.becomes())
+            None if self.cli_text.is_some() => {
+                format!("write {quoted} if it is text, or else {}", self.describe_result())
             }
             _ => format!("write {quoted}"),
         }
     }
 
-    fn quotes(&self) -> Proposal<'a> {
+    fn propose_quotes(&self) -> Proposal<'a> {
         let ConfigLeaf { written, key_path, .. } = self.first;
 
         Proposal {
             changes: vec![Change::Respell(written.file, written.node.clone(), self.quoted())],
             key: Some(key_path.key.clone()),
-            advice: Some(self.advice().into()),
+            advice: Some(self.help_with_fix().into()),
             ..Proposal::default()
         }
     }
 
+    /// Returns the fixes, best first: quotes for a use that expects a string, then quotes as an
+    /// unsafe fix that assumes the value is a string.
     fn proposals(&self) -> Vec<Proposal<'a>> {
-        if self.is_converted_somewhere() {
+        if self.is_converted_by_provider() {
             return Vec::new();
         }
-        let mut proposals = Vec::from_iter(self.string_reader().map(|_| self.quotes()));
-        // Without the schema, the provider may well take the ratio or boolean that this looks like.
-        let may_be_intended = is_everyday(&self.scalar.text)
+        let mut proposals = Vec::from_iter(self.first_string_use().map(|_| self.propose_quotes()));
+        // Without the provider's schema, `0.50` or `True` may really be a number or boolean.
+        let guess_may_be_intended = is_everyday(&self.scalar.text)
             && self.leaves.iter().any(|leaf| {
                 leaf.expected_type().is_none() && leaf.type_context.may_rely_on_the_guess()
             });
-        if !may_be_intended {
+        if !guess_may_be_intended {
             let takes_for_text = Some(ScalarId::of(&self.first.written));
-            proposals.push(Proposal { takes_for_text, ..self.quotes().guessing() });
+            proposals.push(Proposal { takes_for_text, ..self.propose_quotes().guessing() });
         }
         proposals
     }
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Option<Lint<'a>> {
+/// Reports one respelled scalar, unless that is harmless. `leaves` are all of its uses.
+fn check_scalar<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Option<Lint<'a>> {
     let respelled = Respelled::new(leaves, context.program.secrets())?;
     let ConfigLeaf { written, key_path, reference, .. } = respelled.first;
     if is_harmless(leaves, &read(respelled.scalar), written.placement) {
@@ -284,17 +311,17 @@ fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Option<Lin
         "unquoted {} in `{}` becomes {}{}",
         context.program.secrets().show(written),
         shorten(&key_path.text(context.project.name)),
-        respelled.becomes(),
+        respelled.describe_result(),
         on_stacks(&respelled.stacks)
     );
     let path = reference.map(|id| &context.program.references[id].path[..]);
-    // Where the program is unseen, no input is known that quotes would harm.
+    // We cannot read a program in another language, so we know no input that quotes would break.
     let files = context.project.files;
     let is_unseen = Layout::read(&files.project).has_unseen_program(files);
-    let help = if is_unseen && !respelled.is_converted_somewhere() {
-        respelled.advice()
+    let help = if is_unseen && !respelled.is_converted_by_provider() {
+        respelled.help_with_fix()
     } else {
-        respelled.help()
+        respelled.help_without_fix(context)
     };
     let finding = RULE
         .finding(written.place(), message)
@@ -307,12 +334,12 @@ fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Option<Lin
         )
         .stacks(respelled.stacks.clone());
     Some(
-        Lint::from(with_expected_type(context, finding, respelled.string_reader()))
+        Lint::from(with_expected_type(context, finding, respelled.first_string_use()))
             .proposing(respelled.proposals()),
     )
 }
 
-/// Says why a string is needed, at the reference that needs it.
+/// Adds the reason why `leaf` expects a string, pointing at its reference if it has one.
 fn with_expected_type(
     context: &Context<'_, '_>,
     finding: Finding,
@@ -334,7 +361,7 @@ mod tests {
     use super::RULE;
 
     #[test]
-    fn a_new_spelling_is_an_error_unless_it_is_everyday_or_harmless() {
+    fn a_respelling_is_an_error_unless_it_is_ordinary_or_harmless() {
         for (body, config, finding) in [
             ("", "k: 1.10", Some("error: unquoted 1.10 in `k` becomes 1.1 on dev")),
             ("", "k: 0.50", Some("warning: unquoted 0.50 in `k` becomes 0.5 on dev")),

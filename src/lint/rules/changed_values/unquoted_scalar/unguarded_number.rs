@@ -1,11 +1,13 @@
-//! `unquoted-scalar`, for a number that is right today and is inlined as text in a rendered file.
+//! The part of `unquoted-scalar` that warns about an unquoted number which a rendered `Pulumi.yaml`
+//! inlines as a string.
 //!
-//! The guard compares what the CLI hands over. If an unquoted `1.1` became `1.10`, that would still
-//! be `1.1`, and the old value would deploy. With quotes the guard sees every change.
+//! The guard detects a stale rendered file by comparing the values that the CLI passes on. If the
+//! user edits an unquoted `1.1` to `1.10`, the CLI still passes `1.1`, and the old value is
+//! deployed. With quotes, the guard sees every edit.
 
 use crate::bind::Change;
 use crate::config::{Placement, Shape, WrittenValue, literal};
-use crate::diagnostic::Finding;
+use crate::diagnostic::Severity;
 use crate::infer::{ScalarId, StackUse, Use, is_respelled};
 use crate::lint::parts::names;
 use crate::lint::{BindingPolicy, Context, Lint, Rule};
@@ -14,16 +16,16 @@ use crate::text::{Command, help, on_stacks, shorten};
 use crate::yaml::Value;
 use foldhash::HashSet;
 
-pub(super) fn lints<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>> {
+pub(super) fn check<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>> {
     if context.project.shape != Shape::Rendered || context.binding_policy == BindingPolicy::Hidden {
         return Vec::new();
     }
     let (mut lints, mut seen) = (Vec::new(), HashSet::default());
     for used in &context.analysis.uses {
         for stack_use in &used.stack_uses {
-            for written in read_as_text(context, used, stack_use) {
+            for written in values_read_as_text(context, used, stack_use) {
                 if is_unguarded(written) && seen.insert(ScalarId::of(written)) {
-                    lints.extend(lint(context, rule, used, stack_use, written));
+                    lints.extend(report_number(context, rule, used, stack_use, written));
                 }
             }
         }
@@ -31,23 +33,28 @@ pub(super) fn lints<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>>
     lints
 }
 
-/// The key's own value, or else its leaves.
-fn read_as_text<'s, 'a>(
+/// Returns the values that this use reads as strings: the key's whole value, or its leaves.
+fn values_read_as_text<'s, 'a>(
     context: &Context<'s, 'a>,
     used: &Use<'a>,
     stack_use: &'s StackUse<'a>,
 ) -> Vec<&'s WrittenValue<'a>> {
     let leaves = context.analysis.leaves_of(stack_use).iter();
-    let texts =
+    let string_leaves =
         leaves.filter(|leaf| leaf.wanted.as_ref().is_some_and(|value| value.text().is_some()));
-    let own = if used.needs_text() { stack_use.lookup.written() } else { None };
-    // A provider reads the types inside its own settings.
-    let is_ours = |written: &&WrittenValue| {
+    let whole = if used.needs_text() { stack_use.lookup.written() } else { None };
+    // Quotes inside a provider's own setting would change the type that the provider reads.
+    let is_safe_to_quote = |written: &&WrittenValue| {
         written.placement == Placement::Top || !context.is_read_elsewhere(&used.key_path.key)
     };
-    own.into_iter().chain(texts.map(|leaf| &leaf.written)).filter(is_ours).collect()
+    whole
+        .into_iter()
+        .chain(string_leaves.map(|leaf| &leaf.written))
+        .filter(is_safe_to_quote)
+        .collect()
 }
 
+/// True for an unquoted number in a stack file whose spelling the CLI currently preserves.
 fn is_unguarded(written: &WrittenValue<'_>) -> bool {
     !written.is_default()
         && written.placement != Placement::JsonText
@@ -56,7 +63,7 @@ fn is_unguarded(written: &WrittenValue<'_>) -> bool {
         && !is_respelled(written)
 }
 
-fn lint<'a>(
+fn report_number<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,
     used: &Use<'a>,
@@ -65,12 +72,14 @@ fn lint<'a>(
 ) -> Option<Lint<'a>> {
     let (key, stacks) = (used.key_path.text(context.project.name), names([stack_use.stack]));
     let message = format!(
-        "a rendered file cannot see a zero that is added to the unquoted number in `{}`{}",
+        "the number in `{}` is unquoted{}, so the rendered file would not notice an edit such as 1.1 to 1.10",
         shorten(&key),
         on_stacks(&stacks)
     );
-    let finding = Finding::warning(rule.name, written.place(), message)
-        .help(help!["run ", Command::DEFAULT, " again after each edit of it"])
+    let finding = rule
+        .finding(written.place(), message)
+        .with_severity(Severity::Warning)
+        .help(help!["run ", Command::DEFAULT, " again each time you edit the value"])
         .key(key)
         .worded_for_secrets()
         .stacks(stacks);
