@@ -1,6 +1,6 @@
 //! Findings: what is wrong, where it is, and how to fix it.
 
-use crate::text::{Help, Location, list};
+use crate::text::{Help, Location, join_names};
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +76,7 @@ pub(crate) struct Finding {
     /// Other locations that explain the finding, each with its label.
     pub related: Vec<(Location, String)>,
     /// The locations of duplicate findings with the same cause, which were merged into this one.
-    pub also: Vec<Location>,
+    pub duplicates: Vec<Location>,
     pub help: Option<Help>,
     /// The config key that the finding is about.
     pub key: Option<String>,
@@ -88,7 +88,7 @@ pub(crate) struct Finding {
     pub assumption: Assumption,
     pub excerpt: Excerpt,
     /// True if the rule itself masks the value at `place` in its message when that is a secret.
-    pub is_worded_for_secrets: bool,
+    pub masks_own_secrets: bool,
     /// True if the next deployment is correct despite this finding, so the pre-deploy check passes.
     pub allows_deployment: bool,
     /// The project's folder, where the commands in `help` must be run.
@@ -107,7 +107,7 @@ impl Finding {
             place,
             label: String::new(),
             related: Vec::new(),
-            also: Vec::new(),
+            duplicates: Vec::new(),
             help: None,
             key: None,
             stacks: Vec::new(),
@@ -115,7 +115,7 @@ impl Finding {
             withheld: None,
             assumption: Assumption::AsWritten,
             excerpt: Excerpt::NamesOnly,
-            is_worded_for_secrets: false,
+            masks_own_secrets: false,
             allows_deployment: false,
             folder: None,
         }
@@ -154,8 +154,8 @@ impl Finding {
         Self { help: Some(help.into()), ..self }
     }
 
-    pub fn worded_for_secrets(self) -> Self {
-        Self { is_worded_for_secrets: true, ..self }
+    pub fn masking_own_secrets(self) -> Self {
+        Self { masks_own_secrets: true, ..self }
     }
 
     pub fn allowing_deployment_if(self, allows_deployment: bool) -> Self {
@@ -167,7 +167,7 @@ impl Finding {
         self.withheld = Some(format!("the fix is withheld, since {reason}"));
     }
 
-    pub fn withheld_since(mut self, reason: &str) -> Self {
+    pub fn with_fix_withheld(mut self, reason: &str) -> Self {
         self.withhold_fix(reason);
         self
     }
@@ -182,19 +182,19 @@ impl Finding {
     }
 
     /// Describes where the merged duplicates are, such as `the same at lines 7, 12`.
-    pub fn elsewhere(&self) -> Option<String> {
+    pub fn duplicates_note(&self) -> Option<String> {
         let mut lines: Vec<String> =
-            self.also.iter().map(|place| place.position().0.to_string()).collect();
+            self.duplicates.iter().map(|place| place.position().0.to_string()).collect();
         lines.dedup();
         let noun = if lines.len() == 1 { "line" } else { "lines" };
-        (!lines.is_empty()).then(|| format!("the same at {noun} {}", list(&lines)))
+        (!lines.is_empty()).then(|| format!("the same at {noun} {}", join_names(&lines)))
     }
 
     /// Joins the message, label, notes and help into one line, for formats that show no source.
-    pub fn sentence(&self) -> String {
+    pub fn to_plain_text(&self) -> String {
         let mut text = self.message.clone();
         let (label, elsewhere) =
-            (Some(&self.label).filter(|label| !label.is_empty()), self.elsewhere());
+            (Some(&self.label).filter(|label| !label.is_empty()), self.duplicates_note());
         let help = self.help.as_ref().map(Help::to_string);
         for part in label.into_iter().chain(&elsewhere).chain(&self.withheld).chain(&help) {
             text.push_str("; ");

@@ -2,20 +2,21 @@
 
 use crate::diagnostic::Safety;
 use crate::engine::{self, FixOptions};
-use crate::program::{Part, escape, parts};
+use crate::program::{TemplatePart, escape, template_parts};
 use crate::report::{self, Paths};
-use crate::yaml::{Node, Offsets};
+use crate::yaml::{Node, OffsetMapper};
 
 /// Loads `text` as YAML. Asserts that every span is valid, and that every placeholder in a decoded
 /// scalar maps back to its `$`, or to an escape sequence, in the source.
 pub fn load(text: &str) {
     fn visit(text: &str, node: &Node) {
         assert!(text.get(node.span.start..node.span.end).is_some());
-        let mut offsets = Offsets::new(text, node);
-        for (decoded, part) in parts(node.text().unwrap_or_default()) {
-            let source_text = offsets.locate(decoded).of(text);
+        let mut offsets = OffsetMapper::new(text, node);
+        for (decoded, part) in template_parts(node.text().unwrap_or_default()) {
+            let source_text = offsets.locate(decoded).slice(text);
             assert!(
-                !matches!(part, Part::Placeholder { .. }) || source_text.starts_with(['$', '\\'])
+                !matches!(part, TemplatePart::Placeholder { .. })
+                    || source_text.starts_with(['$', '\\'])
             );
         }
         node.children().for_each(|child| visit(text, child));
@@ -28,11 +29,11 @@ pub fn load(text: &str) {
 /// Asserts that the `$` parts of a string are found in order, and that escaping removes them all.
 pub fn placeholders(text: &str) {
     let mut previous_end = 0;
-    for (span, _) in parts(text) {
-        assert!(previous_end <= span.start && span.of(text).starts_with('$'));
+    for (span, _) in template_parts(text) {
+        assert!(previous_end <= span.start && span.slice(text).starts_with('$'));
         previous_end = span.end;
     }
-    assert_eq!(parts(&escape(text)).count(), 0);
+    assert_eq!(template_parts(&escape(text)).count(), 0);
 }
 
 /// Asserts that checking and rendering do not panic, and that a second `fix` changes nothing.

@@ -8,7 +8,7 @@ pub(crate) struct Record {
     pub name: &'static str,
     pub fields: &'static [Field],
     /// What Pulumi does with a field that is not in `fields`.
-    pub unknown: PulumiReaction,
+    pub on_unknown_field: PulumiReaction,
     /// The field under which an unknown field probably belongs, such as a resource's `properties`.
     pub catch_all: Option<&'static str>,
 }
@@ -28,11 +28,11 @@ pub(crate) enum PulumiReaction {
 #[derive(Clone, Copy)]
 pub(crate) struct Field {
     pub name: &'static str,
-    pub holds: FieldContent,
+    pub content: FieldContent,
     pub read_by: ReadBy,
     pub is_required: bool,
     /// True if the host evaluates this field only after the variables and resources it refers to.
-    pub is_waited_for: bool,
+    pub tracks_dependencies: bool,
 }
 
 /// Which program reads a field. The host ignores the case of field names, but the CLI does not.
@@ -53,7 +53,7 @@ pub(crate) enum FieldContent {
     Anything,
     Text,
     Boolean,
-    Texts,
+    TextList,
     Version,
     /// The name of a resource type or function, such as `aws:s3:Bucket`.
     Token,
@@ -87,7 +87,13 @@ impl Record {
 
 /// Defines an optional field that only the host reads.
 const fn host(name: &'static str, holds: FieldContent) -> Field {
-    Field { name, holds, read_by: ReadBy::Host, is_required: false, is_waited_for: false }
+    Field {
+        name,
+        content: holds,
+        read_by: ReadBy::Host,
+        is_required: false,
+        tracks_dependencies: false,
+    }
 }
 
 const fn cli(name: &'static str, holds: FieldContent) -> Field {
@@ -108,12 +114,12 @@ const fn required(field: Field) -> Field {
 }
 
 const fn tracked(field: Field) -> Field {
-    Field { is_waited_for: true, ..field }
+    Field { tracks_dependencies: true, ..field }
 }
 
 /// Defines a record in which Pulumi ignores unknown fields.
 const fn lenient_record(name: &'static str, fields: &'static [Field]) -> Record {
-    Record { name, fields, unknown: PulumiReaction::Ignores, catch_all: None }
+    Record { name, fields, on_unknown_field: PulumiReaction::Ignores, catch_all: None }
 }
 
 /// The top level of a project file, and of a program that has a file of its own.
@@ -201,7 +207,7 @@ pub(crate) static RESOURCE: Record = Record {
         host("options", FieldContent::Record(&OPTIONS)),
         host("get", FieldContent::Record(&GET)),
     ],
-    unknown: PulumiReaction::Fails,
+    on_unknown_field: PulumiReaction::Fails,
     catch_all: Some("properties"),
 };
 
@@ -211,28 +217,28 @@ pub(crate) const IGNORED_IN_A_RESOURCE: [&str; 2] = ["condition", "metadata"];
 pub(crate) static OPTIONS: Record = Record {
     name: "a resource's options",
     fields: &[
-        host("additionalSecretOutputs", FieldContent::Texts),
+        host("additionalSecretOutputs", FieldContent::TextList),
         tracked(host("aliases", FieldContent::Aliases)),
         host("customTimeouts", FieldContent::Record(&TIMEOUTS)),
         host("deleteBeforeReplace", FieldContent::Boolean),
         host("deletedWith", FieldContent::Resource),
         tracked(host("dependsOn", FieldContent::Resources)),
         host("envVarMappings", FieldContent::ComputedTextMap),
-        host("hideDiffs", FieldContent::Texts),
-        host("ignoreChanges", FieldContent::Texts),
+        host("hideDiffs", FieldContent::TextList),
+        host("ignoreChanges", FieldContent::TextList),
         host("import", FieldContent::Text),
         tracked(host("parent", FieldContent::Resource)),
         host("pluginDownloadURL", FieldContent::Text),
         host("protect", FieldContent::ComputedBoolean),
         tracked(host("provider", FieldContent::Provider)),
         tracked(host("providers", FieldContent::Providers)),
-        host("replaceOnChanges", FieldContent::Texts),
+        host("replaceOnChanges", FieldContent::TextList),
         host("replaceWith", FieldContent::Resources),
         host("replacementTrigger", FieldContent::Anything),
         host("retainOnDelete", FieldContent::Boolean),
         host("version", FieldContent::Version),
     ],
-    unknown: PulumiReaction::Fails,
+    on_unknown_field: PulumiReaction::Fails,
     catch_all: None,
 };
 
@@ -248,7 +254,7 @@ static TIMEOUTS: Record = lenient_record(
 
 /// An item of the option `aliases`.
 pub(crate) static ALIAS: Record = Record {
-    unknown: PulumiReaction::Fails,
+    on_unknown_field: PulumiReaction::Fails,
     ..lenient_record(
         "an item of `aliases`",
         &[

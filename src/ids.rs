@@ -12,13 +12,13 @@ pub(crate) struct Id<K>(usize, PhantomData<K>);
 
 /// A range of consecutive ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Ids<K> {
+pub(crate) struct IdRange<K> {
     start: usize,
     end: usize,
     kind: PhantomData<K>,
 }
 
-impl<K> Ids<K> {
+impl<K> IdRange<K> {
     pub const NONE: Self = Self { start: 0, end: 0, kind: PhantomData };
 
     pub fn iter(self) -> impl Iterator<Item = Id<K>> {
@@ -59,13 +59,13 @@ impl<K, T> IdList<K, T> {
         self.0.len()
     }
 
-    pub fn all(&self) -> Ids<K> {
-        Ids { end: self.len(), ..Ids::NONE }
+    pub fn all(&self) -> IdRange<K> {
+        IdRange { end: self.len(), ..IdRange::NONE }
     }
 
     /// Returns the ids pushed since `all` returned `earlier`.
-    pub fn added_since(&self, earlier: Ids<K>) -> Ids<K> {
-        Ids { start: earlier.end, ..self.all() }
+    pub fn added_since(&self, earlier: IdRange<K>) -> IdRange<K> {
+        IdRange { start: earlier.end, ..self.all() }
     }
 
     pub fn iter(&self) -> std::slice::Iter<'_, T> {
@@ -114,10 +114,10 @@ impl<K, T> IndexMut<Id<K>> for IdList<K, T> {
     }
 }
 
-impl<K, T> Index<Ids<K>> for IdList<K, T> {
+impl<K, T> Index<IdRange<K>> for IdList<K, T> {
     type Output = [T];
 
-    fn index(&self, ids: Ids<K>) -> &[T] {
+    fn index(&self, ids: IdRange<K>) -> &[T] {
         &self.0[ids.start..ids.end]
     }
 }

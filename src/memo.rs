@@ -15,7 +15,7 @@ impl<K, V> Default for Memo<K, V> {
 impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
     /// Returns the cached value for `key`, computing it if needed. `compute` may query other keys.
     /// If two threads compute the same key, both get the value that was stored first.
-    pub fn get_or(&self, key: &K, compute: impl FnOnce() -> V) -> V {
+    pub fn get_or_compute(&self, key: &K, compute: impl FnOnce() -> V) -> V {
         if let Some(cached) = self.entries().get(key) {
             return cached.clone();
         }
@@ -49,7 +49,10 @@ mod tests {
     #[test]
     fn the_first_value_is_cached_and_computing_it_may_query_another_key() {
         let memo = Memo::default();
-        assert_eq!(memo.get_or(&"outer", || memo.get_or(&"inner", || 1) + 1), 2);
-        assert_eq!([memo.get_or(&"inner", || 0), memo.get_or(&"outer", || 0)], [1, 2]);
+        assert_eq!(memo.get_or_compute(&"outer", || memo.get_or_compute(&"inner", || 1) + 1), 2);
+        assert_eq!(
+            [memo.get_or_compute(&"inner", || 0), memo.get_or_compute(&"outer", || 0)],
+            [1, 2]
+        );
     }
 }

@@ -37,12 +37,12 @@ pub(crate) fn join<A: Send, B: Send>(
 
 /// Splits the items between the two sides of a `join`. If there are too few to be worth a thread,
 /// the first part is empty.
-pub(crate) fn halves<T>(items: &[T]) -> (&[T], &[T]) {
+pub(crate) fn split_for_join<T>(items: &[T]) -> (&[T], &[T]) {
     items.split_at(if items.len() >= MIN_PARALLEL_WEIGHT { items.len() / 2 } else { 0 })
 }
 
 /// Drops a value, on another thread if `weight`, the cost of building it, is large enough.
-pub(crate) fn discard(weight: usize, value: impl Send + 'static) {
+pub(crate) fn drop_in_background(weight: usize, value: impl Send + 'static) {
     if weight >= MIN_PARALLEL_WEIGHT && has_threads() {
         rayon::spawn(move || drop(value));
     }

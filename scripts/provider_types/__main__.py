@@ -60,7 +60,7 @@ def write_index() -> None:
     lines = ["// Written by scripts/provider_types.", "["]
     for provider, at_strings in PROVIDERS.items():
         majors = [major(version) for version in releases_in(table_path(provider))]
-        facts = f'"{provider}", [{majors[0]}, {majors[-1]}], AtStrings::{at_strings.value}'
+        facts = f'"{provider}", [{majors[0]}, {majors[-1]}], StringCoercion::{at_strings.value}'
         lines.append(f'    BuiltIn::new({facts}, include_bytes!("{provider}.bin")),')
     (TABLES / "index.rs").write_text("\n".join([*lines, "]\n"]), encoding="utf-8", newline="\n")
 

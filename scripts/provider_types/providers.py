@@ -3,7 +3,7 @@
 from enum import Enum
 
 
-class AtStrings(Enum):
+class StringCoercion(Enum):
     """What a provider does with a number or a boolean at an input that takes a string."""
 
     # It wraps a Terraform provider, and Pulumi's bridge makes text of the value.
@@ -14,31 +14,31 @@ class AtStrings(Enum):
 
 
 PROVIDERS = {
-    "auth0": AtStrings.CONVERTS,
-    "aws": AtStrings.CONVERTS,
-    "aws-native": AtStrings.PASSES_ON,
-    "awsx": AtStrings.PASSES_ON,
-    "azure": AtStrings.CONVERTS,
-    "azure-native": AtStrings.REFUSES,
-    "azuread": AtStrings.CONVERTS,
-    "cloudflare": AtStrings.CONVERTS,
-    "command": AtStrings.REFUSES,
-    "datadog": AtStrings.CONVERTS,
-    "digitalocean": AtStrings.CONVERTS,
-    "docker": AtStrings.CONVERTS,
-    "docker-build": AtStrings.REFUSES,
-    "eks": AtStrings.PASSES_ON,
-    "gcp": AtStrings.CONVERTS,
-    "github": AtStrings.CONVERTS,
-    "gitlab": AtStrings.CONVERTS,
-    "hcloud": AtStrings.CONVERTS,
-    "keycloak": AtStrings.CONVERTS,
-    "kubernetes": AtStrings.REFUSES,
-    "postgresql": AtStrings.CONVERTS,
-    "pulumiservice": AtStrings.REFUSES,
-    "random": AtStrings.CONVERTS,
-    "std": AtStrings.REFUSES,
-    "synced-folder": AtStrings.PASSES_ON,
-    "tls": AtStrings.CONVERTS,
-    "vault": AtStrings.CONVERTS,
+    "auth0": StringCoercion.CONVERTS,
+    "aws": StringCoercion.CONVERTS,
+    "aws-native": StringCoercion.PASSES_ON,
+    "awsx": StringCoercion.PASSES_ON,
+    "azure": StringCoercion.CONVERTS,
+    "azure-native": StringCoercion.REFUSES,
+    "azuread": StringCoercion.CONVERTS,
+    "cloudflare": StringCoercion.CONVERTS,
+    "command": StringCoercion.REFUSES,
+    "datadog": StringCoercion.CONVERTS,
+    "digitalocean": StringCoercion.CONVERTS,
+    "docker": StringCoercion.CONVERTS,
+    "docker-build": StringCoercion.REFUSES,
+    "eks": StringCoercion.PASSES_ON,
+    "gcp": StringCoercion.CONVERTS,
+    "github": StringCoercion.CONVERTS,
+    "gitlab": StringCoercion.CONVERTS,
+    "hcloud": StringCoercion.CONVERTS,
+    "keycloak": StringCoercion.CONVERTS,
+    "kubernetes": StringCoercion.REFUSES,
+    "postgresql": StringCoercion.CONVERTS,
+    "pulumiservice": StringCoercion.REFUSES,
+    "random": StringCoercion.CONVERTS,
+    "std": StringCoercion.REFUSES,
+    "synced-folder": StringCoercion.PASSES_ON,
+    "tls": StringCoercion.CONVERTS,
+    "vault": StringCoercion.CONVERTS,
 }

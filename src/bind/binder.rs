@@ -4,11 +4,11 @@
 use super::expression::{
     text_secrecy_reference, untyped_secrecy_reference, with_secrecy_references,
 };
-use super::names::Names;
-use super::{Form, Forms, Purpose};
-use crate::config::{Declaration, Key, KeyPath, Primitive, literal};
+use super::names::NameAllocator;
+use super::{AliasForm, FormSelector, Purpose};
+use crate::config::{Declaration, Key, KeyPath, Primitive, literal_value};
 use crate::eval::Access;
-use crate::program::{Alias, Binding, Program, RAW, TypeChoice, preserving_expression};
+use crate::program::{Alias, Binding, Program, RAW_SUFFIX, TypeChoice, preserving_expression};
 use crate::text::Text;
 use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};
@@ -43,7 +43,7 @@ pub(super) struct BoundReference {
 }
 
 /// An entry to add under `config:`, `configuration:` or `variables:`.
-pub(super) struct NewEntry {
+pub(super) struct BindingEntry {
     pub block: &'static str,
     pub name: Text,
     pub value: Value,
@@ -52,9 +52,9 @@ pub(super) struct NewEntry {
 /// Hands out references to bindings, and records the entries that must be added to define them.
 pub(crate) struct Binder<'a> {
     program: &'a Program<'a>,
-    forms: Forms<'a>,
+    forms: FormSelector<'a>,
     freed_names: HashSet<&'a str>,
-    names: Option<Names>,
+    names: Option<NameAllocator>,
     /// The name of each binding's alias.
     aliases: HashMap<Binding, Text>,
     /// The names of the variables that combine an alias with a secrecy reference.
@@ -62,7 +62,7 @@ pub(crate) struct Binder<'a> {
     /// The names of the variables that are text-preserving bindings.
     preserving_variables: HashMap<Binding, Text>,
     empty_text_variable: Option<Text>,
-    pub(super) entries: Vec<NewEntry>,
+    pub(super) entries: Vec<BindingEntry>,
     /// Nodes to replace in existing declarations, to turn those declarations into aliases.
     pub(super) declaration_edits: Vec<(&'a Node, Value)>,
 }
@@ -76,7 +76,7 @@ impl<'a> Binder<'a> {
     ) -> Self {
         let (aliases, secrecy_variables, preserving_variables, entries, declaration_edits) =
             Default::default();
-        let forms = Forms::new(&program.project, purpose);
+        let forms = FormSelector::new(&program.project, purpose);
         let mut binder = Self {
             program,
             forms,
@@ -93,8 +93,8 @@ impl<'a> Binder<'a> {
             let name = alias.declaration.spelling;
             let has_usual_spelling = alias
                 .declaration
-                .alias_of()
-                .is_none_or(|text| text == alias.key.short(program.project.name));
+                .aliased_key()
+                .is_none_or(|text| text == alias.key.short_name(program.project.name));
             if let Some(binding) = binder.reusable_binding(name, &alias)
                 && has_usual_spelling
             {
@@ -120,16 +120,16 @@ impl<'a> Binder<'a> {
     /// Returns the binding that an existing alias implements, if the alias is equivalent to one
     /// that we would generate and is not being removed.
     fn reusable_binding(&self, name: &str, alias: &Alias<'_>) -> Option<Binding> {
-        let (declaration, binding) = (&alias.declaration, Binding::of(alias)?);
-        let best_form = self.forms.of(&binding.key, binding.primitive);
+        let (declaration, binding) = (&alias.declaration, Binding::from_alias(alias)?);
+        let best_form = self.forms.best_form(&binding.key, binding.primitive);
         let project = &self.program.project;
-        let is_equivalent = match Form::of_alias(alias) {
-            Form::Prefixed => best_form == Form::Prefixed,
+        let is_equivalent = match AliasForm::of_alias(alias) {
+            AliasForm::Prefixed => best_form == AliasForm::Prefixed,
             form => {
-                (form == Form::Deprecated || best_form == form)
-                    && declaration.alias_of().is_some()
+                (form == AliasForm::Deprecated || best_form == form)
+                    && declaration.aliased_key().is_some()
                     && declaration.is_secret() == binding.is_always_secret(project)
-                    && binding.has_its_default_in(declaration, project)
+                    && binding.default_matches(declaration, project)
             }
         };
         (is_equivalent && !self.freed_names.contains(name)).then_some(binding)
@@ -151,8 +151,11 @@ impl<'a> Binder<'a> {
             Access::PreservedText => {
                 // If a variable or resource has the same name, the namespace disambiguates the key.
                 let is_shadowing = self.program.resolve(key_path.key.name()).item().is_some();
-                let native =
-                    if is_shadowing { format!("${{{}}}", key_path.key.full()) } else { native };
+                let native = if is_shadowing {
+                    format!("${{{}}}", key_path.key.full_name())
+                } else {
+                    native
+                };
                 let name = self.ensure_preserving_variable(
                     Binding::by_expected_type(&key_path.key, Primitive::String),
                     &native,
@@ -167,7 +170,7 @@ impl<'a> Binder<'a> {
     }
 
     /// Returns a reference to the key's exact text as the CLI stores it, with no type guessing.
-    pub fn exact_text(&mut self, key: &Key) -> String {
+    pub fn exact_text_reference(&mut self, key: &Key) -> String {
         self.reference_for_key(
             &KeyPath::whole(key),
             Access::Alias(Primitive::String),
@@ -192,15 +195,18 @@ impl<'a> Binder<'a> {
     }
 
     /// Returns the form in which the binding's alias is, or will be, declared.
-    fn form_for(&self, binding: &Binding) -> Form {
-        match self.forms.of(&binding.key, binding.primitive) {
+    fn form_for(&self, binding: &Binding) -> AliasForm {
+        match self.forms.best_form(&binding.key, binding.primitive) {
             // A prefixed alias must be named after its key, so its name cannot record that a
             // placeholder chose the type (as `portAsText` does).
-            Form::Prefixed
-                if binding.choice == TypeChoice::Asked
-                    || self.aliases.get(binding).is_some_and(|text| text != binding.key.full()) =>
+            AliasForm::Prefixed
+                if binding.choice == TypeChoice::Explicit
+                    || self
+                        .aliases
+                        .get(binding)
+                        .is_some_and(|text| text != binding.key.full_name()) =>
             {
-                Form::Deprecated
+                AliasForm::Deprecated
             }
             form => form,
         }
@@ -211,8 +217,8 @@ impl<'a> Binder<'a> {
     fn secrecy_reference_for(&self, binding: &Binding) -> Option<Value> {
         let (key, project) = (&binding.key, &self.program.project);
         let strips_secrecy = match self.form_for(binding) {
-            Form::Prefixed => !project.declared(key).any(Declaration::is_secret),
-            _ => !key.is_of(project.name) && !binding.is_always_secret(project),
+            AliasForm::Prefixed => !project.declarations_of(key).any(Declaration::is_secret),
+            _ => !key.is_in_project(project.name) && !binding.is_always_secret(project),
         };
         let native = format!("${{{}}}", KeyPath::whole(key).text(project.name));
         strips_secrecy.then(|| {
@@ -230,8 +236,8 @@ impl<'a> Binder<'a> {
             return name.clone();
         }
         let name = self.claim_name(binding, "");
-        let alias = Value::string(format!("${{{}}}", self.ensure_alias(binding, RAW)));
-        self.entries.push(NewEntry {
+        let alias = Value::string(format!("${{{}}}", self.ensure_alias(binding, RAW_SUFFIX)));
+        self.entries.push(BindingEntry {
             block: "variables",
             name: name.clone(),
             value: with_secrecy_references(alias, vec![secrecy_reference]),
@@ -247,9 +253,11 @@ impl<'a> Binder<'a> {
             return name.clone();
         }
         let name = self.claim_name(&binding, "");
-        let value =
-            preserving_expression(&format!("${{{}}}", self.ensure_alias(&binding, RAW)), native);
-        self.entries.push(NewEntry { block: "variables", name: name.clone(), value });
+        let value = preserving_expression(
+            &format!("${{{}}}", self.ensure_alias(&binding, RAW_SUFFIX)),
+            native,
+        );
+        self.entries.push(BindingEntry { block: "variables", name: name.clone(), value });
         self.preserving_variables.insert(binding, name.clone());
         name
     }
@@ -260,15 +268,15 @@ impl<'a> Binder<'a> {
             return name.clone();
         }
         let name = match self.form_for(binding) {
-            Form::Prefixed => self.declare_prefixed(&binding.key),
+            AliasForm::Prefixed => self.declare_prefixed(&binding.key),
             form => {
                 let may_be_unread =
-                    form == Form::Named && self.program.project.settings.no_deprecated;
+                    form == AliasForm::Named && self.program.project.settings.no_deprecated;
                 let suffix =
                     [suffix, if may_be_unread { NEEDS_NEWER_RELEASE_SUFFIX } else { "" }].concat();
                 let (name, value) =
-                    (self.claim_name(binding, &suffix), binding.entry(&self.program.project));
-                self.entries.push(NewEntry { block: form.block(), name: name.clone(), value });
+                    (self.claim_name(binding, &suffix), binding.alias_entry(&self.program.project));
+                self.entries.push(BindingEntry { block: form.block(), name: name.clone(), value });
                 name
             }
         };
@@ -279,27 +287,24 @@ impl<'a> Binder<'a> {
     /// Declares `PROJECT:KEY` under `config:`, or converts the key's existing declaration to that
     /// form. Returns the declared name.
     fn declare_prefixed(&mut self, key: &Key) -> Text {
-        let name = Text::new(key.full());
+        let name = Text::new(key.full_name());
         match self
             .program
             .project
-            .declared(key)
+            .declarations_of(key)
             .find(|declaration| !self.freed_names.contains(declaration.spelling))
         {
             None => {
                 let value = Value::map([("type", Value::string("string"))]);
-                self.entries.push(NewEntry { block: "config", name: name.clone(), value });
+                self.entries.push(BindingEntry { block: "config", name: name.clone(), value });
             }
             Some(Declaration { entry, spelling, .. }) => {
                 self.declaration_edits
                     .extend((*spelling != name).then(|| (&entry.key, Value::String(name.clone()))));
                 // The host rejects the shorthand `key: value`. It infers the type from `default`.
-                self.declaration_edits.extend(
-                    entry
-                        .value
-                        .scalar()
-                        .map(|_| (&entry.value, Value::map([("default", literal(&entry.value))]))),
-                );
+                self.declaration_edits.extend(entry.value.scalar().map(|_| {
+                    (&entry.value, Value::map([("default", literal_value(&entry.value))]))
+                }));
             }
         }
         name
@@ -314,7 +319,7 @@ impl<'a> Binder<'a> {
         let existing = || {
             let mut variables = self.program.project.section("variables")?.entries();
             let is_empty = |name: &str, node: &Node| {
-                name.starts_with(EMPTY_TEXT_VARIABLE) && literal(node) == Value::string("")
+                name.starts_with(EMPTY_TEXT_VARIABLE) && literal_value(node) == Value::string("")
             };
             variables
                 .find(|(name, entry)| {
@@ -323,13 +328,14 @@ impl<'a> Binder<'a> {
                 .map(|(name, _)| Text::new(name))
         };
         let known = self.empty_text_variable.clone().or_else(existing);
-        let name = known.unwrap_or_else(|| self.variable(EMPTY_TEXT_VARIABLE, Value::string("")));
+        let name =
+            known.unwrap_or_else(|| self.add_variable(EMPTY_TEXT_VARIABLE, Value::string("")));
         format!("${{{}}}{reference}", self.empty_text_variable.insert(name))
     }
 
     /// True if a new alias is declared under `config:`, which older hosts do not read.
     pub fn uses_config_block(&self) -> bool {
-        self.entries.iter().any(|entry| entry.block == Form::Named.block())
+        self.entries.iter().any(|entry| entry.block == AliasForm::Named.block())
     }
 
     /// Makes an older host fail with an explanation before it deploys anything. Adds a variable
@@ -340,14 +346,14 @@ impl<'a> Binder<'a> {
         }
         let name = self.names().claim("newerPulumi");
         let value = Value::map([("default", Value::Bool(true))]);
-        self.variable(RELEASE_CHECK, Value::string(format!("${{{name}}}")));
-        self.entries.push(NewEntry { block: Form::Named.block(), name, value });
+        self.add_variable(RELEASE_CHECK, Value::string(format!("${{{name}}}")));
+        self.entries.push(BindingEntry { block: AliasForm::Named.block(), name, value });
     }
 
     /// Adds a variable and returns its name: `preferred`, with a number appended if that is taken.
-    pub fn variable(&mut self, preferred: &str, value: Value) -> Text {
+    pub fn add_variable(&mut self, preferred: &str, value: Value) -> Text {
         let name = self.names().claim(preferred);
-        self.entries.push(NewEntry { block: "variables", name: name.clone(), value });
+        self.entries.push(BindingEntry { block: "variables", name: name.clone(), value });
         name
     }
 
@@ -355,13 +361,13 @@ impl<'a> Binder<'a> {
     /// namespace if the shorter name is taken.
     fn claim_name(&mut self, binding: &Binding, suffix: &str) -> Text {
         let short = binding.name(binding.key.name()) + suffix;
-        let long = binding.name(binding.key.short(self.program.project.name)) + suffix;
+        let long = binding.name(binding.key.short_name(self.program.project.name)) + suffix;
         let names = self.names();
         names.claim(if names.is_taken(&short) { &long } else { &short })
     }
 
-    fn names(&mut self) -> &mut Names {
-        self.names.get_or_insert_with(|| Names::of(self.program, &self.freed_names))
+    fn names(&mut self) -> &mut NameAllocator {
+        self.names.get_or_insert_with(|| NameAllocator::new(self.program, &self.freed_names))
     }
 }
 
@@ -376,8 +382,8 @@ mod tests {
             Binder::new(program, Purpose::Compiled, HashSet::default()),
             Key::parse(key, "app").unwrap(),
         );
-        let text = binder.exact_text(&key);
-        assert_eq!(binder.exact_text(&key), text);
+        let text = binder.exact_text_reference(&key);
+        assert_eq!(binder.exact_text_reference(&key), text);
         (
             text,
             binder.entries.iter().map(|entry| format!("{}.{}", entry.block, entry.name)).collect(),

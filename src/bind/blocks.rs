@@ -2,16 +2,18 @@
 //! introduces them.
 
 use super::Purpose;
-use super::binder::NewEntry;
+use super::binder::BindingEntry;
 use super::draft::Draft;
-use crate::config::{BINDINGS_COMMENT, Project, Role, Shape, VARIABLES_COMMENT, is_in_our_style};
+use crate::config::{
+    BINDINGS_COMMENT, Project, Role, Shape, VARIABLES_COMMENT, has_generated_style,
+};
 use crate::text::Span;
-use crate::yaml::{Addition, Entry, Value};
+use crate::yaml::{Entry, NewEntry, Value};
 use foldhash::HashSet;
 
 /// The entries to add to and remove from one file's `config`, `configuration` and `variables`.
 pub(super) struct BlockEdits<'e> {
-    pub added: &'e [NewEntry],
+    pub added: &'e [BindingEntry],
     /// The spans of the map keys of the entries to remove.
     pub removed: HashSet<Span>,
     pub purpose: Purpose,
@@ -43,7 +45,7 @@ impl BlockEdits<'_> {
                 && project.releases.oldest.has_early_host
                 && self.added.iter().any(|entry| entry.block == "variables");
             if may_crash || self.purpose == Purpose::Compiled {
-                draft.add_to_root(Addition::new("name", Value::string(project.name)));
+                draft.add_to_root(NewEntry::new("name", Value::string(project.name)));
             }
             return;
         };
@@ -52,7 +54,7 @@ impl BlockEdits<'_> {
         };
         let is_ours = (before, last) == ("variables", "name")
             && draft.file.role == Role::Main
-            && is_in_our_style(&name.value);
+            && has_generated_style(&name.value);
         let is_removed = |(_, entry): (&str, &Entry)| self.removed.contains(&entry.key.span);
         if is_ours
             && !self.removed.is_empty()
@@ -73,10 +75,10 @@ impl BlockEdits<'_> {
     ) -> bool {
         let (file, root) = (draft.file, draft.file.root());
         let block = root.field_entry(name);
-        let comments = block.map(|block| file.kept_comments(block)).unwrap_or_default();
+        let comments = block.map(|block| file.marker_comments(block)).unwrap_or_default();
         let entries = self.added.iter().filter(|entry| entry.block == name);
-        let mut added: Vec<Addition> =
-            entries.map(|entry| Addition::new(entry.name.clone(), entry.value.clone())).collect();
+        let mut added: Vec<NewEntry> =
+            entries.map(|entry| NewEntry::new(entry.name.clone(), entry.value.clone())).collect();
         if let Some(first) = added.first_mut()
             && comments.is_empty()
             && self.purpose == Purpose::Source
@@ -96,7 +98,7 @@ impl BlockEdits<'_> {
         let mut remaining =
             block.value.entries().map(|(_, entry)| entry).filter(|entry| !is_removed(entry));
         let keeps_comment = has_additions
-            || remaining.any(|entry| is_under_comment(entry) && is_in_our_style(&entry.value));
+            || remaining.any(|entry| is_under_comment(entry) && has_generated_style(&entry.value));
         draft.remove_under(root, block, &self.removed);
         if !keeps_comment {
             comments.iter().for_each(|comment| draft.remove_comment(*comment));

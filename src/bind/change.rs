@@ -12,7 +12,7 @@ pub(crate) enum Change<'a> {
     /// Replaces a reference or placeholder.
     Replace(&'a Reference<'a>, Replacement),
     /// Replaces a node in any file with this value, as in `1.10` to `"1.10"`.
-    Respell(&'a File, Node, Value),
+    ReplaceNode(&'a File, Node, Value),
     /// Removes a binding's alias or variable from the program.
     Remove(&'a Entry),
     /// Corrects a typo or structure error, by renaming, replacing or moving nodes.
@@ -27,7 +27,7 @@ pub(crate) enum Replacement {
     /// An expression that replaces the whole scalar. Its `$` signs are not escaped.
     Expression(Value),
     /// The inner replacement, kept secret whenever the original reference would be.
-    SecretLike(Box<Replacement>),
+    KeepSecrecy(Box<Replacement>),
     /// The inner replacement, with the whole scalar wrapped in `fn::secret`.
     Secret(Box<Replacement>),
     /// The inner replacement, made to fail whenever the named guard variable fails.
@@ -48,7 +48,7 @@ pub(crate) enum Replacement {
 
 /// Identifies what a change edits, to detect conflicts: only one change per target can be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Spot {
+pub(crate) enum ChangeTarget {
     Reference(ReferenceId),
     Scalar(ScalarId),
     /// A map entry, identified by the span of its key.
@@ -56,22 +56,24 @@ pub(crate) enum Spot {
 }
 
 impl Change<'_> {
-    pub fn spot(&self) -> Spot {
+    pub fn target(&self) -> ChangeTarget {
         match self {
-            Self::Replace(reference, _) => Spot::Reference(reference.id),
-            Self::Respell(file, node, _) => Spot::Scalar(ScalarId::new(file, node.span)),
-            Self::Remove(entry) => Spot::Entry(entry.key.span),
-            Self::Repair(file, repair) => Spot::Scalar(ScalarId::new(file, repair.span())),
+            Self::Replace(reference, _) => ChangeTarget::Reference(reference.id),
+            Self::ReplaceNode(file, node, _) => {
+                ChangeTarget::Scalar(ScalarId::new(file, node.span))
+            }
+            Self::Remove(entry) => ChangeTarget::Entry(entry.key.span),
+            Self::Repair(file, repair) => ChangeTarget::Scalar(ScalarId::new(file, repair.span())),
         }
     }
 
     /// Returns the location that the change edits. `program` is the program's file.
     pub fn place(&self, program: &File) -> Location {
         match self {
-            Self::Respell(file, node, _) => file.at(node.span),
-            Self::Repair(file, repair) => file.at(repair.span()),
-            Self::Replace(reference, _) => program.at(reference.span),
-            Self::Remove(entry) => program.at(entry.key.span),
+            Self::ReplaceNode(file, node, _) => file.locate(node.span),
+            Self::Repair(file, repair) => file.locate(repair.span()),
+            Self::Replace(reference, _) => program.locate(reference.span),
+            Self::Remove(entry) => program.locate(entry.key.span),
         }
     }
 
@@ -79,7 +81,7 @@ impl Change<'_> {
     pub fn agrees_with(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Replace(_, one), Self::Replace(_, other)) => one == other,
-            (Self::Respell(.., one), Self::Respell(.., other)) => one == other,
+            (Self::ReplaceNode(.., one), Self::ReplaceNode(.., other)) => one == other,
             (Self::Remove(_), Self::Remove(_)) => true,
             _ => false,
         }
@@ -88,11 +90,11 @@ impl Change<'_> {
 
 impl Replacement {
     /// True if this replacement copies a stack's config value into the program.
-    pub fn holds_value(&self) -> bool {
+    pub fn inlines_value(&self) -> bool {
         match self {
             Self::Inline(_) | Self::Expression(_) => true,
-            Self::SecretLike(inner) | Self::Secret(inner) | Self::Guarded(inner, _) => {
-                inner.holds_value()
+            Self::KeepSecrecy(inner) | Self::Secret(inner) | Self::Guarded(inner, _) => {
+                inner.inlines_value()
             }
             Self::Bind(..)
             | Self::BindAs(_)

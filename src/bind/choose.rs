@@ -1,15 +1,15 @@
 //! Chooses how a reference should read its key (plainly, through an alias, or as text), so that the
 //! input receives the intended value on every stack.
 
-use super::{Forms, Purpose};
+use super::{FormSelector, Purpose};
 use crate::config::{HiddenReason, KeyPath, Lookup, Primitive, Project, Type};
-use crate::eval::{Access, Content, DeliveredValue, Marks, delivered_scalar, printed};
+use crate::eval::{Access, Content, DeliveredValue, Marks, print_as_text, read_delivered_scalar};
 use crate::infer::{StackUse, Use, UseSite};
 use crate::program::{Program, Slot};
 use crate::secrecy::Secrets;
 
 /// Help text for a value that cannot be bound.
-pub(crate) const OTHER_SHAPES: &str = "a hooked project (`compiler: pyamlfix compile`) or a \
+pub(crate) const INLINING_HELP: &str = "a hooked project (`compiler: pyamlfix compile`) or a \
     rendered one (Pulumi-src.yaml) can inline it when it is plain text in a stack file";
 
 /// Returns the placeholder type that describes a value. A whole number is an `integer`.
@@ -29,7 +29,7 @@ pub(crate) fn apparent_type<'s, 'a: 's>(
 ) -> Result<Option<Type>, String> {
     let mut types = stack_uses.filter_map(|stack_use| match stack_use.lookup {
         Lookup::Hidden(HiddenReason::Secret) => Some(Type::String),
-        _ => type_of(stack_use.value()?),
+        _ => type_of(stack_use.intended_value()?),
     });
     types.try_fold(None, |so_far: Option<Type>, ty| match so_far {
         Some(other) if other.primitive() != ty.primitive() => Err(format!(
@@ -44,17 +44,22 @@ pub(crate) fn apparent_type<'s, 'a: 's>(
 
 /// Chooses the [`Access`] for the use sites of one program.
 #[derive(Clone, Copy)]
-pub(crate) struct Chooser<'a> {
+pub(crate) struct AccessChooser<'a> {
     project: &'a Project<'a>,
     secrets: &'a Secrets,
     purpose: Purpose,
-    forms: Forms<'a>,
+    forms: FormSelector<'a>,
 }
 
-impl<'a> Chooser<'a> {
+impl<'a> AccessChooser<'a> {
     pub fn new(program: &'a Program<'a>, purpose: Purpose) -> Self {
         let project = &program.project;
-        Self { project, secrets: program.secrets(), purpose, forms: Forms::new(project, purpose) }
+        Self {
+            project,
+            secrets: program.secrets(),
+            purpose,
+            forms: FormSelector::new(project, purpose),
+        }
     }
 
     /// Returns an access that delivers every visible value correctly, or the reason why none does.
@@ -69,7 +74,7 @@ impl<'a> Chooser<'a> {
             && self.project.has_host_default(key)
         {
             return Err("a binding would need a copy of the key's secret default".to_owned());
-        } else if !site.reference().takes_a_binding() {
+        } else if !site.reference().accepts_binding() {
             return Err("Pulumi does not allow a reference here".to_owned());
         } else if site.uses.iter().any(|other| other.key_path != used.key_path) {
             return Err("the reference reads different keys on different stacks".to_owned());
@@ -79,10 +84,10 @@ impl<'a> Chooser<'a> {
             None if site.is_placeholder() => apparent_type(site.stack_uses())?.or(Some(fallback)),
             None => None,
         };
-        let primitive = ty.and_then(|ty| used.primitive(ty));
+        let primitive = ty.and_then(|ty| used.required_primitive(ty));
         let candidates: &[Access] = match (ty, primitive) {
             (Some(Type::Json), _) => return json_access(site),
-            (Some(ty), _) if ty.respells() => {
+            (Some(ty), _) if ty.changes_spelling() => {
                 return Err(format!("a binding cannot produce {}", ty.with_article()));
             }
             (_, Some(primitive))
@@ -95,7 +100,7 @@ impl<'a> Chooser<'a> {
                 &[self.text_access(site)?]
             }
             (_, Some(primitive)) if used.key_path.path.is_empty() => &[Access::Alias(primitive)],
-            (_, Some(Primitive::String)) if !used.type_context.is_in_text() => {
+            (_, Some(Primitive::String)) if !used.type_context.is_interpolated() => {
                 &[Access::Native, Access::AsText]
             }
             _ => &[Access::Native],
@@ -149,9 +154,9 @@ impl<'a> Chooser<'a> {
 /// it.
 fn json_access(site: UseSite<'_, '_>) -> Result<Access, String> {
     let is_text = |stack_use: &StackUse| {
-        stack_use.lookup.written().is_some_and(|written| written.node.scalar().is_some())
+        stack_use.lookup.written_value().is_some_and(|written| written.node.scalar().is_some())
     };
-    if site.stack_uses().all(|stack_use| stack_use.lookup.hidden().is_none())
+    if site.stack_uses().all(|stack_use| stack_use.lookup.hidden_reason().is_none())
         || site.stack_uses().any(is_text)
     {
         Err("a binding cannot convert a plain value to JSON".to_owned())
@@ -164,7 +169,7 @@ fn json_access(site: UseSite<'_, '_>) -> Result<Access, String> {
 
 /// Explains why `access` would deliver the wrong value on one stack, or returns `None` if it works.
 fn find_problem(
-    chooser: Chooser<'_>,
+    chooser: AccessChooser<'_>,
     access: Access,
     used: &Use<'_>,
     stack_use: &StackUse<'_>,
@@ -181,19 +186,19 @@ fn find_problem(
     if is_nested_secret && primitive.is_some_and(|primitive| primitive != Primitive::String) {
         return Some("a secret inside a structure is always a string".to_owned());
     }
-    let (written, intended) = (stack_use.lookup.written()?, stack_use.value()?);
+    let (written, intended) = (stack_use.lookup.written_value()?, stack_use.intended_value()?);
     // In source files, treat a scalar such as `1.10` as quoted, since `fix` is about to quote it.
     let will_be_quoted =
         chooser.purpose == Purpose::Source && access.alias_type() == Some(Primitive::String);
-    let show_value = || chooser.secrets.show(written);
-    let read = delivered_scalar(
+    let show_value = || chooser.secrets.display_as_written(written);
+    let read = read_delivered_scalar(
         &if will_be_quoted { written.quoted() } else { written.clone() },
         access,
-        chooser.project.releases.primary.typing,
+        chooser.project.releases.primary.type_guessing,
         chooser.secrets,
     );
     let delivered = match read {
-        Some(value) if used.type_context.is_in_text() => printed(&value),
+        Some(value) if used.type_context.is_interpolated() => print_as_text(&value),
         Some(value) => value,
         None if access == Access::Native && written.node.scalar().is_none() => {
             stack_use.sent.clone()
@@ -205,7 +210,7 @@ fn find_problem(
     };
     let is_bare = written.node.scalar().is_some_and(|scalar| scalar.is_bare())
         && primitive == Some(Primitive::String);
-    if is_bare && delivered != *intended && intended.is(Marks::MASKED) {
+    if is_bare && delivered != *intended && intended.has_mark(Marks::MASKED) {
         return Some(
             "it is a secret, which is never inlined, and Pulumi changes its spelling unless it is quoted"
                 .to_owned(),
@@ -247,7 +252,7 @@ mod tests {
             let site = analysis.sites().next().unwrap();
 
             assert_eq!(
-                Chooser::new(analysis.program, Purpose::Generated).choose(site, Type::String),
+                AccessChooser::new(analysis.program, Purpose::Generated).choose(site, Type::String),
                 chosen.map_err(str::to_owned)
             );
         }

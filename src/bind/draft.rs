@@ -3,10 +3,10 @@
 //! Each method records both a text edit and its expected effect on the YAML tree. [`Draft::finish`]
 //! applies the edits, parses the result, and fails if the tree differs in any other way.
 
-use crate::config::{File, literal};
+use crate::config::{File, literal_value};
 use crate::diagnostic::{FatalError, Finding};
 use crate::text::{Edit, Span, splice};
-use crate::yaml::{self, Addition, EmitStyle, Entry, Kind, Landing, Node, Patch, Style, Value};
+use crate::yaml::{self, EmitStyle, Entry, Kind, MoveTarget, NewEntry, Node, Patch, Style, Value};
 use foldhash::{HashMap, HashSet};
 
 /// A file with pending edits.
@@ -16,11 +16,11 @@ pub(crate) struct Draft<'a> {
     /// The expected new value of each replaced scalar or flow collection, by its old span.
     replaced: HashMap<Span, Value>,
     /// The expected new entries of each mapping, by its old span.
-    added: HashMap<Span, Vec<Addition>>,
+    added: HashMap<Span, Vec<NewEntry>>,
     /// The spans of the keys whose entries are expected to be gone.
     removed: HashSet<Span>,
     /// New top-level blocks, which `finish` adds together after all other edits.
-    blocks: Vec<Addition>,
+    blocks: Vec<NewEntry>,
 }
 
 impl<'a> Draft<'a> {
@@ -32,7 +32,7 @@ impl<'a> Draft<'a> {
     /// Replaces `node` with `value`, written in flow style.
     pub fn replace(&mut self, node: &Node, value: Value) {
         let style = if self.file.root().flow { EmitStyle::Json } else { EmitStyle::Yaml };
-        let edit = yaml::replace(&self.file.source, node, yaml::flow(&value, style));
+        let edit = yaml::replace_scalar(&self.file.source, node, yaml::to_flow_yaml(&value, style));
         // A scalar with a YAML anchor can be reached twice, but must be edited only once.
         if self.replaced.insert(node.span, value).is_none() {
             self.edits.push(edit);
@@ -40,18 +40,18 @@ impl<'a> Draft<'a> {
     }
 
     /// Replaces `node` with an unquoted string. `word` must be a string that needs no quotes.
-    pub fn replace_with_word(&mut self, node: &Node, word: &str) {
-        self.edits.push(yaml::replace(&self.file.source, node, word.to_owned()));
+    pub fn replace_unquoted(&mut self, node: &Node, word: &str) {
+        self.edits.push(yaml::replace_scalar(&self.file.source, node, word.to_owned()));
         self.replaced.insert(node.span, Value::string(word));
     }
 
     /// Renames a mapping key, and keeps its quoting style.
     pub fn rename(&mut self, key: &Node, name: &str) {
         match key.scalar() {
-            Some(scalar) if scalar.is_bare() => self.replace_with_word(key, name),
+            Some(scalar) if scalar.is_bare() => self.replace_unquoted(key, name),
             Some(scalar) if scalar.style == Style::Single => {
                 let quoted = format!("'{}'", name.replace('\'', "''"));
-                self.edits.push(yaml::replace(&self.file.source, key, quoted));
+                self.edits.push(yaml::replace_scalar(&self.file.source, key, quoted));
                 self.replaced.insert(key.span, Value::string(name));
             }
             _ => self.replace(key, Value::string(name)),
@@ -60,48 +60,50 @@ impl<'a> Draft<'a> {
 
     /// Moves `entries` out of the mapping `from`. If the move cannot be written as text edits,
     /// `finish` fails, because the entries are not where they are expected.
-    pub fn relocate(&mut self, from: &Node, entries: &[&Entry], to: Landing<'_>) {
+    pub fn relocate(&mut self, from: &Node, entries: &[&Entry], to: MoveTarget<'_>) {
         let source = &self.file.source;
         let step = yaml::indent_step(source, self.file.root());
         self.edits.extend(yaml::relocate(source, step, from, entries, to).unwrap_or_default());
         self.removed.extend(entries.iter().map(|entry| entry.key.span));
         let moved = entries
             .iter()
-            .map(|entry| (entry.key.text().unwrap_or_default(), literal(&entry.value)));
+            .map(|entry| (entry.key.text().unwrap_or_default(), literal_value(&entry.value)));
         match to {
-            Landing::In(mapping) => self
+            MoveTarget::In(mapping) => self
                 .added
                 .entry(mapping.span)
                 .or_default()
-                .extend(moved.map(|(name, value)| Addition::new(name, value))),
-            Landing::UnderEmpty(entry) => {
+                .extend(moved.map(|(name, value)| NewEntry::new(name, value))),
+            MoveTarget::UnderEmpty(entry) => {
                 _ = self.replaced.insert(entry.value.span, Value::map(moved))
             }
-            Landing::UnderNew(name) => self
+            MoveTarget::UnderNew(name) => self
                 .added
                 .entry(from.span)
                 .or_default()
-                .push(Addition::new(name, Value::map(moved))),
+                .push(NewEntry::new(name, Value::map(moved))),
         }
     }
 
     /// Replaces parts of a string scalar. `text` is the whole string as it should read afterwards.
     pub fn replace_pieces(&mut self, node: &Node, pieces: &[Patch], text: String) {
-        self.edits.extend(yaml::replace_pieces(&self.file.source, node, pieces, &text));
+        self.edits.extend(yaml::patch_scalar(&self.file.source, node, pieces, &text));
         self.replaced.insert(node.span, Value::string(text));
     }
 
     /// Adds entries to the mapping under the key `name` of `parent`, and creates it if necessary.
-    pub fn add_under(&mut self, parent: &Node, name: &str, entries: Vec<Addition>) {
+    pub fn add_under(&mut self, parent: &Node, name: &str, entries: Vec<NewEntry>) {
         let (source, root) = (&self.file.source, self.file.root());
         let Some(comment) = entries.first().map(|addition| addition.comment) else { return };
-        let as_map = |entries: Vec<Addition>| {
+        let as_map = |entries: Vec<NewEntry>| {
             Value::map(entries.into_iter().map(|addition| (addition.name, addition.value)))
         };
         match parent.field_entry(name) {
-            Some(entry) if entry.value.mapping().is_some() => self.add(&entry.value, entries),
+            Some(entry) if entry.value.mapping().is_some() => {
+                self.add_entries(&entry.value, entries)
+            }
             Some(entry) => {
-                if literal(&entry.value) == Value::Null {
+                if literal_value(&entry.value) == Value::Null {
                     self.edits.push(yaml::fill_empty(
                         source,
                         yaml::indent_step(source, root),
@@ -112,17 +114,17 @@ impl<'a> Draft<'a> {
                 self.replaced.insert(entry.value.span, as_map(entries));
             }
             None if parent.span == root.span => {
-                self.add_to_root(Addition { comment, ..Addition::new(name, as_map(entries)) })
+                self.add_to_root(NewEntry { comment, ..NewEntry::new(name, as_map(entries)) })
             }
-            None => self.add(parent, vec![Addition::new(name, as_map(entries))]),
+            None => self.add_entries(parent, vec![NewEntry::new(name, as_map(entries))]),
         }
     }
 
-    pub fn add_to_root(&mut self, block: Addition) {
+    pub fn add_to_root(&mut self, block: NewEntry) {
         self.blocks.push(block);
     }
 
-    pub fn add(&mut self, mapping: &Node, entries: Vec<Addition>) {
+    pub fn add_entries(&mut self, mapping: &Node, entries: Vec<NewEntry>) {
         self.edits.push(yaml::add_entries(
             &self.file.source,
             &self.file.document,
@@ -145,9 +147,11 @@ impl<'a> Draft<'a> {
                 return self.remove_entry(parent, block);
             }
             // Keep a comment that follows the block's key on the same line.
-            let rest =
-                Span::new(block.key.span.end, source.line(source.line_of(block.key.span.end)).end);
-            self.edits.push(match rest.of(&source.text).find('#') {
+            let rest = Span::new(
+                block.key.span.end,
+                source.line_span(source.line_of(block.key.span.end)).end,
+            );
+            self.edits.push(match rest.slice(&source.text).find('#') {
                 Some(comment) => {
                     Edit::new(Span::new(block.key.span.start, rest.start + comment), "")
                 }
@@ -197,7 +201,7 @@ impl<'a> Draft<'a> {
         let file = self.file;
         let blocks = std::mem::take(&mut self.blocks);
         if !blocks.is_empty() {
-            self.add(file.root(), blocks);
+            self.add_entries(file.root(), blocks);
         }
         if self.edits.is_empty() && self.replaced.is_empty() && self.removed.is_empty() {
             return Ok(file.clone());
@@ -206,7 +210,7 @@ impl<'a> Draft<'a> {
         let refuse = |span: Span, why: &str| {
             let message = format!("the edited file would not read back as intended: {why}");
             let help = "nothing was written; write this part in plain block style";
-            Box::new(Finding::cannot_run(file.at(span), message).help(help))
+            Box::new(Finding::cannot_run(file.locate(span), message).help(help))
         };
         let text = splice(&file.source.text, std::mem::take(&mut self.edits));
         let text = text.ok_or_else(|| refuse(first, "two edits overlap"))?;
@@ -224,7 +228,7 @@ impl<'a> Draft<'a> {
     fn find_unintended_change(&self, old: &Node, new: &Node) -> Option<Span> {
         let same = match (&old.kind, &new.kind) {
             _ if (old.flow || old.scalar().is_some()) && self.replaced.contains_key(&old.span) => {
-                self.replaced.get(&old.span) == Some(&literal(new))
+                self.replaced.get(&old.span) == Some(&literal_value(new))
             }
             (Kind::Scalar(scalar), _) => new.scalar() == Some(scalar),
             (Kind::Sequence(before), Kind::Sequence(after)) if before.len() == after.len() => {
@@ -246,8 +250,8 @@ impl<'a> Draft<'a> {
     fn find_unintended_change_in_mapping(&self, old: &Node, new: &Node) -> Option<Span> {
         let (before, after) = (old.mapping()?, new.mapping()?);
         let added = self.added.get(&old.span).map_or(&[][..], Vec::as_slice);
-        let is_present = |addition: &Addition| {
-            new.get(&addition.name).is_some_and(|node| literal(node) == addition.value)
+        let is_present = |addition: &NewEntry| {
+            new.get(&addition.name).is_some_and(|node| literal_value(node) == addition.value)
         };
         let staying = || {
             before
@@ -294,7 +298,7 @@ mod tests {
     fn an_edit_that_reads_back_as_something_else_is_refused() {
         for word in ["1.10", "x\nc: added", "[unclosed"] {
             let text = edited("a: old", |draft, root| {
-                draft.replace_with_word(root.get("a").unwrap(), word)
+                draft.replace_unquoted(root.get("a").unwrap(), word)
             });
             assert!(text.unwrap_err().starts_with("the edited file would not read back"), "{word}");
         }

@@ -47,22 +47,22 @@ pub(super) fn guard_dependency(variable: &str) -> Value {
 
 /// Wraps `value` so that the host's type check cannot see its type. The inner list has items of two
 /// types, and the check gives up when it selects from a union.
-pub(crate) fn unchecked(value: Value) -> Value {
+pub(crate) fn hide_from_type_check(value: Value) -> Value {
     select(0, select(0, Value::List(vec![Value::List(vec![value]), Value::List(Vec::new())])))
 }
 
 /// Wraps `expression` so that it fails whenever the guard `variable` fails.
-pub(crate) fn guarded(expression: Value, variable: &str) -> Value {
+pub(crate) fn with_guard(expression: Value, variable: &str) -> Value {
     with_secrecy_references(expression, vec![guard_dependency(variable)])
 }
 
 /// Escapes every `$` in a value, so that the host reads it as a literal.
-pub(crate) fn escaped(value: &Value) -> Value {
+pub(crate) fn escape_value(value: &Value) -> Value {
     match value {
         Value::String(text) if text.contains('$') => Value::string(escape(text)),
-        Value::List(items) => Value::List(items.iter().map(escaped).collect()),
+        Value::List(items) => Value::List(items.iter().map(escape_value).collect()),
         Value::Map(entries) => {
-            Value::map(entries.iter().map(|(key, value)| (escape(key), escaped(value))))
+            Value::map(entries.iter().map(|(key, value)| (escape(key), escape_value(value))))
         }
         _ => value.clone(),
     }
@@ -71,22 +71,27 @@ pub(crate) fn escaped(value: &Value) -> Value {
 /// Builds an expression for `value`, which the program can read at `path`. Known parts become
 /// literals, and unknown or secret parts become references: `{host: "db1", pin: "${db.pin}"}`.
 /// Returns `None` if a map key starts with `fn::`, since Pulumi would treat that map as a call.
-pub(crate) fn assemble(value: &DeliveredValue, path: &mut Vec<Step>) -> Option<Value> {
+pub(crate) fn expression_for_value(value: &DeliveredValue, path: &mut Vec<Step>) -> Option<Value> {
     let mut part = |step: Step, part: &DeliveredValue| {
         path.push(step);
-        let assembled = assemble(part, path);
+        let assembled = expression_for_value(part, path);
         path.pop();
         assembled
     };
     Some(match value.content() {
         Content::Unknown(_) | Content::Resource(_) => reference_to(path),
-        _ if value.is(Marks::UNKNOWN | Marks::TENTATIVE | Marks::MASKED) => reference_to(path),
+        _ if value.has_mark(Marks::UNKNOWN | Marks::OVERRIDABLE | Marks::MASKED) => {
+            reference_to(path)
+        }
         Content::Null => Value::Null,
         Content::Bool(flag) => Value::Bool(*flag),
         Content::Number(number) => Value::Number(*number),
         Content::String(text) => Value::string(escape(text)),
         Content::List(_) => Value::List(
-            value.steps().map(|(step, value)| part(step, value)).collect::<Option<_>>()?,
+            value
+                .parts_with_steps()
+                .map(|(step, value)| part(step, value))
+                .collect::<Option<_>>()?,
         ),
         Content::Map(entries) => {
             let entries = entries.iter().map(|(name, value)| {
@@ -101,14 +106,14 @@ pub(crate) fn assemble(value: &DeliveredValue, path: &mut Vec<Step>) -> Option<V
 /// Builds an expression for the config value at `path`, given its node on each stack. A list or map
 /// that contains a secret is expanded into its parts, and all else is a reference, as in
 /// `{host: "${db.host}", pin: "${db.pin}"}`. Returns `None` if a map key starts with `fn::`.
-pub(crate) fn outline(nodes: &[&Node], path: &mut Vec<Step>) -> Option<Value> {
+pub(crate) fn expand_around_secrets(nodes: &[&Node], path: &mut Vec<Step>) -> Option<Value> {
     let Some(with_secret) = nodes.iter().find(|node| has_secret_inside(node)) else {
         return Some(reference_to(path));
     };
     let mut part = |step: Step| {
-        let parts: Vec<&Node> = nodes.iter().filter_map(|node| step.child(node)).collect();
+        let parts: Vec<&Node> = nodes.iter().filter_map(|node| step.select_node(node)).collect();
         path.push(step);
-        let expanded = outline(&parts, path);
+        let expanded = expand_around_secrets(&parts, path);
         path.pop();
         expanded
     };
@@ -141,13 +146,14 @@ mod tests {
         let map = DeliveredValue::map(Table::from_iter(
             entries.map(|(name, value)| (name.into(), value)),
         ));
-        assemble(&map, &mut vec![Step::Field("db".into())]).map(|value| value.show())
+        expression_for_value(&map, &mut vec![Step::Field("db".into())])
+            .map(|value| value.to_short_text())
     }
 
     #[test]
     fn known_parts_are_written_and_the_others_are_read() {
         let entries =
-            [("host", DeliveredValue::string("$h")), ("a.b", DeliveredValue::failure("missing"))];
+            [("host", DeliveredValue::string("$h")), ("a.b", DeliveredValue::failed("missing"))];
         assert_eq!(assembled(entries).unwrap(), r#"{host: "$$h", "a.b": "${db[\"a.b\"]}"}"#);
         assert_eq!(
             assembled([("a", DeliveredValue::null()), ("fn::readFile", DeliveredValue::null())]),

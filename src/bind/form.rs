@@ -1,6 +1,6 @@
 //! The three ways to declare an alias, and the choice between them.
 
-use crate::config::{Block, Declaration, Key, Primitive, Project, literal};
+use crate::config::{Block, Declaration, Key, Primitive, Project, literal_value};
 use crate::program::Alias;
 use crate::yaml::Value;
 
@@ -18,7 +18,7 @@ pub(crate) enum Purpose {
 
 /// A way to declare an alias.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
+pub(crate) enum AliasForm {
     /// `configuration: {NAME: {name: KEY, type: T}}`. Works on every release, but Pulumi prints a
     /// deprecation warning.
     Deprecated,
@@ -30,18 +30,18 @@ pub(crate) enum Form {
 
 /// Chooses the form for each alias of one program.
 #[derive(Clone, Copy)]
-pub(crate) struct Forms<'a> {
+pub(crate) struct FormSelector<'a> {
     project: &'a Project<'a>,
     is_read_by_cli: bool,
     host_reads_config: bool,
 }
 
-impl<'a> Forms<'a> {
+impl<'a> FormSelector<'a> {
     pub fn new(project: &'a Project<'a>, purpose: Purpose) -> Self {
         Self {
             project,
             is_read_by_cli: purpose != Purpose::Compiled
-                && project.program.is(&project.files.project),
+                && project.program.is_same_file(&project.files.project),
             host_reads_config: project.releases.oldest.host_reads_config_block
                 || purpose == Purpose::Compiled && project.settings.no_deprecated,
         }
@@ -53,22 +53,22 @@ impl<'a> Forms<'a> {
     }
 
     /// Returns the best form for an alias of `key`, avoiding the deprecation warning if possible.
-    pub fn of(self, key: &Key, primitive: Primitive) -> Form {
+    pub fn best_form(self, key: &Key, primitive: Primitive) -> AliasForm {
         let can_add_to_config = self
             .project
             .section("config")
-            .is_none_or(|node| node.mapping().is_some() || literal(node) == Value::Null);
+            .is_none_or(|node| node.mapping().is_some() || literal_value(node) == Value::Null);
         if !self.host_reads_config || !can_add_to_config {
-            Form::Deprecated
+            AliasForm::Deprecated
         } else if !self.is_read_by_cli {
-            Form::Named
+            AliasForm::Named
         } else if primitive == Primitive::String
-            && key.is_of(self.project.name)
+            && key.is_in_project(self.project.name)
             && self.can_use_prefixed_form(key)
         {
-            Form::Prefixed
+            AliasForm::Prefixed
         } else {
-            Form::Deprecated
+            AliasForm::Deprecated
         }
     }
 
@@ -83,11 +83,11 @@ impl<'a> Forms<'a> {
     fn can_use_prefixed_form(self, key: &Key) -> bool {
         let is_text = |declaration: &Declaration| match declaration.entry.value.mapping() {
             Some(_) => declaration.primitive() == Some(Primitive::String),
-            None => matches!(literal(&declaration.entry.value), Value::String(_)),
+            None => matches!(literal_value(&declaration.entry.value), Value::String(_)),
         };
-        let mut declarations = self.project.declared(key);
-        !key.full().contains(['.', '[', '}'])
-            && self.project.dotted(key).next().is_none()
+        let mut declarations = self.project.declarations_of(key);
+        !key.full_name().contains(['.', '[', '}'])
+            && self.project.dotted_declarations(key).next().is_none()
             && declarations
                 .next()
                 .is_none_or(|declaration| declaration.is_read_by_cli() && is_text(declaration))
@@ -95,10 +95,10 @@ impl<'a> Forms<'a> {
     }
 }
 
-impl Form {
+impl AliasForm {
     /// Returns the form in which an existing alias is declared.
     pub fn of_alias(alias: &Alias<'_>) -> Self {
-        match (alias.declaration.block, alias.declaration.alias_of()) {
+        match (alias.declaration.block, alias.declaration.aliased_key()) {
             (Block::Configuration, _) => Self::Deprecated,
             (_, Some(_)) => Self::Named,
             (_, None) => Self::Prefixed,
@@ -119,23 +119,27 @@ mod tests {
     fn a_form_with_no_warning_is_used_where_one_exists() {
         let newer = "pyamlfix: {pulumi: '3.198'}";
         for (body, key, purpose, form) in [
-            ("", "k", Purpose::Source, Form::Deprecated),
-            ("requiredPulumiVersion: '>=3.197.0'", "k", Purpose::Source, Form::Deprecated),
-            ("pulumi: {requiredVersion: '>=3.200.0'}", "k", Purpose::Source, Form::Prefixed),
-            (newer, "k", Purpose::Generated, Form::Prefixed),
-            (newer, "run:k", Purpose::Source, Form::Deprecated),
-            (newer, "run:k", Purpose::Compiled, Form::Named),
-            (&format!("{newer}\nconfig: {{k: text}}"), "k", Purpose::Source, Form::Prefixed),
+            ("", "k", Purpose::Source, AliasForm::Deprecated),
+            ("requiredPulumiVersion: '>=3.197.0'", "k", Purpose::Source, AliasForm::Deprecated),
+            ("pulumi: {requiredVersion: '>=3.200.0'}", "k", Purpose::Source, AliasForm::Prefixed),
+            (newer, "k", Purpose::Generated, AliasForm::Prefixed),
+            (newer, "run:k", Purpose::Source, AliasForm::Deprecated),
+            (newer, "run:k", Purpose::Compiled, AliasForm::Named),
+            (&format!("{newer}\nconfig: {{k: text}}"), "k", Purpose::Source, AliasForm::Prefixed),
             (
                 &format!("{newer}\nconfig: {{k: {{type: integer}}}}"),
                 "k",
                 Purpose::Source,
-                Form::Deprecated,
+                AliasForm::Deprecated,
             ),
         ] {
             let project = &crate::program::Program::sample(body, "").project;
             let key = Key::parse(key, "app").unwrap();
-            assert_eq!(Forms::new(project, purpose).of(&key, Primitive::String), form, "{body}");
+            assert_eq!(
+                FormSelector::new(project, purpose).best_form(&key, Primitive::String),
+                form,
+                "{body}"
+            );
         }
     }
 }

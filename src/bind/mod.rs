@@ -49,15 +49,17 @@ mod runtime;
 mod unbind;
 
 pub(crate) use binder::{Binder, RELEASE_CHECK};
-pub(crate) use change::{Change, Replacement, Spot};
-pub(crate) use choose::{Chooser, OTHER_SHAPES, apparent_type, type_of};
+pub(crate) use change::{Change, ChangeTarget, Replacement};
+pub(crate) use choose::{AccessChooser, INLINING_HELP, apparent_type, type_of};
 pub(crate) use expression::{
-    assemble, call, escaped, guarded, outline, reference_to, select, unchecked,
+    call, escape_value, expand_around_secrets, expression_for_value, hide_from_type_check,
+    reference_to, select, with_guard,
 };
-pub(crate) use form::{Form, Forms, Purpose};
-pub(crate) use names::Names;
+pub(crate) use form::{AliasForm, FormSelector, Purpose};
+pub(crate) use names::NameAllocator;
 pub(crate) use recognise::{
-    GeneratedEntry, is_secrecy_reference_of, made_text_by, readers, written_by_us,
+    GeneratedEntry, generated_entries, is_secrecy_reference, reference_beside_empty_text,
+    references_by_name,
 };
 pub(crate) use rewrite::Rewrite;
 pub(crate) use runtime::{hook_command, with_hook, without_hook};

@@ -5,15 +5,15 @@ use crate::text::Text;
 use crate::yaml::Node;
 use foldhash::{HashMap, HashSet};
 
-pub(crate) struct Names {
+pub(crate) struct NameAllocator {
     taken: HashSet<Text>,
     /// The last numeric suffix tried for each preferred name.
     last_numbers: HashMap<Text, usize>,
 }
 
-impl Names {
+impl NameAllocator {
     /// Collects the names in use. `freed_names` belong to entries being removed, and can be reused.
-    pub fn of(program: &Program<'_>, freed_names: &HashSet<&str>) -> Self {
+    pub fn new(program: &Program<'_>, freed_names: &HashSet<&str>) -> Self {
         let project = &program.project;
         let sections = ["resources", "variables", "config", "configuration"];
         let entries =
@@ -21,7 +21,7 @@ impl Names {
         let mut taken: HashSet<Text> = entries.map(|(name, _)| name.into()).collect();
         taken.extend(program.references.iter().map(|reference| reference.name.clone()));
         taken.retain(|name| !freed_names.contains(name.as_str()));
-        taken.extend(project.keys.iter().map(|key| Text::new(key.short(project.name))));
+        taken.extend(project.keys.iter().map(|key| Text::new(key.short_name(project.name))));
         Self { taken, last_numbers: HashMap::default() }
     }
 

@@ -1,12 +1,12 @@
 //! Distinguishes bindings that any version of pyamlfix generated from those that people wrote or
 //! edited.
 
-use super::Form;
+use super::AliasForm;
 use super::binder::EMPTY_TEXT_VARIABLE;
 use super::expression::{BRACKETED_PREFIX, text_secrecy_reference};
-use crate::config::{Declaration, File, is_in_our_style};
-use crate::ids::Ids;
-use crate::program::{Alias, Binding, Program, Reference, References, is_guessed_part};
+use crate::config::{Declaration, File, has_generated_style};
+use crate::ids::IdRange;
+use crate::program::{Alias, Binding, Program, Reference, References, is_guessed_value_reference};
 use crate::yaml::{Entry, Node, Value};
 use foldhash::HashMap;
 
@@ -17,11 +17,11 @@ pub(crate) struct GeneratedEntry<'a> {
     /// `None` for the `emptyText` variable.
     pub alias: Option<Alias<'a>>,
     /// The references in the entry itself.
-    pub references: Ids<References>,
+    pub references: IdRange<References>,
 }
 
 /// Returns the program's generated binding entries. Variables come first, since they read aliases.
-pub(crate) fn written_by_us<'a>(program: &'a Program<'a>) -> Vec<GeneratedEntry<'a>> {
+pub(crate) fn generated_entries<'a>(program: &'a Program<'a>) -> Vec<GeneratedEntry<'a>> {
     let entries = program.project.section("variables").into_iter().flat_map(Node::entries);
     let variables =
         entries.zip(program.variables.with_ids()).filter_map(|((name, entry), (id, variable))| {
@@ -45,32 +45,32 @@ pub(crate) fn written_by_us<'a>(program: &'a Program<'a>) -> Vec<GeneratedEntry<
         });
     let aliases = program.aliases().filter(|alias| is_our_alias(program, alias)).map(|alias| {
         let Declaration { spelling, entry, .. } = alias.declaration;
-        GeneratedEntry { name: spelling, entry, alias: Some(alias), references: Ids::NONE }
+        GeneratedEntry { name: spelling, entry, alias: Some(alias), references: IdRange::NONE }
     });
     let file = program.project.program;
     variables
         .chain(aliases)
         .filter(|generated| {
-            is_in_our_style(&generated.entry.value) && !has_comment(file, generated.entry)
+            has_generated_style(&generated.entry.value) && !has_comment(file, generated.entry)
         })
         .collect()
 }
 
 fn is_our_name(name: &str, alias: &Alias<'_>) -> bool {
-    Binding::named(name, alias).is_some()
+    Binding::from_generated_name(name, alias).is_some()
 }
 
 /// True if the alias has only the name and fields that pyamlfix would give it.
 fn is_our_alias(program: &Program<'_>, alias: &Alias<'_>) -> bool {
     let declaration = &alias.declaration;
     let mut attributes = declaration.entry.value.entries().map(|(name, _)| name);
-    match Form::of_alias(alias) {
-        Form::Prefixed => declaration.is_kept && attributes.eq(["type"]),
-        Form::Deprecated | Form::Named => {
+    match AliasForm::of_alias(alias) {
+        AliasForm::Prefixed => declaration.is_generated && attributes.eq(["type"]),
+        AliasForm::Deprecated | AliasForm::Named => {
             // Accept a copied `default` even if the key's own declaration no longer has one.
             let has_host_declaration = program
                 .project
-                .declared(&alias.key)
+                .declarations_of(&alias.key)
                 .any(|declaration| !declaration.is_read_by_cli());
             is_our_name(declaration.spelling, alias)
                 && attributes.all(|name| {
@@ -83,9 +83,9 @@ fn is_our_alias(program: &Program<'_>, alias: &Alias<'_>) -> bool {
 
 /// True if `reference` is a binding's own read of its key: the `${k}` in `secret if ${k} is`, or
 /// its counterpart in a text-preserving binding.
-pub(crate) fn is_secrecy_reference_of(reference: &Reference<'_>) -> bool {
+pub(crate) fn is_secrecy_reference(reference: &Reference<'_>) -> bool {
     reference.node.text().map(Value::string) == Some(text_secrecy_reference(reference.text()))
-        || is_guessed_part(reference)
+        || is_guessed_value_reference(reference)
 }
 
 /// True if a `fn::select` node contains a secrecy reference in the form that pyamlfix writes.
@@ -94,12 +94,12 @@ pub(super) fn has_our_secrecy_reference(select: &Node) -> bool {
         text.starts_with("secret if ${") && text.ends_with("} is")
             || text.starts_with(BRACKETED_PREFIX)
     };
-    select.holds(&|node| node.text().is_some_and(is_our_text))
+    select.any_node(&|node| node.text().is_some_and(is_our_text))
 }
 
 /// Given the `${emptyText}` in `${emptyText}${db.port}`, returns the other reference. Returns
 /// `None` if the scalar contains anything more. Older versions of pyamlfix wrote the reverse order.
-pub(crate) fn made_text_by<'a>(
+pub(crate) fn reference_beside_empty_text<'a>(
     program: &'a Program<'a>,
     empty: &Reference<'_>,
 ) -> Option<&'a Reference<'a>> {
@@ -118,7 +118,9 @@ fn has_comment(file: &File, entry: &Entry) -> bool {
 }
 
 /// Groups the program's references by the name that they read. Placeholders are left out.
-pub(crate) fn readers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Vec<&'a Reference<'a>>> {
+pub(crate) fn references_by_name<'a>(
+    program: &'a Program<'a>,
+) -> HashMap<&'a str, Vec<&'a Reference<'a>>> {
     let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
     for reference in program.references.iter().filter(|reference| !reference.is_placeholder()) {
         by_name.entry(reference.name.as_str()).or_default().push(reference);
@@ -140,7 +142,7 @@ mod tests {
             (r#"version: {name: "k", type: "String"}"#, false),
         ] {
             let program = Program::sample(&format!("configuration:\n  {entry}"), "k: '1'");
-            assert_eq!(written_by_us(program).len(), usize::from(is_ours), "{entry}");
+            assert_eq!(generated_entries(program).len(), usize::from(is_ours), "{entry}");
         }
     }
 
@@ -156,8 +158,12 @@ mod tests {
             let body =
                 format!("variables: {{emptyText: ''}}\noutputs: {{a: '{text}', b: '${{k}}'}}");
             let program = Program::sample(&body, "k: {a: 1}");
-            let empty = readers(program)["emptyText"][0];
-            assert_eq!(made_text_by(program, empty).map(Reference::text), made_text, "{text}");
+            let empty = references_by_name(program)["emptyText"][0];
+            assert_eq!(
+                reference_beside_empty_text(program, empty).map(Reference::text),
+                made_text,
+                "{text}"
+            );
         }
     }
 }

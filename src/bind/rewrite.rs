@@ -10,13 +10,13 @@ use super::draft::Draft;
 use super::expression::{
     call, guard_dependency, untyped_secrecy_reference, with_secrecy_references,
 };
-use super::{Change, Purpose, Replacement, escaped};
+use super::{Change, Purpose, Replacement, escape_value};
 use crate::config::{File, Role};
 use crate::diagnostic::FatalError;
 use crate::eval::print_scalar;
 use crate::program::{Program, Reference, Repair, Slot, escape};
 use crate::text::{Edit, OrderedMap, Span, splice};
-use crate::yaml::{Addition, Node, Patch, Value};
+use crate::yaml::{NewEntry, Node, Patch, Value};
 use foldhash::HashSet;
 use std::path::Path;
 
@@ -86,7 +86,7 @@ impl<'a> Rewrite<'a> {
     }
 
     /// Returns the draft of the file that new bindings are added to.
-    pub fn draft(&mut self) -> &mut Draft<'a> {
+    pub fn bindings_draft(&mut self) -> &mut Draft<'a> {
         self.draft_for_file(self.bindings_file)
     }
 
@@ -113,7 +113,7 @@ impl<'a> Rewrite<'a> {
                     self.draft_for_file(file).relocate(from, entries, *to)
                 }
                 Change::Replace(reference, replacement) => replaced.push((*reference, replacement)),
-                Change::Respell(file, node, value) => self.replace(file, node, value.clone()),
+                Change::ReplaceNode(file, node, value) => self.replace(file, node, value.clone()),
             }
         }
         if !freed_names.is_empty() {
@@ -136,16 +136,16 @@ impl<'a> Rewrite<'a> {
     }
 
     /// Adds an entry to a map in the program.
-    pub fn add_entry(&mut self, map: &Node, entry: Addition) {
+    pub fn add_entry(&mut self, map: &Node, entry: NewEntry) {
         let program = self.program.project.program;
         match program.member_at(map.span.start) {
             Some(member) => {
-                let in_member = find_node(member.file.root(), member.own_span(map.span));
+                let in_member = find_node(member.file.root(), member.local_span(map.span));
                 in_member.into_iter().for_each(|map| {
-                    self.draft_for_file(&member.file).add(map, vec![entry.clone()])
+                    self.draft_for_file(&member.file).add_entries(map, vec![entry.clone()])
                 });
             }
-            None => self.draft_for_file(program).add(map, vec![entry]),
+            None => self.draft_for_file(program).add_entries(map, vec![entry]),
         }
     }
 
@@ -159,7 +159,7 @@ impl<'a> Rewrite<'a> {
         match file.member_at(node.span.start) {
             Some(member) => (
                 self.draft_for_file(&member.file),
-                Node { span: member.own_span(node.span), ..node.clone() },
+                Node { span: member.local_span(node.span), ..node.clone() },
             ),
             None => (self.draft_for_file(file), node.clone()),
         }
@@ -179,12 +179,12 @@ impl<'a> Rewrite<'a> {
         }
         let entries = std::mem::take(&mut self.binder.entries);
         for file in project.program.real_files() {
-            let places = self.removed.iter().map(|key| project.program.at(*key));
+            let places = self.removed.iter().map(|key| project.program.locate(*key));
             let removed = places
                 .filter(|place| place.source.path == file.source.path)
                 .map(|place| place.span)
                 .collect();
-            let added = if file.is(self.bindings_file) { &entries[..] } else { &[] };
+            let added = if file.is_same_file(self.bindings_file) { &entries[..] } else { &[] };
             BlockEdits { added, removed, purpose: self.purpose }
                 .apply(self.draft_for_file(file), project);
         }
@@ -210,7 +210,7 @@ impl<'a> Rewrite<'a> {
             match self.expand_replacement(reference, replacement, &mut wrapping) {
                 NewText::Whole(value) => whole = Some(value),
                 NewText::Piece(text) => pieces.push(Patch {
-                    decoded: reference.decoded,
+                    decoded: reference.decoded_span,
                     source: self.program.place(reference.span).span,
                     text,
                 }),
@@ -244,14 +244,16 @@ impl<'a> Rewrite<'a> {
         let secrecy_references = &mut wrapping.secrecy_references;
         let is_verbatim = reference.slot.is_verbatim();
         match replacement {
-            Replacement::Inline(value) if reference.whole && is_verbatim => {
+            Replacement::Inline(value) if reference.is_whole_scalar && is_verbatim => {
                 NewText::Whole(value.clone())
             }
-            Replacement::Inline(value) if reference.whole => NewText::Whole(escaped(value)),
+            Replacement::Inline(value) if reference.is_whole_scalar => {
+                NewText::Whole(escape_value(value))
+            }
             Replacement::Inline(value) if is_verbatim => NewText::Piece(print_scalar(value)),
             Replacement::Inline(value) => NewText::Piece(escape(&print_scalar(value))),
             Replacement::Expression(expression) => NewText::Whole(expression.clone()),
-            Replacement::SecretLike(inner) => {
+            Replacement::KeepSecrecy(inner) => {
                 secrecy_references.push(untyped_secrecy_reference(reference.text()));
                 self.expand_replacement(reference, inner, wrapping)
             }

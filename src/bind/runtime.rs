@@ -1,17 +1,17 @@
 //! Adds and removes the compiler hook (`runtime.options.compiler`) in a project file.
 
 use super::draft::Draft;
-use crate::config::{File, HOOK, NO_DEPRECATED, Project};
+use crate::config::{File, HOOK_COMMAND, NO_DEPRECATED_FLAG, Project};
 use crate::diagnostic::FatalError;
-use crate::yaml::{Addition, Value};
+use crate::yaml::{NewEntry, Value};
 use foldhash::HashSet;
 
 /// Returns the hook's command line. It omits `--no-deprecated` if the project sets its oldest
 /// Pulumi version, since that version already decides which alias forms can be used.
 pub(crate) fn hook_command(project: &Project<'_>) -> String {
-    match project.releases.stated {
-        Some(_) => HOOK.to_owned(),
-        None => format!("{HOOK} {NO_DEPRECATED}"),
+    match project.releases.configured {
+        Some(_) => HOOK_COMMAND.to_owned(),
+        None => format!("{HOOK_COMMAND} {NO_DEPRECATED_FLAG}"),
     }
 }
 
@@ -24,10 +24,10 @@ pub(crate) fn with_hook(project: &File, command: &str) -> Result<File, FatalErro
     ]);
     match project.root().get("runtime") {
         Some(node) if node.mapping().is_some() => {
-            draft.add_under(node, "options", vec![Addition::new("compiler", compiler)])
+            draft.add_under(node, "options", vec![NewEntry::new("compiler", compiler)])
         }
         Some(node) => draft.replace(node, runtime),
-        None => draft.add_to_root(Addition::new("runtime", runtime)),
+        None => draft.add_to_root(NewEntry::new("runtime", runtime)),
     }
     draft.finish()
 }
@@ -44,10 +44,10 @@ pub(crate) fn without_hook(project: &File) -> Result<File, FatalError> {
             runtime.children().count() == 2 && options.value.only_entry().is_some();
         match is_only_the_hook
             && runtime.flow
-            && !runtime.span.of(&project.source.text).contains('#')
+            && !runtime.span.slice(&project.source.text).contains('#')
         {
             true if project.root().flow => draft.replace(runtime, Value::string("yaml")),
-            true => draft.replace_with_word(runtime, "yaml"),
+            true => draft.replace_unquoted(runtime, "yaml"),
             false => draft.remove_under(runtime, options, &HashSet::from_iter([compiler.key.span])),
         }
     }
@@ -71,8 +71,8 @@ mod tests {
                 crate::text::Source::new("Pulumi.yaml", text),
             )
             .unwrap();
-            let hooked = with_hook(&file, HOOK).unwrap();
-            assert_eq!(crate::config::Layout::read(&hooked).compiler, Some(HOOK));
+            let hooked = with_hook(&file, HOOK_COMMAND).unwrap();
+            assert_eq!(crate::config::Layout::read(&hooked).compiler, Some(HOOK_COMMAND));
             assert_eq!(without_hook(&hooked).unwrap().source.text, text);
         }
     }

@@ -2,11 +2,13 @@
 //! moves a project to a shape that needs no bindings.
 
 use super::recognise::has_our_secrecy_reference;
-use super::{Change, Replacement, made_text_by, readers, written_by_us};
-use crate::config::{KeyPath, Primitive, Type, is_in_our_style};
+use super::{
+    Change, Replacement, generated_entries, reference_beside_empty_text, references_by_name,
+};
+use crate::config::{KeyPath, Primitive, Type, has_generated_style};
 use crate::eval::Access;
 use crate::infer::{Analysis, TypeContext, TypeResolver, Use, has_inner_quotes};
-use crate::program::{Alias, Expr, Input, OPENER, Program, Reference, ReferenceId};
+use crate::program::{Alias, Expr, Input, PLACEHOLDER_PREFIX, Program, Reference, ReferenceId};
 use crate::text::{Edit, OrderedMap, splice};
 use crate::yaml::Value;
 use foldhash::{HashMap, HashSet};
@@ -15,8 +17,11 @@ use foldhash::{HashMap, HashSet};
 /// if nothing else implies the type. The unused bindings are left for `outdated-binding` to remove.
 pub(crate) fn unbind<'a>(analysis: &Analysis<'a>) -> Vec<Change<'a>> {
     let program = analysis.program;
-    let (generated, readers, resolver) =
-        (written_by_us(program), readers(program), TypeResolver::new(&program.project));
+    let (generated, readers, resolver) = (
+        generated_entries(program),
+        references_by_name(program),
+        TypeResolver::new(&program.project),
+    );
     let mut uses: HashMap<ReferenceId, Vec<&Use>> = HashMap::default();
     analysis.uses.iter().for_each(|used| uses.entry(used.origin.id).or_default().push(used));
     let inside_bindings: HashSet<ReferenceId> =
@@ -56,16 +61,16 @@ impl Unbinder<'_, '_> {
         // A plain reference would lose inner quotes, which an alias delivers.
         let keeps_value = |used: &Use<'_>| {
             let mut values =
-                used.stack_uses.iter().filter_map(|stack_use| stack_use.lookup.written());
+                used.stack_uses.iter().filter_map(|stack_use| stack_use.lookup.written_value());
             let may_have_quotes = primitive == Primitive::String && used.has_unseen_value()
                 || values.any(has_inner_quotes);
             !may_have_quotes || used.access() == Access::PreservedText
         };
         uses.iter().all(|used| {
             keeps_value(used)
-                && self.resolver.unbound(used).is_some_and(|expected_type| {
-                    !expected_type.ty.respells()
-                        && used.primitive(expected_type.ty) == Some(primitive)
+                && self.resolver.expected_type_without_binding(used).is_some_and(|expected_type| {
+                    !expected_type.ty.changes_spelling()
+                        && used.required_primitive(expected_type.ty) == Some(primitive)
                 })
         })
     }
@@ -77,14 +82,14 @@ impl Unbinder<'_, '_> {
         Some(if self.is_expected_without_binding(reader.id, primitive) {
             format!("${{{key}}}")
         } else {
-            format!("{OPENER}{key}|{}>", Type::from(primitive))
+            format!("{PLACEHOLDER_PREFIX}{key}|{}>", Type::from(primitive))
         })
     }
 
     /// True if the `${emptyText}` in `${emptyText}${db.port}` can be dropped, because the input
     /// expects a string anyway.
     fn is_redundant_empty_text(&self, reader: &Reference<'_>) -> bool {
-        let uses = made_text_by(self.program, reader)
+        let uses = reference_beside_empty_text(self.program, reader)
             .filter(|reference| reference.candidates.item().is_none())
             .and_then(|reference| self.uses.get(&reference.id));
         uses.is_some_and(|uses| {
@@ -94,7 +99,7 @@ impl Unbinder<'_, '_> {
     }
 
     fn expects_string(&self, input: &Input) -> bool {
-        TypeContext::of_input(self.program, input)
+        TypeContext::at_reference_input(self.program, input)
             .and_then(TypeContext::expected_type)
             .is_some_and(|expected_type| expected_type.ty == Type::String)
     }
@@ -114,8 +119,8 @@ fn collect_changes<'a>(
             .filter_map(|reference| Some((reference, new_texts.get(&reference.id)?.clone())))
             .collect()
     };
-    if let Some((chosen, keys)) = program.witnessed(expr)
-        && is_in_our_style(expr.node)
+    if let Some((chosen, keys)) = program.split_secrecy_references(expr)
+        && has_generated_style(expr.node)
         && has_our_secrecy_reference(expr.node)
         && replaced(chosen)
             .iter()
@@ -127,11 +132,11 @@ fn collect_changes<'a>(
     {
         let edits = replaced(chosen)
             .into_iter()
-            .map(|(reference, text)| Edit::new(reference.decoded, text))
+            .map(|(reference, text)| Edit::new(reference.decoded_span, text))
             .collect();
         let text = splice(chosen.node.text().unwrap_or_default(), edits);
         return changes.extend(text.map(|text| {
-            Change::Respell(program.project.program, expr.node.clone(), Value::string(text))
+            Change::ReplaceNode(program.project.program, expr.node.clone(), Value::string(text))
         }));
     }
     changes.extend(

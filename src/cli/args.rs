@@ -1,6 +1,6 @@
 //! The commands and flags. Clap prints the doc comments on them as `--help`.
 
-use crate::config::{Release, Settings, Shape, Stated, check_pattern};
+use crate::config::{Release, SettingValue, Settings, Shape, check_pattern};
 use crate::lint;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
@@ -29,13 +29,13 @@ pub(super) struct Cli {
 pub(super) struct GlobalOptions {
     /// Skip paths that match these patterns, in .gitignore syntax
     #[arg(long, global = true, value_name = "GLOB", value_delimiter = ',', value_parser = parse_pattern)]
-    exclude: Option<Vec<Stated>>,
+    exclude: Option<Vec<SettingValue>>,
     /// Turn these rules off
     #[arg(long, global = true, value_name = "RULE", value_delimiter = ',', value_parser = parse_rule)]
-    ignore: Option<Vec<Stated>>,
+    ignore: Option<Vec<SettingValue>>,
     /// Run only these rules
     #[arg(long, global = true, value_name = "RULE", value_delimiter = ',', value_parser = parse_rule)]
-    select: Option<Vec<Stated>>,
+    select: Option<Vec<SettingValue>>,
     /// Print findings and results, but no summary or progress
     #[arg(short, long, global = true)]
     pub quiet: bool,
@@ -44,13 +44,13 @@ pub(super) struct GlobalOptions {
     pub color: ColorChoice,
 }
 
-fn parse_pattern(text: &str) -> Result<Stated, String> {
-    check_pattern(text).map(|()| Stated { text: text.into(), place: None })
+fn parse_pattern(text: &str) -> Result<SettingValue, String> {
+    check_pattern(text).map(|()| SettingValue { text: text.into(), place: None })
 }
 
-fn parse_rule(name: &str) -> Result<Stated, String> {
-    let rule = lint::named(name).map_err(|(message, help)| format!("{message}; {help}"))?;
-    Ok(Stated { text: rule.name.into(), place: None })
+fn parse_rule(name: &str) -> Result<SettingValue, String> {
+    let rule = lint::find_rule(name).map_err(|(message, help)| format!("{message}; {help}"))?;
+    Ok(SettingValue { text: rule.name.into(), place: None })
 }
 
 impl GlobalOptions {

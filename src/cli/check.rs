@@ -7,7 +7,7 @@ use super::terminal::{
 };
 use crate::engine::{self, Outcome};
 use crate::text::shorten;
-use crate::workspace::{self, Anchor, Loaded, Workspace};
+use crate::workspace::{self, LoadedProject, ProjectPath, Workspace};
 use crate::{parallel, report};
 use anyhow::{Result, bail};
 
@@ -15,7 +15,8 @@ pub(super) fn run(args: &CheckArgs, workspace: &Workspace) -> Result<Status> {
     let found = workspace::discover(&args.paths)?;
     let stack = args.stack.as_deref().map(workspace::short_stack_name);
     let batch = workspace.batch();
-    let load = |project_path: &Anchor| batch.load_for_stack(project_path, stack).included();
+    let load =
+        |project_path: &ProjectPath| batch.load_for_stack(project_path, stack).unless_skipped();
     let checked = parallel::map(&found.project_paths, PROJECT_WEIGHT, |project_path| {
         Some(check_project(load(project_path)?, stack))
     });
@@ -29,7 +30,7 @@ pub(super) fn run(args: &CheckArgs, workspace: &Workspace) -> Result<Status> {
         bail!("no project has a stack file for `{}`", shorten(stack));
     }
     let mut outcome = Outcome::from(found.failures);
-    outcomes.into_iter().for_each(|other| outcome.absorb(other));
+    outcomes.into_iter().for_each(|other| outcome.merge(other));
     let mut outcome = prepare_for_display(outcome);
     if !matches!(args.output_format, Some(FindingFormat::Json | FindingFormat::Sarif)) {
         outcome.findings.sort_by_key(|finding| !finding.is_error());
@@ -44,7 +45,7 @@ fn print_report(outcome: &Outcome, args: &CheckArgs, project_count: usize) -> Re
     match args.output_format {
         None => {
             let (first, others) =
-                outcome.findings.split_at(outcome.findings.len().min(report::MOST_IN_FULL));
+                outcome.findings.split_at(outcome.findings.len().min(report::MAX_FULL_FINDINGS));
             Stream::Out.print_findings(&first.to_vec().into())?;
             Stream::Out.write(report::concise(others, &cwd_paths()))
         }
@@ -65,8 +66,8 @@ fn print_report(outcome: &Outcome, args: &CheckArgs, project_count: usize) -> Re
 }
 
 /// Checks one project. Returns `None` if the project has stacks but `stack` is not one of them.
-fn check_project(loaded: Loaded, stack: Option<&str>) -> Option<Outcome> {
-    let files = match loaded.whole() {
+fn check_project(loaded: LoadedProject, stack: Option<&str>) -> Option<Outcome> {
+    let files = match loaded.into_complete_files() {
         Ok(files) => files,
         Err(failures) => return Some(failures.into()),
     };

@@ -4,9 +4,9 @@ use super::terminal::{Status, Stream};
 use super::{hook_environment, subprocess};
 use crate::config::{File, Role};
 use crate::engine;
-use crate::engine::Call;
+use crate::engine::HookCall;
 use crate::text::Source;
-use crate::workspace::{self, MAX_FILE, Workspace};
+use crate::workspace::{self, MAX_FILE_BYTES, Workspace};
 use anyhow::{Context, Result, bail};
 use std::env;
 use std::ffi::OsString;
@@ -41,7 +41,7 @@ pub(super) fn run(command: &[OsString], workspace: &Workspace) -> Result<Status>
         }
         None => {
             compiled.outcome.findings.extend(loaded.failures);
-            if matches!(call, Call::Unknown) {
+            if matches!(call, HookCall::Unknown) {
                 Stream::Err.write(INHERITED_CONFIG_NOTE)?;
             }
             Stream::Err.print_findings(&compiled.outcome)
@@ -53,7 +53,7 @@ pub(super) fn run(command: &[OsString], workspace: &Workspace) -> Result<Status>
 fn run_compiler(program: &OsString, arguments: &[OsString]) -> Result<Source> {
     let name = program.to_string_lossy();
     let (status, output) =
-        subprocess::capture_output(Command::new(program).args(arguments), MAX_FILE)?;
+        subprocess::capture_output(Command::new(program).args(arguments), MAX_FILE_BYTES)?;
     let output = output.with_context(|| format!("cannot read the output of `{name}`"))?;
     if !status.success() {
         bail!("`{name}` failed ({status})");

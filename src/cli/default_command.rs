@@ -9,18 +9,19 @@ use crate::diagnostic::Safety;
 use crate::engine::FixOptions;
 use crate::lint::BindingPolicy;
 use crate::render::Destination;
-use crate::report::{self, Changes};
+use crate::report::{self, FixTotals};
 use crate::workspace::Workspace;
 use crate::{engine, workspace};
 use anyhow::Result;
 
 pub(super) fn run(target: &TargetArgs, workspace: &Workspace) -> Result<Status> {
     let project_path = workspace::locate(target.path.as_deref())?;
-    let Some(loaded) = workspace.load_for_stack(&project_path, target.stack.as_deref()).included()
+    let Some(loaded) =
+        workspace.load_for_stack(&project_path, target.stack.as_deref()).unless_skipped()
     else {
         let note = format!(
             "{} is excluded or empty, so nothing was done.\n",
-            cwd_paths().show(&project_path.0)
+            cwd_paths().display(&project_path.0)
         );
         return Stream::Err.write_unless_quiet(note).map(|()| Status::Clean);
     };
@@ -39,7 +40,7 @@ pub(super) fn run(target: &TargetArgs, workspace: &Workspace) -> Result<Status> 
     let stack =
         if needs_stack { workspace::select_stack(&original, &[], stack_flag)? } else { None };
     let changed = fix::write_fixes(&project_path, &original, &fixed)?;
-    let changes = Changes::of(&fixed, &changed, project_path.folder());
+    let changes = FixTotals::for_project(&fixed, &changed, project_path.folder());
     let mut files = fixed.files;
     // The generated file is about to be replaced, so do not report it as stale.
     files.generated = None;
@@ -61,7 +62,7 @@ pub(super) fn run(target: &TargetArgs, workspace: &Workspace) -> Result<Status> 
     let outcome = prepare_for_display(outcome);
     let status = Stream::Out.print_findings(&outcome)?;
     Stream::Out.write_unless_quiet(
-        report::after_fixes(&changes, &cwd_paths())
+        report::fix_summary(&changes, &cwd_paths())
             + &report::summary(&outcome, 1, &command_with_paths("fix", &target.path), &cwd_paths()),
     )?;
     Ok(status)

@@ -11,13 +11,13 @@ use anyhow::Result;
 pub(super) fn run(args: &DiffArgs, workspace: &Workspace) -> Result<Status> {
     let stacks = [args.first.as_str(), args.second.as_str()];
     let results = projects::for_each(args.path.as_deref(), &stacks, workspace, |_, files, _| {
-        Ok(engine::promotion(files, stacks.map(short_stack_name)).map_err(Outcome::from))
+        Ok(engine::diff_stacks(files, stacks.map(short_stack_name)).map_err(Outcome::from))
     })?;
     let paths = cwd_paths();
     Stream::Out.write(if args.format.is_json() {
-        results.format_json(|diff| report::promotion_json(diff, &paths))
+        results.format_json(|diff| report::stack_diff_json(diff, &paths))
     } else {
-        results.format_text(|diff| report::promotion_text(diff, &paths))
+        results.format_text(|diff| report::stack_diff_text(diff, &paths))
     })?;
     let differs = results.by_project.iter().any(|(_, diff)| !diff.differences.is_empty());
     Ok(results.status.max(Status::failing_if(differs)))

@@ -21,7 +21,7 @@ pub(super) fn run(file: Option<&Path>, json: bool, workspace: &Workspace) -> Res
         None => workspace::read_limited(Path::new("-"), std::io::stdin().lock(), 0, MAX_PLAN_BYTES)
             .context("cannot read standard input")?,
     };
-    let (tool, changes) = drift::read(&input.text).map_err(anyhow::Error::msg)?;
+    let (tool, changes) = drift::read_changes(&input.text).map_err(anyhow::Error::msg)?;
     let project_path = if tool == Tool::Pulumi { workspace::locate(None).ok() } else { None };
     let files = project_path.and_then(|project_path| workspace.load(&project_path).files);
     let program = files.as_ref().and_then(|files| engine::program(files, None).ok());

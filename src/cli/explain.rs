@@ -3,9 +3,9 @@
 use super::args::ExplainArgs;
 use super::projects::{self, ProjectResults};
 use super::terminal::{Status, Stream, cwd_paths};
-use crate::engine::{self, Explained, Outcome};
+use crate::engine::{self, KeyExplanation, Outcome};
 use crate::report;
-use crate::text::{OrderedSet, list, shorten};
+use crate::text::{OrderedSet, join_names, shorten};
 use crate::workspace::Workspace;
 use anyhow::{Result, bail};
 use std::path::Path;
@@ -29,7 +29,7 @@ pub(super) fn run(args: &ExplainArgs, workspace: &Workspace) -> Result<Status> {
             bail!(
                 "there is no key `{}`; the keys are: {}",
                 shorten(key),
-                list(&Vec::from_iter(known))
+                join_names(&Vec::from_iter(known))
             );
         }
     }
@@ -52,7 +52,7 @@ fn explain_projects(
     path: Option<&Path>,
     args: &ExplainArgs,
     workspace: &Workspace,
-) -> Result<ProjectResults<Vec<Explained>>> {
+) -> Result<ProjectResults<Vec<KeyExplanation>>> {
     projects::for_each(
         path,
         &Vec::from_iter(args.stack.as_deref()),

@@ -6,10 +6,12 @@ use super::terminal::{
 };
 use crate::config::{File, Files};
 use crate::diagnostic::Safety;
-use crate::engine::{self, ChangedValues, FixOptions, Fixed, Outcome};
-use crate::report::{self, Changes};
-use crate::text::{Source, count};
-use crate::workspace::{self, Anchor, Batch, Buffers, Loaded, MAX_FILE, Update, Workspace};
+use crate::engine::{self, ChangedValues, FixOptions, FixResult, Outcome};
+use crate::report::{self, FixTotals};
+use crate::text::{Source, pluralize};
+use crate::workspace::{
+    self, Batch, Buffers, LoadedProject, MAX_FILE_BYTES, ProjectPath, Update, Workspace,
+};
 use anyhow::{Result, bail};
 use foldhash::HashMap;
 use std::io::Read;
@@ -42,20 +44,24 @@ fn fix_in_place(args: &FixArgs, options: FixOptions<'_>, workspace: &Workspace) 
         batch: &batch,
         options,
         is_dry_run: args.diff,
-        changes: Changes::default(),
+        changes: FixTotals::default(),
         status: Status::Clean,
         last_writes: HashMap::default(),
         pass_count: 0,
     };
 
-    let mut fix_if_included = |project_path| {
-        Some(run.fix_project(project_path, batch.load_for_stack(project_path, None).included()?))
-    };
+    let mut fix_if_included =
+        |project_path| {
+            Some(run.fix_project(
+                project_path,
+                batch.load_for_stack(project_path, None).unless_skipped()?,
+            ))
+        };
     let mut passes = Vec::from_iter(found.project_paths.iter().filter_map(&mut fix_if_included));
     for _ in 1..MAX_ROUNDS {
         for pass in &mut passes {
             if run.is_outdated(pass)
-                && let Some(loaded) = batch.load_for_stack(pass.project_path, None).included()
+                && let Some(loaded) = batch.load_for_stack(pass.project_path, None).unless_skipped()
             {
                 *pass = run.fix_project(pass.project_path, loaded);
             }
@@ -63,15 +69,15 @@ fn fix_in_place(args: &FixArgs, options: FixOptions<'_>, workspace: &Workspace) 
     }
 
     let (projects, mut outcome) = (passes.len(), Outcome::from(found.failures));
-    passes.into_iter().for_each(|pass| outcome.absorb(pass.outcome));
+    passes.into_iter().for_each(|pass| outcome.merge(pass.outcome));
     let (outcome, stream) =
         (prepare_for_display(outcome), if args.diff { Stream::Err } else { Stream::Out });
     let status = run.status.max(stream.print_findings(&outcome)?);
     let has_diff = args.diff && run.changes.applied > 0;
     let applied_summary = if has_diff {
-        format!("Would apply {}.\n", count(run.changes.applied, "fix"))
+        format!("Would apply {}.\n", pluralize(run.changes.applied, "fix"))
     } else {
-        report::after_fixes(&run.changes, &cwd_paths())
+        report::fix_summary(&run.changes, &cwd_paths())
     };
     let fix = command_with_paths("fix", &args.paths);
     stream.write_unless_quiet(
@@ -85,7 +91,7 @@ struct FixRun<'o> {
     batch: &'o Batch<'o>,
     options: FixOptions<'o>,
     is_dry_run: bool,
-    changes: Changes,
+    changes: FixTotals,
     status: Status,
     /// Maps the canonical path of each written file to the number of the last pass that wrote it.
     last_writes: HashMap<PathBuf, usize>,
@@ -94,7 +100,7 @@ struct FixRun<'o> {
 
 /// The result of fixing one project once.
 struct Pass<'a> {
-    project_path: &'a Anchor,
+    project_path: &'a ProjectPath,
     /// The position of this pass in the run, counted from 1.
     number: usize,
     /// The canonical paths of the project's files.
@@ -105,7 +111,11 @@ struct Pass<'a> {
 
 impl FixRun<'_> {
     /// Fixes one project, and records which files were written.
-    fn fix_project<'a>(&mut self, project_path: &'a Anchor, loaded: Loaded) -> Pass<'a> {
+    fn fix_project<'a>(
+        &mut self,
+        project_path: &'a ProjectPath,
+        loaded: LoadedProject,
+    ) -> Pass<'a> {
         self.pass_count += 1;
         let number = self.pass_count;
         let pass = |paths, outcome| Pass { project_path, number, paths, outcome };
@@ -128,7 +138,7 @@ impl FixRun<'_> {
         if !self.is_dry_run && !fixed.applied.is_empty() {
             self.batch.record_writes(&fixed.files);
             self.last_writes
-                .extend(files.changed_in(&fixed.files).map(|(old, _)| (path_of(old), number)));
+                .extend(files.changed_files(&fixed.files).map(|(old, _)| (path_of(old), number)));
         }
         pass(files.iter().map(path_of).collect(), fixed.outcome)
     }
@@ -145,21 +155,21 @@ impl FixRun<'_> {
 /// Returns a project's original files and its fixes, without writing anything. Fails if any file
 /// did not load, because a fix must be proven on every stack.
 pub(super) fn compute_fixes(
-    loaded: Loaded,
+    loaded: LoadedProject,
     options: FixOptions<'_>,
-) -> Result<(Files, Fixed), Outcome> {
-    let files = loaded.whole()?;
+) -> Result<(Files, FixResult), Outcome> {
+    let files = loaded.into_complete_files()?;
     let fixed = engine::fix(&files, options)?;
     Ok((files, fixed))
 }
 
 /// Writes the fixed files, prints the applied fixes, and returns the deployed values that change.
 pub(super) fn write_fixes(
-    project_path: &Anchor,
+    project_path: &ProjectPath,
     files: &Files,
-    fixed: &Fixed,
+    fixed: &FixResult,
 ) -> Result<Vec<ChangedValues>> {
-    let changed = files.changed_in(&fixed.files);
+    let changed = files.changed_files(&fixed.files);
     let updates: Vec<_> = changed
         .map(|(old, new)| Update {
             path: &old.source.path,
@@ -173,18 +183,18 @@ pub(super) fn write_fixes(
     let changed = fixed.changed_values(files);
     workspace::write(project_path.folder(), &updates)?;
     Stream::Out
-        .write_unless_quiet(report::applied(&fixed.applied, &changed, &cwd_paths()) + "\n")?;
+        .write_unless_quiet(report::applied_fixes(&fixed.applied, &changed, &cwd_paths()) + "\n")?;
     Ok(changed)
 }
 
 /// The dry run of `write_fixes`: prints the edits as a diff instead of writing them.
-pub(super) fn print_diff(files: &Files, fixed: &Fixed) -> Result<Vec<ChangedValues>> {
+pub(super) fn print_diff(files: &Files, fixed: &FixResult) -> Result<Vec<ChangedValues>> {
     let paths = cwd_paths();
-    for difference in fixed.differences(files) {
-        Stream::Out.write(report::diff(&difference, &paths))?;
+    for difference in fixed.file_diffs(files) {
+        Stream::Out.write(report::unified_diff(&difference, &paths))?;
     }
     let changed = fixed.changed_values(files);
-    Stream::Err.write_unless_quiet(report::applied(&fixed.applied, &changed, &paths))?;
+    Stream::Err.write_unless_quiet(report::applied_fixes(&fixed.applied, &changed, &paths))?;
     Ok(changed)
 }
 
@@ -193,8 +203,9 @@ pub(super) fn print_diff(files: &Files, fixed: &Fixed) -> Result<Vec<ChangedValu
 /// formatter that fails.
 fn fix_stdin(path: &Path, options: FixOptions<'_>, workspace: &Workspace) -> Result<Status> {
     let (mut input, mut bytes) = (std::io::stdin().lock(), Vec::new());
-    input.by_ref().take(MAX_FILE + 1).read_to_end(&mut bytes)?;
-    let buffer = (bytes.len() as u64 <= MAX_FILE).then(|| Source::decode(path, &bytes)).flatten();
+    input.by_ref().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    let buffer =
+        (bytes.len() as u64 <= MAX_FILE_BYTES).then(|| Source::decode(path, &bytes)).flatten();
     match buffer.and_then(|buffer| fix_buffer(buffer, options, workspace)) {
         Some(fixed) => Stream::Out.write_source(&fixed)?,
         None => {
@@ -212,10 +223,13 @@ fn fix_buffer(
     options: FixOptions<'_>,
     workspace: &Workspace,
 ) -> Option<Arc<Source>> {
-    let (path, project_path) = Anchor::of_buffer(&buffer.path, |_| false)?;
+    let (path, project_path) = ProjectPath::for_buffer(&buffer.path, |_| false)?;
     buffer.path.clone_from(&path);
     let buffers = Buffers::from_iter([(path.clone(), Arc::new(buffer))]);
-    let files =
-        Workspace { buffers, ..workspace.clone() }.load(&project_path).included()?.whole().ok()?;
-    engine::fix_one(&files, &path, options)
+    let files = Workspace { buffers, ..workspace.clone() }
+        .load(&project_path)
+        .unless_skipped()?
+        .into_complete_files()
+        .ok()?;
+    engine::fix_single_file(&files, &path, options)
 }

@@ -4,8 +4,8 @@
 //! happens when one Pulumi program runs another. The config then belongs to the outer run. The only
 //! way to detect this is to inspect the host process's own environment.
 
-use crate::engine::Call;
-use crate::render::Hook;
+use crate::engine::HookCall;
+use crate::render::HookEnvironment;
 use crate::workspace;
 use anyhow::{Result, anyhow};
 use std::env;
@@ -17,19 +17,19 @@ const MAX_WRAPPERS: usize = 8;
 
 /// Works out how Pulumi has called the hook: on its first call, which has no stack; for a run, with
 /// that run's stack and config; or with config that may belong to another run.
-pub(super) fn detect_call() -> Result<Call> {
-    let Some(config) = env::var_os("PULUMI_CONFIG") else { return Ok(Call::First) };
+pub(super) fn detect_call() -> Result<HookCall> {
+    let Some(config) = env::var_os("PULUMI_CONFIG") else { return Ok(HookCall::First) };
     if host_may_have_inherited_config() {
-        return Ok(Call::Unknown);
+        return Ok(HookCall::Unknown);
     } else if config.is_empty() {
-        return Ok(Call::First);
+        return Ok(HookCall::First);
     }
     // The JSON parser's error is dropped, because it could quote a secret.
     let config: Option<_> = serde_json::from_slice(config.as_encoded_bytes())
         .map_err(|_| anyhow!("PULUMI_CONFIG is not a JSON object of strings"))?;
     let stack =
         env::var("PULUMI_STACK").ok().map(|name| workspace::short_stack_name(&name).to_owned());
-    Ok(Call::Run(Hook { stack, config: config.unwrap_or_default() }))
+    Ok(HookCall::Run(HookEnvironment { stack, config: config.unwrap_or_default() }))
 }
 
 /// True if `PULUMI_CONFIG` may have been set before the language host started. False if no ancestor

@@ -4,11 +4,11 @@ use super::args::InitArgs;
 use super::terminal::{Status, Stream, cwd_paths, report_error};
 use super::{fix, projects};
 use crate::config::{Files, Layout, Role, Scope, Shape};
-use crate::engine::{Fixed, Outcome};
+use crate::engine::{FixResult, Outcome};
 use crate::render::Destination;
-use crate::report::{self, Changes};
-use crate::text::{Source, count};
-use crate::workspace::{Anchor, Update, Workspace};
+use crate::report::{self, FixTotals};
+use crate::text::{Source, pluralize};
+use crate::workspace::{ProjectPath, Update, Workspace};
 use crate::{engine, workspace};
 use anyhow::Result;
 use std::path::Path;
@@ -16,9 +16,9 @@ use std::sync::Arc;
 
 /// One project's files before and after its change of shape.
 struct Conversion {
-    project_path: Anchor,
+    project_path: ProjectPath,
     files: Files,
-    converted: Fixed,
+    converted: FixResult,
     /// The `Pulumi.yaml` to generate, if the new shape is rendered.
     generated: Option<Arc<Source>>,
 }
@@ -59,10 +59,12 @@ pub(super) fn run(args: &InitArgs, workspace: &Workspace) -> Result<Status> {
         let heading = if is_single {
             String::new()
         } else {
-            format!("{} converted. In each of them:\n", count(conversions.len(), "project"))
+            format!("{} converted. In each of them:\n", pluralize(conversions.len(), "project"))
         };
         let folder = if is_single { last.project_path.folder().to_owned() } else { cwd_paths().0 };
-        Stream::Out.write_unless_quiet(heading + &cwd_paths().advice(next, &folder).to_string())?;
+        Stream::Out.write_unless_quiet(
+            heading + &cwd_paths().adjust_commands(next, &folder).to_string(),
+        )?;
     }
     if results.status != Status::Clean {
         Stream::Err.write(if is_single {
@@ -77,7 +79,7 @@ pub(super) fn run(args: &InitArgs, workspace: &Workspace) -> Result<Status> {
 impl Conversion {
     fn print_diff(&self) -> Result<Status> {
         fix::print_diff(&self.files, &self.converted)?;
-        Ok(Status::failing_if(self.files.changed_in(&self.converted.files).next().is_some()))
+        Ok(Status::failing_if(self.files.changed_files(&self.converted.files).next().is_some()))
     }
 
     fn write(&self) -> Result<Status> {
@@ -87,17 +89,17 @@ impl Conversion {
         );
         let changed = self.converted.changed_values(&self.files);
         workspace::write(folder, &updates)?;
-        let mut out = report::applied(&self.converted.applied, &changed, &cwd_paths());
+        let mut out = report::applied_fixes(&self.converted.applied, &changed, &cwd_paths());
         for update in &updates {
             out += &format!(
                 "{} {}\n",
                 if update.new.is_some() { "Wrote" } else { "Removed" },
-                cwd_paths().show(update.path)
+                cwd_paths().display(update.path)
             );
         }
         Stream::Out.write_unless_quiet(
-            out + &report::after_fixes(
-                &Changes::of(&self.converted, &changed, folder),
+            out + &report::fix_summary(
+                &FixTotals::for_project(&self.converted, &changed, folder),
                 &cwd_paths(),
             ),
         )?;
@@ -124,7 +126,7 @@ fn render_first_output(files: &Files) -> Result<Option<Arc<Source>>, Outcome> {
 /// its new file before the old file is replaced or removed.
 fn ordered_updates<'a>(
     files: &'a Files,
-    converted: &'a Fixed,
+    converted: &'a FixResult,
     generated: Option<&'a Source>,
 ) -> Vec<Update<'a>> {
     let (old, new) = (&*files.project.source, &*converted.files.project.source);
@@ -143,7 +145,7 @@ fn ordered_updates<'a>(
     if files.is_rendered() && !converted.files.is_rendered() {
         updates.push(Update { path: &old.path, old: Some(old), new: None });
     }
-    let others = files.changed_in(&converted.files).filter(|(_, new)| new.role != Role::Project);
+    let others = files.changed_files(&converted.files).filter(|(_, new)| new.role != Role::Project);
     updates.extend(others.map(|(_, new)| write(&new.source)));
     // When the program has its own file, the project file is written first to add the hook, but
     // last to remove it, so that the hook stays until the program has its bindings.

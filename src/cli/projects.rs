@@ -5,7 +5,7 @@ use crate::config::Files;
 use crate::engine::Outcome;
 use crate::parallel;
 use crate::text::shorten;
-use crate::workspace::{self, Anchor, Target, Workspace};
+use crate::workspace::{self, ProjectPath, Target, Workspace};
 use anyhow::{Result, bail};
 use std::path::Path;
 
@@ -31,7 +31,7 @@ pub(super) fn for_each<T: Send>(
     path: Option<&Path>,
     stacks: &[&str],
     workspace: &Workspace,
-    work: impl Fn(&Anchor, &Files, &[&str]) -> Result<Result<T, Outcome>> + Sync,
+    work: impl Fn(&ProjectPath, &Files, &[&str]) -> Result<Result<T, Outcome>> + Sync,
 ) -> Result<ProjectResults<T>> {
     let (project_paths, is_many, mut status) = match workspace::resolve_target(path)? {
         Target::One(project_path) => (vec![project_path], false, Status::Clean),
@@ -43,12 +43,13 @@ pub(super) fn for_each<T: Send>(
         workspace.batch(),
         Vec::from_iter(stacks.iter().map(|name| workspace::short_stack_name(name))),
     );
-    let run = |project_path: &Anchor| -> Option<Result<Result<T, Outcome>>> {
+    let run = |project_path: &ProjectPath| -> Option<Result<Result<T, Outcome>>> {
         let loaded = batch.load_for_stack(project_path, stacks.first().copied());
-        let files = match if is_many { loaded.included()? } else { loaded }.whole() {
-            Ok(files) => files,
-            Err(failures) => return Some(Ok(Err(failures.into()))),
-        };
+        let files =
+            match if is_many { loaded.unless_skipped()? } else { loaded }.into_complete_files() {
+                Ok(files) => files,
+                Err(failures) => return Some(Ok(Err(failures.into()))),
+            };
         if is_many
             && (files.is_plugin() || !names.iter().all(|name| files.stack_names().contains(name)))
         {
@@ -68,7 +69,7 @@ pub(super) fn for_each<T: Send>(
         match result {
             None => {}
             Some(Ok(Ok(result))) => {
-                by_project.push((cwd_paths().show(project_path.folder()), result))
+                by_project.push((cwd_paths().display(project_path.folder()), result))
             }
             Some(Ok(Err(outcome))) => {
                 status = status.max(Stream::Err.print_findings(&prepare_for_display(outcome))?)
@@ -97,6 +98,9 @@ impl<T> ProjectResults<T> {
         if self.is_many {
             return crate::report::projects_json(documents);
         }
-        documents.next().map(|(_, document)| crate::report::pretty(&document)).unwrap_or_default()
+        documents
+            .next()
+            .map(|(_, document)| crate::report::pretty_json(&document))
+            .unwrap_or_default()
     }
 }

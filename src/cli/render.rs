@@ -2,10 +2,10 @@
 
 use super::args::RenderArgs;
 use super::terminal::{Status, Stream, cwd_paths, prepare_for_display};
-use crate::config::{Files, Layout, Scope, Stamp, same_text};
+use crate::config::{Files, Layout, Scope, Stamp, has_same_lines};
 use crate::render::Destination;
-use crate::text::{Command, Source, shell_word};
-use crate::workspace::{self, MAX_FILE, Update, Workspace};
+use crate::text::{Command, Source, shell_quote};
+use crate::workspace::{self, MAX_FILE_BYTES, Update, Workspace};
 use crate::{engine, report};
 use anyhow::{Context, Result, bail};
 use std::path::Path;
@@ -21,11 +21,10 @@ pub(super) fn run(args: &RenderArgs, workspace: &Workspace) -> Result<Status> {
             "this project's runtime is not yaml, so it has no program to render; `pyamlfix check` reads its stack files"
         );
     }
-    let named_stack_file = args
-        .target
-        .path
-        .as_deref()
-        .and_then(|path| files.stacks.iter().find(|file| path.ends_with(file.source.name())));
+    let named_stack_file =
+        args.target.path.as_deref().and_then(|path| {
+            files.stacks.iter().find(|file| path.ends_with(file.source.file_name()))
+        });
     let flag = args.target.stack.as_deref().or_else(|| named_stack_file?.stack_name());
     let scope = if args.portable {
         Scope::Portable
@@ -48,7 +47,7 @@ pub(super) fn run(args: &RenderArgs, workspace: &Workspace) -> Result<Status> {
     rendered.outcome = prepare_for_display(rendered.outcome);
     let status = Stream::Err.print_findings(&rendered.outcome)?;
     let Some(program) = rendered.output else { return Ok(status) };
-    Stream::Err.write_unless_quiet(report::not_checked(&rendered.outcome))?;
+    Stream::Err.write_unless_quiet(report::not_checked_summary(&rendered.outcome))?;
     let status = match output {
         None => Stream::Out.write_source(&program).map(|()| status)?,
         Some(path) if args.check => check_up_to_date(files, &path, &program, &scope)?,
@@ -61,19 +60,19 @@ pub(super) fn run(args: &RenderArgs, workspace: &Workspace) -> Result<Status> {
 }
 
 fn read_existing(path: &Path) -> Result<Option<Source>> {
-    workspace::read_file(path, MAX_FILE)
-        .with_context(|| format!("cannot read {}", cwd_paths().show(path)))
+    workspace::read_file(path, MAX_FILE_BYTES)
+        .with_context(|| format!("cannot read {}", cwd_paths().display(path)))
 }
 
 /// Implements `--check`: reports whether the file at `path` already contains `program`.
 fn check_up_to_date(files: &Files, path: &Path, program: &Source, scope: &Scope) -> Result<Status> {
-    let is_fresh = read_existing(path)?.is_some_and(|old| same_text(&old.text, &program.text));
+    let is_fresh = read_existing(path)?.is_some_and(|old| has_same_lines(&old.text, &program.text));
     let state = if is_fresh {
         "is up to date".to_owned()
     } else {
         format!("is stale; run {}", render_command(files, path, scope, ""))
     };
-    Stream::Err.write(format!("{} for {scope} {state}\n", cwd_paths().show(path)))?;
+    Stream::Err.write(format!("{} for {scope} {state}\n", cwd_paths().display(path)))?;
     Ok(Status::failing_if(!is_fresh))
 }
 
@@ -81,12 +80,12 @@ fn check_up_to_date(files: &Files, path: &Path, program: &Source, scope: &Scope)
 /// is empty, or an extra flag with a leading space.
 fn render_command(files: &Files, output: &Path, scope: &Scope, flag: &str) -> String {
     let source = &files.project.source.path;
-    let mut command = format!("render{flag}{}", scope.flag());
+    let mut command = format!("render{flag}{}", scope.render_flag());
     if !files.is_rendered() || output != source.with_file_name("Pulumi.yaml") {
-        command += &format!(" -o {}", shell_word(&output.to_string_lossy()));
+        command += &format!(" -o {}", shell_quote(&output.to_string_lossy()));
     }
     cwd_paths()
-        .advice(Command::pyamlfix(command).into(), source.parent().unwrap_or(source))
+        .adjust_commands(Command::pyamlfix(command).into(), source.parent().unwrap_or(source))
         .to_string()
 }
 
@@ -100,7 +99,7 @@ pub(super) fn write_output(
     scope: &Scope,
     force: bool,
 ) -> Result<()> {
-    let (name, real_path) = (cwd_paths().show(path), path.canonicalize().ok());
+    let (name, real_path) = (cwd_paths().display(path), path.canonicalize().ok());
     if real_path.is_some()
         && files.iter().any(|file| file.source.path.canonicalize().ok() == real_path)
     {

@@ -8,7 +8,8 @@ pub(super) fn run(name: Option<&str>) -> Result<Status> {
     Stream::Out.write(match name {
         None => report::rule_list(),
         Some(name) => report::rule_page(
-            lint::named(name).map_err(|(message, help)| anyhow::anyhow!("{message}; {help}"))?,
+            lint::find_rule(name)
+                .map_err(|(message, help)| anyhow::anyhow!("{message}; {help}"))?,
         ),
     })?;
     Ok(Status::Clean)

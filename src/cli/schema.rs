@@ -4,8 +4,8 @@
 use super::subprocess;
 use super::terminal::{Status, Stream, cwd_paths, with_progress};
 use crate::engine::{self, PackageSource, UsedPackage};
-use crate::schema::{Package, SAVED_PATH, Saved, TokenKind};
-use crate::text::{Source, count, list, shorten};
+use crate::schema::{Package, SAVED_PATH, SavedSchema, TokenKind};
+use crate::text::{Source, join_names, pluralize, shorten};
 use crate::workspace::{self, Update, Workspace};
 use anyhow::{Context, Result, anyhow, bail};
 use std::path::{Path, PathBuf};
@@ -23,11 +23,12 @@ pub(super) fn run(
     let Some(files) = &loaded.files else {
         return Stream::Err.print_findings(&loaded.failures.into());
     };
-    let parts = files.parts();
-    let used_packages = engine::packages(&parts);
-    let (mut schema, mut unknown) = (Saved::default(), Vec::new());
+    let parts = files.split_by_component();
+    let used_packages = engine::used_packages(&parts);
+    let (mut schema, mut unknown) = (SavedSchema::default(), Vec::new());
     let mut copy = |package: &Package, used: &UsedPackage| {
-        unknown.extend(package.copy_to(&mut schema, &used.tokens).into_iter().map(str::to_owned));
+        unknown
+            .extend(package.prune_into(&mut schema, &used.tokens).into_iter().map(str::to_owned));
     };
     for path in from {
         let package = with_progress(format!("Reading {}", path.display()), || read_schema(path))
@@ -46,15 +47,17 @@ pub(super) fn run(
         };
         copy(&fetch_schema(project_path.folder(), used).with_context(failure_message)?, used);
     }
-    if let Some(old) = files.schema.as_ref().and_then(|old| Saved::read(old).ok()) {
-        schema.keep_others(old, |name| used_packages.iter().any(|package| package.name == name));
+    if let Some(old) = files.schema.as_ref().and_then(|old| SavedSchema::read(old).ok()) {
+        schema.keep_other_packages(old, |name| {
+            used_packages.iter().any(|package| package.name == name)
+        });
     }
     let absent = used_packages.iter().filter(|package| !schema.packages.contains_key(package.name));
     unknown.extend(absent.flat_map(|package| &package.tokens).map(|token| token.text.to_owned()));
     let saved = format!(
         "{} and {}",
-        count(schema.count(TokenKind::Resource), "resource type"),
-        count(schema.count(TokenKind::Function), "function")
+        pluralize(schema.count(TokenKind::Resource), "resource type"),
+        pluralize(schema.count(TokenKind::Function), "function")
     );
     let path = project_path.folder().join(SAVED_PATH);
     let new = Source::new(&path, schema.into_text()?);
@@ -70,13 +73,15 @@ pub(super) fn run(
     }
     Stream::Out.write_unless_quiet(format!(
         "Saved {saved} to {}. Commit it.\n",
-        cwd_paths().show(&path)
+        cwd_paths().display(&path)
     ))?;
     unknown.sort();
     unknown.dedup();
     if !unknown.is_empty() {
-        Stream::Err
-            .write(format!("warning: not found in any of the schemas: {}\n", list(&unknown)))?;
+        Stream::Err.write(format!(
+            "warning: not found in any of the schemas: {}\n",
+            join_names(&unknown)
+        ))?;
     }
     Ok(Status::Clean)
 }
@@ -89,7 +94,7 @@ fn parse_schema(source: &Source, is_yaml: bool) -> Result<Package> {
 
 fn read_schema(path: &Path) -> Result<Package> {
     let is_yaml = path.extension().is_some_and(|name| name == "yaml" || name == "yml");
-    let limit = if is_yaml { workspace::MAX_FILE } else { MAX_SCHEMA_BYTES };
+    let limit = if is_yaml { workspace::MAX_FILE_BYTES } else { MAX_SCHEMA_BYTES };
     parse_schema(&workspace::read_user_path(path, limit)?, is_yaml)
 }
 

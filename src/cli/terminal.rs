@@ -3,7 +3,7 @@
 use super::args::GlobalOptions;
 use crate::engine::Outcome;
 use crate::report::{self, Paths};
-use crate::text::{Source, shell_word};
+use crate::text::{Source, shell_quote};
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -76,8 +76,8 @@ pub(super) fn cwd_paths() -> Paths {
 /// Merges findings that have the same cause, and rewrites the commands in their help so that they
 /// work from the current folder.
 pub(super) fn prepare_for_display(outcome: Outcome) -> Outcome {
-    let (mut outcome, paths) = (outcome.by_cause(), cwd_paths());
-    outcome.findings.iter_mut().for_each(|finding| paths.localise(finding));
+    let (mut outcome, paths) = (outcome.merged_by_cause(), cwd_paths());
+    outcome.findings.iter_mut().for_each(|finding| paths.adjust_help(finding));
     outcome
 }
 
@@ -86,7 +86,7 @@ pub(super) fn command_with_paths<'p>(
     command: &str,
     paths: impl IntoIterator<Item = &'p PathBuf>,
 ) -> String {
-    let words = paths.into_iter().map(|path| format!(" {}", shell_word(&path.to_string_lossy())));
+    let words = paths.into_iter().map(|path| format!(" {}", shell_quote(&path.to_string_lossy())));
     format!("pyamlfix {command}{}", words.collect::<String>())
 }
 

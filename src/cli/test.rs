@@ -4,8 +4,8 @@ use super::args::TestArgs;
 use super::projects::PROJECT_WEIGHT;
 use super::terminal::{Status, Stream, command_with_paths, cwd_paths, report_error};
 use crate::engine::{self, Outcome, Snapshot, SnapshotState};
-use crate::text::count;
-use crate::workspace::{self, Anchor, Batch, Update, Workspace};
+use crate::text::pluralize;
+use crate::workspace::{self, Batch, ProjectPath, Update, Workspace};
 use crate::{parallel, report};
 use anyhow::{Context, Result};
 
@@ -41,11 +41,13 @@ pub(super) fn run(args: &TestArgs, workspace: &Workspace) -> Result<Status> {
     } else {
         Stream::Out.write(&total.text)
     }?;
-    status = status.max(Stream::Out.print_findings(&total.failures.by_cause())?);
-    let (unchanged, outdated) = (count(total.unchanged, "snapshot"), total.outdated);
+    status = status.max(Stream::Out.print_findings(&total.failures.merged_by_cause())?);
+    let (unchanged, outdated) = (pluralize(total.unchanged, "snapshot"), total.outdated);
     if total.old_format > 0 {
-        let (old_format, update) =
-            (count(total.old_format, "snapshot"), command_with_paths("test --update", &args.paths));
+        let (old_format, update) = (
+            pluralize(total.old_format, "snapshot"),
+            command_with_paths("test --update", &args.paths),
+        );
         Stream::Out.write(format!(
             "{old_format} of format 1 cannot be compared; run `{update}` once to migrate to format 2.\n"
         ))?;
@@ -70,7 +72,7 @@ pub(super) fn run(args: &TestArgs, workspace: &Workspace) -> Result<Status> {
 impl TestSummary {
     fn absorb(&mut self, other: Self) {
         self.text += &other.text;
-        self.failures.absorb(other.failures);
+        self.failures.merge(other.failures);
         self.unchanged += other.unchanged;
         self.outdated += other.outdated;
         self.old_format += other.old_format;
@@ -79,31 +81,40 @@ impl TestSummary {
 }
 
 /// Compares one project with its snapshots. With `--update`, also rewrites the outdated ones.
-fn test_project(project_path: &Anchor, args: &TestArgs, batch: &Batch<'_>) -> Result<TestSummary> {
+fn test_project(
+    project_path: &ProjectPath,
+    args: &TestArgs,
+    batch: &Batch<'_>,
+) -> Result<TestSummary> {
     let failed = |failures: Outcome| Ok(TestSummary { failures, ..TestSummary::default() });
-    let files = match batch.load(project_path).included().map(workspace::Loaded::whole) {
+    let files = match batch
+        .load(project_path)
+        .unless_skipped()
+        .map(workspace::LoadedProject::into_complete_files)
+    {
         None => return Ok(TestSummary::default()),
         Some(Err(failures)) => return failed(failures.into()),
         Some(Ok(files)) => files,
     };
     let existing = project_path.read_snapshots()?;
-    let snapshots = match engine::snapshots(&files, &project_path.snapshot_folder(), &existing) {
-        Ok(snapshots) => snapshots,
-        Err(failure) => return failed(failure.into()),
-    };
+    let snapshots =
+        match engine::compare_snapshots(&files, &project_path.snapshot_folder(), &existing) {
+            Ok(snapshots) => snapshots,
+            Err(failure) => return failed(failure.into()),
+        };
     let (mut summary, mut outdated, paths) = (TestSummary::default(), Vec::new(), cwd_paths());
     for snapshot in &snapshots {
         match snapshot.state {
             SnapshotState::Same => summary.unchanged += 1,
-            SnapshotState::NotOurs | SnapshotState::Newer => summary.refused += 1,
+            SnapshotState::NotASnapshot | SnapshotState::NewerFormat => summary.refused += 1,
             _ if args.update => {
                 let verb = if snapshot.new.is_some() { "Wrote" } else { "Removed" };
-                summary.text += &format!("{verb} {}\n", paths.show(&snapshot.path));
+                summary.text += &format!("{verb} {}\n", paths.display(&snapshot.path));
                 summary.outdated += 1;
                 outdated.push(snapshot);
                 continue;
             }
-            SnapshotState::Older => {
+            SnapshotState::OlderFormat => {
                 (summary.outdated, summary.old_format) =
                     (summary.outdated + 1, summary.old_format + 1)
             }
@@ -117,7 +128,7 @@ fn test_project(project_path: &Anchor, args: &TestArgs, batch: &Batch<'_>) -> Re
     Ok(summary)
 }
 
-fn write_snapshots(project_path: &Anchor, snapshots: &[&Snapshot<'_>]) -> Result<()> {
+fn write_snapshots(project_path: &ProjectPath, snapshots: &[&Snapshot<'_>]) -> Result<()> {
     let folder = project_path.snapshot_folder();
     std::fs::create_dir_all(&folder)
         .with_context(|| format!("cannot write {}", folder.display()))?;

@@ -20,7 +20,7 @@ pub(super) fn run(args: &ValuesArgs, workspace: &Workspace) -> Result<Status> {
             results.format_json(|stacks| report::values_json(stacks, &paths))
         }
         (ValuesFormat::Yaml, projects) if results.is_many => {
-            report::values_yaml_of_many(projects, &paths)
+            report::projects_values_yaml(projects, &paths)
         }
         (ValuesFormat::Yaml, _) => {
             results.format_text(|stacks| report::values_yaml(stacks, &paths))

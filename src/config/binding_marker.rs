@@ -1,6 +1,6 @@
 //! Recognises the bindings that pyamlfix generated, by their marker comments and their style.
 
-use super::{File, ResolvedScalar, read};
+use super::{File, ResolvedScalar, resolve_scalar};
 use crate::text::Span;
 use crate::yaml::{Entry, Node, Style};
 
@@ -16,23 +16,23 @@ pub(crate) const VARIABLES_COMMENT: [&str; 1] =
 
 impl File {
     /// Returns the span of each marker comment line inside a top-level block.
-    pub fn kept_comments(&self, block: &Entry) -> Vec<Span> {
+    pub fn marker_comments(&self, block: &Entry) -> Vec<Span> {
         let comments = &self.document.comments;
         let after =
             comments.iter().skip(comments.partition_point(|span| span.start < block.key.span.end));
         let is_marker =
             |text: &str| BINDINGS_COMMENT.contains(&text) || VARIABLES_COMMENT.contains(&text);
         let inside = after.take_while(|span| span.start < block.value.span.end);
-        inside.filter(|span| is_marker(span.of(&self.source.text).trim_end())).copied().collect()
+        inside.filter(|span| is_marker(span.slice(&self.source.text).trim_end())).copied().collect()
     }
 }
 
 /// True if the node is written like a generated binding: flow style, with double-quoted strings.
-pub(crate) fn is_in_our_style(node: &Node) -> bool {
+pub(crate) fn has_generated_style(node: &Node) -> bool {
     let lacks_double_quotes = |node: &Node| {
         node.scalar().is_some_and(|scalar| {
-            scalar.style != Style::Double && read(scalar) == ResolvedScalar::Text
+            scalar.style != Style::Double && resolve_scalar(scalar) == ResolvedScalar::Text
         })
     };
-    (node.flow || node.scalar().is_some()) && !node.holds(&lacks_double_quotes)
+    (node.flow || node.scalar().is_some()) && !node.any_node(&lacks_double_quotes)
 }

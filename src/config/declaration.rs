@@ -1,6 +1,6 @@
 //! The entries under `config:` and `configuration:` in a project file or program.
 
-use super::{File, Primitive, ResolvedScalar, Type, literal, read};
+use super::{File, Primitive, ResolvedScalar, Type, literal_value, resolve_scalar};
 use crate::text::Location;
 use crate::yaml::{Entry, Node, Value};
 
@@ -24,12 +24,12 @@ pub(crate) struct Declaration<'a> {
     pub spelling: &'a str,
     pub entry: &'a Entry,
     /// True if pyamlfix generated the entry: it follows the marker comment and has the same style.
-    pub is_kept: bool,
+    pub is_generated: bool,
 }
 
 impl<'a> Declaration<'a> {
     pub fn place_of_key(&self) -> Location {
-        self.file.at(self.entry.key.span)
+        self.file.locate(self.entry.key.span)
     }
 
     pub fn is_read_by_cli(&self) -> bool {
@@ -41,7 +41,7 @@ impl<'a> Declaration<'a> {
         self.entry
             .value
             .field(name)
-            .filter(|node| node.scalar().map(read) != Some(ResolvedScalar::Null))
+            .filter(|node| node.scalar().map(resolve_scalar) != Some(ResolvedScalar::Null))
     }
 
     /// Returns the default value. The host accepts only `default`. The CLI also accepts `value`,
@@ -49,7 +49,7 @@ impl<'a> Declaration<'a> {
     pub fn default(&self) -> Option<&'a Node> {
         let value = &self.entry.value;
         match (self.is_read_by_cli(), value.mapping()) {
-            (true, None) => Some(value).filter(|node| literal(node) != Value::Null),
+            (true, None) => Some(value).filter(|node| literal_value(node) != Value::Null),
             (true, Some(_)) => self.attribute("default").or_else(|| self.attribute("value")),
             (false, _) => self.attribute("default"),
         }
@@ -57,24 +57,24 @@ impl<'a> Declaration<'a> {
 
     /// True if the default contains an expression that the language host evaluates.
     pub fn has_computed_default(&self) -> bool {
-        !self.is_read_by_cli() && self.default().is_some_and(|node| node.holds(&is_expression))
+        !self.is_read_by_cli() && self.default().is_some_and(|node| node.any_node(&is_expression))
     }
 
     pub fn is_secret(&self) -> bool {
-        self.attribute("secret").and_then(Node::scalar).map(read)
+        self.attribute("secret").and_then(Node::scalar).map(resolve_scalar)
             == Some(ResolvedScalar::Bool(true))
     }
 
     /// Returns the key that this declaration reads, if it is an alias. For example,
     /// `sizeText: {name: size}` is an alias of `size`.
-    pub fn alias_of(&self) -> Option<&'a str> {
+    pub fn aliased_key(&self) -> Option<&'a str> {
         let name = self.attribute("name").and_then(Node::text);
         name.filter(|name| !self.is_read_by_cli() && *name != self.spelling)
     }
 
     /// Returns the declared `type`.
     pub fn ty(&self) -> Option<Type> {
-        Type::of_pulumi(self.attribute("type")?.text()?)
+        Type::from_pulumi_name(self.attribute("type")?.text()?)
     }
 
     /// Returns the scalar type that the host parses the key's text as, based on `type` or else on
@@ -82,7 +82,7 @@ impl<'a> Declaration<'a> {
     pub fn primitive(&self) -> Option<Primitive> {
         match self.attribute("type") {
             Some(_) => self.ty().filter(|ty| *ty != Type::Integer).and_then(Type::primitive),
-            None => Primitive::of(&literal(self.attribute("default")?)),
+            None => Primitive::of_value(&literal_value(self.attribute("default")?)),
         }
     }
 
@@ -90,8 +90,8 @@ impl<'a> Declaration<'a> {
     pub fn item_type(&self) -> Option<Type> {
         let name = self.attribute("type")?.text()?.to_ascii_lowercase();
         match name.strip_prefix("list<").and_then(|rest| rest.strip_suffix('>')) {
-            Some(item) => Type::of_pulumi(item),
-            None => Type::of_pulumi(self.attribute("items")?.field("type")?.text()?),
+            Some(item) => Type::from_pulumi_name(item),
+            None => Type::from_pulumi_name(self.attribute("items")?.field("type")?.text()?),
         }
     }
 }

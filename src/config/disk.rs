@@ -17,7 +17,7 @@ pub(crate) trait ReadDisk: Send + Sync + std::fmt::Debug {
 pub(crate) struct Disk(pub Option<&'static dyn ReadDisk>);
 
 impl Disk {
-    pub fn has(self, path: &Path) -> bool {
+    pub fn exists(self, path: &Path) -> bool {
         self.0.is_none_or(|disk| disk.exists(path))
     }
 

@@ -26,7 +26,7 @@ pub(crate) struct File {
     pub source: Arc<Source>,
     pub document: Document,
     /// True if Pulumi reads the file with a JSON parser. `Main.json` is read as YAML.
-    pub json: bool,
+    pub is_json: bool,
     /// The files that a merged program is made of. Empty for any other file.
     pub members: Arc<[MergedFile]>,
     /// True for the config that Pulumi passes to the hook. Its secrets are decrypted and unmarked,
@@ -44,7 +44,7 @@ pub(crate) struct MergedFile {
 
 impl MergedFile {
     /// Converts a span in the merged text to a span in this file.
-    pub fn own_span(&self, span: Span) -> Span {
+    pub fn local_span(&self, span: Span) -> Span {
         let local =
             |offset: usize| offset.saturating_sub(self.start).min(self.file.source.text.len());
         Span::new(local(span.start), local(span.end))
@@ -67,11 +67,11 @@ impl File {
             Box::new(Finding { excerpt, ..Finding::error(INVALID_FILE, place, cause).help(help) })
         };
         let document = yaml::load(&source.text, json)
-            .map_err(|error| error_at(error.offset, &error.cause, error.help))?;
+            .map_err(|error| error_at(error.offset, &error.message, error.help))?;
         let root = &document.root;
         let config = if matches!(role, Role::Stack(_)) { root.get("config") } else { None };
         for node in std::iter::once(root).chain(config) {
-            if node.mapping().is_none() && super::literal(node) != yaml::Value::Null {
+            if node.mapping().is_none() && super::literal_value(node) != yaml::Value::Null {
                 let help = "write `key: value` lines, with a space after each colon";
                 return Err(error_at(node.span.start, "Pulumi needs a mapping here", help));
             }
@@ -93,7 +93,14 @@ impl File {
                 return Err(error_at(node.span.start, "invalid runtime name", help));
             }
         }
-        Ok(Self { role, source, document, json, members: Arc::default(), is_all_secret: false })
+        Ok(Self {
+            role,
+            source,
+            document,
+            is_json: json,
+            members: Arc::default(),
+            is_all_secret: false,
+        })
     }
 
     /// Returns a copy that has the content of `other`, but keeps its own path and role.
@@ -103,7 +110,7 @@ impl File {
     }
 
     /// True if only the language host reads the file, and the CLI never does.
-    pub fn is_read_by_the_host_alone(&self) -> bool {
+    pub fn is_host_only(&self) -> bool {
         matches!(self.role, Role::Main | Role::Component(_))
     }
 
@@ -126,9 +133,9 @@ impl File {
     }
 
     /// Returns the location of a span. In a merged program, the location is in the member file.
-    pub fn at(&self, span: Span) -> Location {
+    pub fn locate(&self, span: Span) -> Location {
         match self.member_at(span.start) {
-            Some(member) => member.file.at(member.own_span(span)),
+            Some(member) => member.file.locate(member.local_span(span)),
             None => Location { source: self.source.clone(), span },
         }
     }
@@ -140,7 +147,7 @@ impl File {
     }
 
     /// True if both files share the same loaded source. Does not compare their text.
-    pub fn is(&self, other: &File) -> bool {
+    pub fn is_same_file(&self, other: &File) -> bool {
         Arc::ptr_eq(&self.source, &other.source)
     }
 }
@@ -161,7 +168,7 @@ pub(super) fn runtime(root: &Node) -> Option<&Node> {
 fn paste_artifact_help(source: &Source, offset: usize) -> Option<String> {
     let last = source.line_of(offset);
     (last.saturating_sub(1)..=last).find_map(|line| {
-        let text = source.line(line).of(&source.text).trim_start_matches([' ', '-']);
+        let text = source.line_span(line).slice(&source.text).trim_start_matches([' ', '-']);
         if text.starts_with("```") {
             Some(format!("delete the Markdown fence on line {}", line + 1))
         } else if text.starts_with('\u{a0}') || text.contains(":\u{a0}") {

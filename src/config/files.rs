@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 /// The project file of a rendered project.
-pub(crate) const SOURCE_NAME: &str = "Pulumi-src.yaml";
+pub(crate) const RENDER_SOURCE_NAME: &str = "Pulumi-src.yaml";
 pub(crate) const PLUGIN_NAME: &str = "PulumiPlugin.yaml";
 /// The names of a program that has a file of its own, in order of precedence.
 pub(crate) const MAIN_NAMES: [&str; 2] = ["Main.json", "Main.yaml"];
@@ -111,17 +111,17 @@ impl Files {
 
     /// Returns the other projects that read any of these files, with this copy's edits applied.
     pub fn other_readers(&self) -> impl Iterator<Item = Self> {
-        self.repository.other_readers().iter().map(|other| other.files.with_files_of(self))
+        self.repository.other_readers().iter().map(|other| other.files.with_shared_files_from(self))
     }
 
     /// Drops the link to other projects that read these files, which avoids searching them for
     /// secrets. Use only for a program that is compared and never printed.
-    pub fn on_its_own(self) -> Self {
+    pub fn without_other_readers(self) -> Self {
         Self { repository: self.repository.without_other_readers(), ..self }
     }
 
     /// Returns a copy in which each file shared with `other` has the text that it has in `other`.
-    pub fn with_files_of(&self, other: &Self) -> Self {
+    pub fn with_shared_files_from(&self, other: &Self) -> Self {
         self.with_edited(other.iter().cloned().collect())
     }
 
@@ -131,13 +131,13 @@ impl Files {
     }
 
     /// True if any file is outside the project's folder, or is a link to a file outside it.
-    pub fn has_files_elsewhere(&self) -> bool {
+    pub fn has_external_files(&self) -> bool {
         let folder = self.project.source.path.parent();
         self.iter().any(|file| file.source.real_path().parent() != folder)
     }
 
     /// Returns the old and new version of each file that `edited` changes, in writing order.
-    pub fn changed_in<'a>(
+    pub fn changed_files<'a>(
         &'a self,
         edited: &'a Self,
     ) -> impl Iterator<Item = (&'a File, &'a File)> {
@@ -145,12 +145,12 @@ impl Files {
         let changed = self
             .iter()
             .zip(edited.iter())
-            .filter(|(old, new)| !old.is(new) && old.source.text != new.source.text);
+            .filter(|(old, new)| !old.is_same_file(new) && old.source.text != new.source.text);
         changed.filter(move |(old, _)| seen.insert(old.source.real_path()))
     }
 
     /// Returns the separate program file that Pulumi runs instead of a program in the project file.
-    pub fn other_program(&self) -> Option<&File> {
+    pub fn separate_program(&self) -> Option<&File> {
         self.main.as_ref().filter(|main| main.real_files().all(|file| file.role != Role::Project))
     }
 
@@ -172,7 +172,7 @@ impl Files {
     }
 
     pub fn is_rendered(&self) -> bool {
-        self.project.source.path.ends_with(SOURCE_NAME)
+        self.project.source.path.ends_with(RENDER_SOURCE_NAME)
     }
 
     pub fn stack_names(&self) -> Vec<&str> {
@@ -205,7 +205,7 @@ pub(crate) struct Repository {
 }
 
 impl Repository {
-    pub fn searched_by(finder: impl SearchRepository + 'static) -> Self {
+    pub fn with_finder(finder: impl SearchRepository + 'static) -> Self {
         Self { finder: Some(Arc::new(finder)), skips_other_readers: false }
     }
 

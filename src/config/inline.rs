@@ -10,7 +10,7 @@
 //!
 //! ESC evaluates the block. For a key that is also under `config:`, the CLI prefers `config:`.
 
-use super::{ResolvedScalar, Step, is_secret, parse_path, read};
+use super::{ResolvedScalar, Step, is_secret, parse_path, resolve_scalar};
 use crate::yaml::{Entry, Node};
 
 /// Limits a chain of references, which may be cyclic.
@@ -29,12 +29,12 @@ pub(crate) fn inline_config(environment: &Node) -> impl Iterator<Item = (&str, &
 pub(super) fn may_set_other_keys(environment: &Node) -> bool {
     if environment.mapping().is_none() {
         return environment.scalar().map_or(!environment.items().is_empty(), |scalar| {
-            read(scalar) != ResolvedScalar::Null
+            resolve_scalar(scalar) != ResolvedScalar::Null
         });
     }
     let config = environment.get("values").and_then(|values| values.get("pulumiConfig"));
     let is_dynamic =
-        |config: &Node| config.mapping().is_none() && !config.is_blank() || is_call(config);
+        |config: &Node| config.mapping().is_none() && !config.is_null() || is_call(config);
     let is_known_field = |name: &str, entry: &Entry| {
         name == "values" || name == "imports" && entry.value.children().next().is_none()
     };
@@ -49,7 +49,7 @@ pub(super) fn literal_entry<'a>(environment: &'a Node, mut entry: &'a Entry) -> 
     for _ in 0..MAX_HOPS {
         match entry.value.text().and_then(|text| text.strip_prefix("${")) {
             Some(reference) => entry = resolve_reference(environment.get("values")?, reference)?,
-            None => return (!entry.value.holds(&is_computed)).then_some(entry),
+            None => return (!entry.value.any_node(&is_computed)).then_some(entry),
         }
     }
     None
@@ -67,7 +67,7 @@ fn resolve_reference<'a>(values: &'a Node, reference: &str) -> Option<&'a Entry>
     let (Step::Field(name), outer) = steps.split_last()? else { return None };
     let map = outer
         .iter()
-        .try_fold(values, |node, step| step.child(node).filter(|inner| !is_call(inner)))?;
+        .try_fold(values, |node, step| step.select_node(node).filter(|inner| !is_call(inner)))?;
     map.mapping()?.get(name)
 }
 
@@ -77,7 +77,7 @@ fn is_call(node: &Node) -> bool {
 
 /// True if ESC evaluates this node, or reads it differently from the same text under `config:`.
 fn is_computed(node: &Node) -> bool {
-    match node.scalar().map(|scalar| (read(scalar), scalar.text.as_str())) {
+    match node.scalar().map(|scalar| (resolve_scalar(scalar), scalar.text.as_str())) {
         Some((ResolvedScalar::Text, text)) => {
             text.contains("${") || text.contains("$$") || text.starts_with('\n')
         }

@@ -1,7 +1,7 @@
 //! Config keys (`aws:region`), and key paths that point inside a key's value (`db.hosts[0]`).
 
 use super::{Step, parse_path, path_text};
-use crate::text::{Command, Text, shell_word};
+use crate::text::{Command, Text, shell_quote};
 
 /// A config key, stored under its full name `namespace:name`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -18,11 +18,11 @@ impl Key {
 
     /// Parses `name` only if it is the key's short name, by which the language host knows the key.
     /// In project `app`, `size` is accepted and `app:size` is not.
-    pub fn with_short_name(name: &str, project: &str) -> Option<Self> {
-        Self::parse(name, project).filter(|key| key.short(project) == name)
+    pub fn from_short_name(name: &str, project: &str) -> Option<Self> {
+        Self::parse(name, project).filter(|key| key.short_name(project) == name)
     }
 
-    pub fn full(&self) -> &str {
+    pub fn full_name(&self) -> &str {
         &self.0
     }
 
@@ -35,13 +35,13 @@ impl Key {
     }
 
     /// True if the key is in the project's own namespace.
-    pub fn is_of(&self, project: &str) -> bool {
+    pub fn is_in_project(&self, project: &str) -> bool {
         self.strip_project(project).is_some()
     }
 
     /// Returns the name that a program uses: the key without the project's own namespace.
-    pub fn short(&self, project: &str) -> &str {
-        self.strip_project(project).unwrap_or(self.full())
+    pub fn short_name(&self, project: &str) -> &str {
+        self.strip_project(project).unwrap_or(self.full_name())
     }
 
     fn strip_project(&self, project: &str) -> Option<&str> {
@@ -74,7 +74,9 @@ impl KeyPath {
 
     /// Formats the key path as it is written inside `${...}`.
     pub fn text(&self, project: &str) -> String {
-        path_text(std::iter::once(&Step::Field(self.key.short(project).into())).chain(&self.path))
+        path_text(
+            std::iter::once(&Step::Field(self.key.short_name(project).into())).chain(&self.path),
+        )
     }
 }
 
@@ -90,15 +92,15 @@ impl KeyPath {
     /// in.
     pub fn set_command(&self, project: &str, stack: Option<&str>, storage: Storage) -> Command {
         let mut arguments = if self.path.is_empty() {
-            format!("config set {} VALUE", shell_word(self.key.short(project)))
+            format!("config set {} VALUE", shell_quote(self.key.short_name(project)))
         } else {
-            format!("config set {} VALUE --path", shell_word(&self.text(project)))
+            format!("config set {} VALUE --path", shell_quote(&self.text(project)))
         };
         if storage == Storage::Encrypted {
             arguments += " --secret";
         }
         if let Some(stack) = stack {
-            arguments += &format!(" --stack {}", shell_word(stack));
+            arguments += &format!(" --stack {}", shell_quote(stack));
         }
         Command::pulumi(arguments)
     }
@@ -110,7 +112,7 @@ mod tests {
 
     #[test]
     fn every_spelling_of_a_key_parses_to_its_full_name() {
-        let full = |spelling| Key::parse(spelling, "app").map(|key| key.full().to_owned());
+        let full = |spelling| Key::parse(spelling, "app").map(|key| key.full_name().to_owned());
         for spelling in ["size", "app:size", "app:config:size"] {
             assert_eq!(full(spelling).as_deref(), Some("app:size"));
         }
@@ -122,7 +124,7 @@ mod tests {
         for (spelling, short) in
             [("app:size", "size"), ("aws:region", "aws:region"), ("apple:size", "apple:size")]
         {
-            assert_eq!(Key::parse(spelling, "app").unwrap().short("app"), short);
+            assert_eq!(Key::parse(spelling, "app").unwrap().short_name("app"), short);
         }
     }
 

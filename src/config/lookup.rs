@@ -1,7 +1,8 @@
 //! Finds where the value of a key is written for a stack.
 
 use super::{
-    File, HiddenReason, Key, KeyPath, Project, ResolvedScalar, Stack, Step, is_secret, read,
+    File, HiddenReason, Key, KeyPath, Project, ResolvedScalar, Stack, Step, is_secret,
+    resolve_scalar,
 };
 use crate::text::Location;
 use crate::yaml::{Kind, Node, Style};
@@ -41,7 +42,7 @@ pub(crate) enum Lookup<'a> {
 }
 
 impl<'a> Lookup<'a> {
-    pub fn written(&self) -> Option<&WrittenValue<'a>> {
+    pub fn written_value(&self) -> Option<&WrittenValue<'a>> {
         match self {
             Self::Written(written) => Some(written),
             _ => None,
@@ -49,7 +50,7 @@ impl<'a> Lookup<'a> {
     }
 
     /// Returns why all or part of the value is hidden, if it is.
-    pub fn hidden(&self) -> Option<HiddenReason> {
+    pub fn hidden_reason(&self) -> Option<HiddenReason> {
         match self {
             Self::Missing => None,
             Self::Hidden(hidden) => Some(*hidden),
@@ -60,25 +61,25 @@ impl<'a> Lookup<'a> {
 
 impl<'a> Project<'a> {
     /// True if the key is declared secret, and the hook has not revealed its value on this stack.
-    pub fn hides(&self, stack: &Stack<'_>, key: &Key) -> bool {
+    pub fn is_hidden_secret(&self, stack: &Stack<'_>, key: &Key) -> bool {
         self.is_declared_secret(key) && !stack.revealed.contains(key)
     }
 
     /// Returns the stack file's value for a key, or else the key's default. Ignores dotted
     /// defaults.
-    pub fn whole_value(&self, stack: &Stack<'a>, key: &Key) -> Lookup<'a> {
+    pub fn lookup_key(&self, stack: &Stack<'a>, key: &Key) -> Lookup<'a> {
         if let Some(hidden) = stack.hidden.get(key) {
             return Lookup::Hidden(*hidden);
         }
-        let (file, node, placement) = match stack.settings.get(key) {
+        let (file, node, placement) = match stack.entries.get(key) {
             Some(setting) => (setting.file, &setting.entry.value, Placement::Top),
             None => match self
-                .declared(key)
+                .declarations_of(key)
                 .find_map(|declaration| Some((declaration, declaration.default()?)))
             {
                 None => return Lookup::Missing,
                 Some((declaration, _))
-                    if declaration.has_computed_default() && !self.hides(stack, key) =>
+                    if declaration.has_computed_default() && !self.is_hidden_secret(stack, key) =>
                 {
                     return Lookup::Hidden(HiddenReason::Computed);
                 }
@@ -88,7 +89,7 @@ impl<'a> Project<'a> {
                 Some((declaration, node)) => (declaration.file, node, Placement::Host),
             },
         };
-        if is_secret(node) || self.hides(stack, key) {
+        if is_secret(node) || self.is_hidden_secret(stack, key) {
             return Lookup::Hidden(HiddenReason::Secret);
         }
         Lookup::Written(WrittenValue { file, node: node.clone(), placement, hidden: None })
@@ -97,31 +98,35 @@ impl<'a> Project<'a> {
     /// Looks up the value at a key path. The stack file overrides an ESC environment, which
     /// overrides a default. The cost grows with the value's size, so `eval::Config` caches results.
     pub fn lookup(&self, stack: &Stack<'a>, key_path: &KeyPath) -> Lookup<'a> {
-        let found = match self.whole_value(stack, &key_path.key) {
+        let found = match self.lookup_key(stack, &key_path.key) {
             Lookup::Hidden(hidden) => return Lookup::Hidden(hidden),
             Lookup::Missing => None,
-            Lookup::Written(whole) => key_path.path.iter().try_fold(whole, WrittenValue::step),
+            Lookup::Written(whole) => key_path.path.iter().try_fold(whole, WrittenValue::descend),
         };
-        let has_dotted_defaults = self.dotted(&key_path.key).next().is_some();
+        let has_dotted_defaults = self.dotted_declarations(&key_path.key).next().is_some();
         let Some(written) = found.or_else(|| self.dotted_default(key_path)) else {
             let contains_default =
                 |(inner, _): (&KeyPath, _)| inner.path.starts_with(&key_path.path);
-            let computed =
-                self.dotted(&key_path.key).any(contains_default).then_some(HiddenReason::Computed);
+            let computed = self
+                .dotted_declarations(&key_path.key)
+                .any(contains_default)
+                .then_some(HiddenReason::Computed);
             let uses_default = stack.name.is_none()
-                && self.declared(&key_path.key).any(|declaration| declaration.default().is_some());
-            let elsewhere = if !uses_default { stack.may_set_more() } else { None };
+                && self
+                    .declarations_of(&key_path.key)
+                    .any(|declaration| declaration.default().is_some());
+            let elsewhere = if !uses_default { stack.hidden_reason_for_unset_keys() } else { None };
             return computed.or(elsewhere).map_or(Lookup::Missing, Lookup::Hidden);
         };
-        let can_merge = || written.node.holds(&|node| node.mapping().is_some());
-        let hidden = if is_secret(&written.node) || self.hides(stack, &key_path.key) {
+        let can_merge = || written.node.any_node(&|node| node.mapping().is_some());
+        let hidden = if is_secret(&written.node) || self.is_hidden_secret(stack, &key_path.key) {
             return Lookup::Hidden(HiddenReason::Secret);
         } else if has_dotted_defaults && can_merge() {
             return Lookup::Hidden(HiddenReason::Computed);
-        } else if stack.environment && (written.is_default() || can_merge()) {
+        } else if stack.may_have_esc_values && (written.is_default() || can_merge()) {
             Some(HiddenReason::Environment)
         } else {
-            written.node.holds(&is_secret).then_some(HiddenReason::Secret)
+            written.node.any_node(&is_secret).then_some(HiddenReason::Secret)
         };
         Lookup::Written(WrittenValue { hidden, ..written })
     }
@@ -131,7 +136,7 @@ impl<'a> Project<'a> {
         if key_path.path.is_empty() {
             return None;
         }
-        let declaration = self.declared_at(key_path).next()?;
+        let declaration = self.declarations_at(key_path).next()?;
         let node = declaration.default()?.clone();
         Some(WrittenValue {
             file: declaration.file,
@@ -145,12 +150,16 @@ impl<'a> Project<'a> {
 impl WrittenValue<'_> {
     /// Returns the field or item that `step` selects. A secret is returned unchanged, because the
     /// rest of the path may be inside the encrypted text.
-    pub fn step(self, step: &Step) -> Option<Self> {
-        if is_secret(&self.node) { Some(self) } else { Some(self.part(step.child(&self.node)?)) }
+    pub fn descend(self, step: &Step) -> Option<Self> {
+        if is_secret(&self.node) {
+            Some(self)
+        } else {
+            Some(self.nested(step.select_node(&self.node)?))
+        }
     }
 
     /// Wraps a node nested in this value, keeping the file and the hidden reason.
-    pub fn part(&self, node: &Node) -> Self {
+    pub fn nested(&self, node: &Node) -> Self {
         let placement = match self.placement {
             Placement::Host | Placement::JsonText => self.placement,
             _ => Placement::Nested,
@@ -164,7 +173,7 @@ impl WrittenValue<'_> {
     }
 
     pub fn place(&self) -> Location {
-        self.file.at(self.node.span)
+        self.file.locate(self.node.span)
     }
 
     /// Returns the value as it would be after `fix` has quoted it.
@@ -172,7 +181,7 @@ impl WrittenValue<'_> {
         let mut quoted = self.clone();
         if let Kind::Scalar(scalar) = &mut quoted.node.kind
             && scalar.is_bare()
-            && read(scalar) != ResolvedScalar::Null
+            && resolve_scalar(scalar) != ResolvedScalar::Null
         {
             scalar.style = Style::Double;
         }

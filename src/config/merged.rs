@@ -12,14 +12,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// The sections whose entries the host merges. For any other section, the first file wins.
-pub(crate) const JOINED_SECTIONS: [&str; 4] = ["config", "variables", "resources", "outputs"];
+pub(crate) const MERGED_SECTIONS: [&str; 4] = ["config", "variables", "resources", "outputs"];
 
 impl File {
     /// Merges `files`, which must be sorted by name, into one program. One may be the project file.
     pub fn merged(folder: &Path, files: Vec<File>) -> Self {
         let (mut text, mut members, mut comments) = (String::new(), Vec::new(), Vec::new());
         for file in files {
-            text += &format!("--- # {}\n", file.source.name());
+            text += &format!("--- # {}\n", file.source.file_name());
             let start = text.len();
             text += &file.source.text;
             if !text.ends_with('\n') {
@@ -38,7 +38,7 @@ impl File {
             role: Role::Main,
             source,
             document,
-            json: false,
+            is_json: false,
             members: members.into(),
             is_all_secret: false,
         }
@@ -84,7 +84,7 @@ fn merge_top_level(members: &[MergedFile]) -> Mapping {
     sections
         .iter()
         .filter_map(|(name, blocks)| {
-            if JOINED_SECTIONS.contains(&name.as_str()) {
+            if MERGED_SECTIONS.contains(&name.as_str()) {
                 merge_section(blocks)
             } else {
                 blocks.first().cloned()
@@ -119,12 +119,12 @@ mod tests {
         let files = [("a.yaml", "variables: {a: 1}"), ("b.yaml", "# note\nvariables:\n  b: 2\n")];
         let merged = File::merged(Path::new(""), files.map(file).into());
         let places = merged.root().get("variables").unwrap().children().map(|value| {
-            let place = merged.at(value.span);
+            let place = merged.locate(value.span);
             format!(
                 "{} {:?} {}",
-                place.source.name(),
+                place.source.file_name(),
                 place.position(),
-                value.span.of(&merged.source.text)
+                value.span.slice(&merged.source.text)
             )
         });
         assert_eq!(places.collect::<Vec<_>>(), ["a.yaml (1, 16) 1", "b.yaml (3, 6) 2"]);

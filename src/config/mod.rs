@@ -25,27 +25,27 @@ mod stamp;
 mod supported_releases;
 mod value;
 
-pub(crate) use binding_marker::{BINDINGS_COMMENT, VARIABLES_COMMENT, is_in_our_style};
+pub(crate) use binding_marker::{BINDINGS_COMMENT, VARIABLES_COMMENT, has_generated_style};
 pub(crate) use declaration::{Block, Declaration};
 pub(crate) use disk::{Disk, ReadDisk};
 pub(crate) use file::{File, Role, components};
 pub(crate) use files::{
-    Files, MAIN_NAMES, OtherProject, PLUGIN_NAME, Repository, SOURCE_NAME, SearchRepository,
+    Files, MAIN_NAMES, OtherProject, PLUGIN_NAME, RENDER_SOURCE_NAME, Repository, SearchRepository,
 };
 pub(crate) use inline::{esc_references, inline_config};
 pub(crate) use key::{Key, KeyPath, Storage};
-pub(crate) use layout::{HOOK, Layout, NO_DEPRECATED, Shape};
+pub(crate) use layout::{HOOK_COMMAND, Layout, NO_DEPRECATED_FLAG, Shape};
 pub(crate) use lookup::{Lookup, Placement, WrittenValue};
-pub(crate) use merged::JOINED_SECTIONS;
+pub(crate) use merged::MERGED_SECTIONS;
 pub(crate) use path::{PropertyPath, Step, parse_path, path_text};
 pub(crate) use plugin::{local_providers, package_sources};
 pub(crate) use project::{Project, required_minor};
 pub(crate) use release::{RELEASES, Release, ReleaseTable, TypeGuessing};
-pub(crate) use settings::{SETTINGS_NAME, SettingMistake, Settings, Stated, check_pattern};
-pub(crate) use stack::{HiddenReason, HiddenValueHint, Setting, Stack};
-pub(crate) use stamp::{Scope, Stamp, same_text, stamped};
+pub(crate) use settings::{SETTINGS_NAME, SettingError, SettingValue, Settings, check_pattern};
+pub(crate) use stack::{ConfigEntry, HiddenReason, HiddenValueHint, Stack};
+pub(crate) use stamp::{Scope, Stamp, add_stamp, has_same_lines};
 pub(crate) use supported_releases::SupportedReleases;
 pub(crate) use value::{
-    MASK, Primitive, ResolvedScalar, SecretPlace, TYPE_NAMES, Type, go, has_secret_inside,
-    is_secret, json_node, literal, parse_json, part_or_secret, read,
+    MASK, Primitive, ResolvedScalar, SecretPlace, TYPE_NAMES, Type, descend_until_secret, go,
+    has_secret_inside, is_secret, json_node, literal_value, parse_json, resolve_scalar,
 };

@@ -13,7 +13,7 @@ pub(crate) enum Step {
 
 impl Step {
     /// Returns the child of a YAML node that this step selects.
-    pub fn child<'a>(&self, node: &'a Node) -> Option<&'a Node> {
+    pub fn select_node<'a>(&self, node: &'a Node) -> Option<&'a Node> {
         match self {
             Self::Field(name) => node.get(name),
             Self::Index(index) => node.items().get(*index),
@@ -21,7 +21,7 @@ impl Step {
     }
 
     /// Returns the field or item of a value that this step selects.
-    pub fn part<'a>(&self, value: &'a Value) -> Option<&'a Value> {
+    pub fn select_value<'a>(&self, value: &'a Value) -> Option<&'a Value> {
         match (self, value) {
             (Self::Field(name), _) => value.get(name),
             (Self::Index(index), Value::List(items)) => items.get(*index),

@@ -21,7 +21,7 @@ pub(crate) struct PinnedType<'a> {
 pub(crate) struct PinnedTypes<'a> {
     pub types: OrderedMap<KeyPath, PinnedType<'a>>,
     /// The location and message of each invalid entry.
-    pub mistakes: Vec<(Location, String)>,
+    pub errors: Vec<(Location, String)>,
 }
 
 impl<'a> PinnedTypes<'a> {
@@ -44,7 +44,7 @@ impl<'a> PinnedTypes<'a> {
         parse_key: impl Fn(&str) -> Option<KeyPath>,
     ) {
         let mut report =
-            |node: &Node, message: String| self.mistakes.push((file.at(node.span), message));
+            |node: &Node, message: String| self.errors.push((file.locate(node.span), message));
         let types = block.get("types");
         for node in types.into_iter().chain([block]) {
             if node.mapping().is_none() && node.text() != Some("") {

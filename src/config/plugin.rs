@@ -20,7 +20,7 @@ pub(crate) fn package_sources(root: &Node) -> impl Iterator<Item = &str> {
 
 impl File {
     /// Returns the span of the whole file or, for a component, of that component.
-    pub fn extent(&self) -> Span {
+    pub fn role_span(&self) -> Span {
         let Role::Component(index) = self.role else { return Span::new(0, self.source.text.len()) };
         let mut starts =
             components(&self.document.root).skip(index).map(|entry| entry.key.span.start);
@@ -31,7 +31,7 @@ impl File {
     }
 
     /// Returns a copy of the file with another role.
-    pub fn in_role(&self, role: Role) -> Self {
+    pub fn with_role(&self, role: Role) -> Self {
         Self { role, ..self.clone() }
     }
 }
@@ -48,7 +48,7 @@ impl Files {
     }
 
     /// Returns the units to check: one project per component of a plugin, or else this project.
-    pub fn parts(&self) -> Vec<Cow<'_, Self>> {
+    pub fn split_by_component(&self) -> Vec<Cow<'_, Self>> {
         match self.component_count() {
             0 => vec![Cow::Borrowed(self)],
             count => (0..count).map(|index| Cow::Owned(self.component(index))).collect(),
@@ -56,7 +56,7 @@ impl Files {
     }
 
     /// Narrows a plugin to the component at an offset. Returns `self` if no component is there.
-    pub fn part_at(self, path: &Path, offset: usize) -> Self {
+    pub fn narrow_to_component_at(self, path: &Path, offset: usize) -> Self {
         if self.component_count() == 0 || self.project.source.path != path {
             return self;
         }
@@ -71,6 +71,6 @@ impl Files {
 
     /// Returns a copy whose program is the component at `index`.
     pub fn component(&self, index: usize) -> Self {
-        Self { project: self.project.in_role(Role::Component(index)), ..self.clone() }
+        Self { project: self.project.with_role(Role::Component(index)), ..self.clone() }
     }
 }

@@ -4,7 +4,7 @@ use super::pinned::PinnedTypes;
 use super::supported_releases::lower_bound;
 use super::{
     Block, Declaration, File, Files, HiddenReason, Key, KeyPath, Layout, Release, Settings, Shape,
-    Stack, SupportedReleases, has_secret_inside, is_in_our_style,
+    Stack, SupportedReleases, has_generated_style, has_secret_inside,
 };
 use crate::text::{OrderedMap, OrderedSet};
 use crate::yaml::Node;
@@ -49,7 +49,10 @@ impl<'a> Project<'a> {
         if let Some(name) = files.remote_stack.as_deref() {
             // Remote config is an ESC environment.
             let at = stacks.partition_point(|stack| stack.name < Some(name));
-            stacks.insert(at, Stack { name: Some(name), environment: true, ..Stack::default() });
+            stacks.insert(
+                at,
+                Stack { name: Some(name), may_have_esc_values: true, ..Stack::default() },
+            );
         }
         if stacks.is_empty() || stack.is_some() && stacks.iter().all(|other| other.name != stack) {
             stacks.push(Stack { name: stack, ..Stack::default() });
@@ -59,7 +62,7 @@ impl<'a> Project<'a> {
             name: layout.name,
             shape,
             program: main.unwrap_or(&files.project),
-            keys: stacks.iter().flat_map(|stack| stack.settings.keys().cloned()).collect(),
+            keys: stacks.iter().flat_map(|stack| stack.entries.keys().cloned()).collect(),
             stacks,
             defaults: Stack::default(),
             declarations: Vec::new(),
@@ -80,10 +83,11 @@ impl<'a> Project<'a> {
             // The host evaluates an input that the caller omits like a `configuration:` entry.
             project.declare_all(project.program, "inputs", Block::Configuration);
         }
-        project.pinned =
-            PinnedTypes::read(project.own_blocks(), |spelling| project.key_path(spelling));
+        project.pinned = PinnedTypes::read(project.pyamlfix_blocks(), |spelling| {
+            project.parse_key_path(spelling)
+        });
         let block_settings =
-            project.own_blocks().map(|(file, block)| Settings::read(file, block, &["types"]));
+            project.pyamlfix_blocks().map(|(file, block)| Settings::read(file, block, &["types"]));
         project.settings = block_settings
             .fold(files.settings.clone(), Settings::overridden_by)
             .overridden_by(files.flags.clone());
@@ -95,11 +99,11 @@ impl<'a> Project<'a> {
     /// Records every declaration in the file's top-level block `name`.
     fn declare_all(&mut self, file: &'a File, name: &str, block: Block) {
         let Some(entries) = file.root().field_entry(name) else { return };
-        let comment = file.kept_comments(entries).first().copied();
+        let comment = file.marker_comments(entries).first().copied();
         for (spelling, entry) in entries.value.entries() {
             let is_kept = comment.is_some_and(|span| span.start < entry.key.span.start)
-                && is_in_our_style(&entry.value);
-            self.declare(Declaration { file, block, spelling, entry, is_kept });
+                && has_generated_style(&entry.value);
+            self.declare(Declaration { file, block, spelling, entry, is_generated: is_kept });
         }
     }
 
@@ -110,11 +114,12 @@ impl<'a> Project<'a> {
         // An alias of a structure is marked secret because of the secrets nested inside. That does
         // not make the whole key secret.
         if declaration.is_secret()
-            && !(declaration.alias_of().is_some() && self.is_set_with_secret_inside(&key_path.key))
+            && !(declaration.aliased_key().is_some()
+                && self.is_set_with_secret_inside(&key_path.key))
         {
             self.secret_keys.insert(key_path.key.clone());
         }
-        if declaration.alias_of().is_some() {
+        if declaration.aliased_key().is_some() {
             return;
         }
         self.keys.insert(key_path.key.clone());
@@ -131,14 +136,14 @@ impl<'a> Project<'a> {
     /// Returns the key path that a declaration declares or aliases. Only the CLI treats a dot in
     /// the name as a path separator.
     pub fn key_path_of(&self, declaration: &Declaration<'_>) -> Option<KeyPath> {
-        let spelling = declaration.alias_of().unwrap_or(declaration.spelling);
+        let spelling = declaration.aliased_key().unwrap_or(declaration.spelling);
         let with_path = declaration.is_read_by_cli().then(|| KeyPath::parse(spelling, self.name));
         with_path.flatten().or_else(|| Some(KeyPath::whole(&Key::parse(spelling, self.name)?)))
     }
 
     /// Parses a key with an optional path, as written in a placeholder. An existing key named `a.b`
     /// takes precedence over the field `b` of key `a`.
-    pub fn key_path(&self, spelling: &str) -> Option<KeyPath> {
+    pub fn parse_key_path(&self, spelling: &str) -> Option<KeyPath> {
         let known_key = || Key::parse(spelling, self.name).filter(|key| self.keys.contains(key));
         match KeyPath::parse(spelling, self.name) {
             Some(key_path) if key_path.path.is_empty() => Some(key_path),
@@ -147,8 +152,9 @@ impl<'a> Project<'a> {
     }
 
     /// Returns the `pyamlfix:` blocks: first the project file's, then that of a separate program.
-    pub fn own_blocks(&self) -> impl Iterator<Item = (&'a File, &'a Node)> + use<'a> {
-        let project_file = Some(&self.files.project).filter(|file| !file.is(self.program));
+    pub fn pyamlfix_blocks(&self) -> impl Iterator<Item = (&'a File, &'a Node)> + use<'a> {
+        let project_file =
+            Some(&self.files.project).filter(|file| !file.is_same_file(self.program));
         project_file
             .into_iter()
             .chain([self.program])
@@ -157,14 +163,14 @@ impl<'a> Project<'a> {
 
     /// Returns a stack that sets every key to an unknown value. Anything proven on this stack is
     /// true for all config values.
-    pub fn any_values(&self) -> &Stack<'a> {
+    pub fn symbolic_stack(&self) -> &Stack<'a> {
         let hidden = || self.keys.iter().map(|key| (key.clone(), HiddenReason::Computed)).collect();
         self.symbolic_stack.get_or_init(|| Stack { hidden: hidden(), ..Stack::default() })
     }
 
     /// Returns the key's old name if these files are a trial of renaming it, or else the key
     /// itself.
-    pub fn former_key<'k>(&'k self, key: &'k Key) -> &'k Key {
+    pub fn key_before_rename<'k>(&'k self, key: &'k Key) -> &'k Key {
         match &self.files.renamed_key {
             Some([old, new]) if new == key => old,
             _ => key,
@@ -172,24 +178,27 @@ impl<'a> Project<'a> {
     }
 
     /// Returns the stack named `only`, or all stacks if `only` is `None`.
-    pub fn selected(&self, only: Option<&str>) -> Vec<&Stack<'a>> {
+    pub fn select_stacks(&self, only: Option<&str>) -> Vec<&Stack<'a>> {
         self.stacks.iter().filter(|stack| only.is_none() || stack.name == only).collect()
     }
 
     /// Returns the declarations of a key, excluding aliases and dotted defaults.
-    pub fn declared(&self, key: &Key) -> impl Iterator<Item = &Declaration<'a>> {
+    pub fn declarations_of(&self, key: &Key) -> impl Iterator<Item = &Declaration<'a>> {
         self.by_key.get(key).into_iter().flatten()
     }
 
     /// Returns the declarations of exactly this key path.
-    pub fn declared_at(&self, key_path: &KeyPath) -> impl Iterator<Item = &Declaration<'a>> {
+    pub fn declarations_at(&self, key_path: &KeyPath) -> impl Iterator<Item = &Declaration<'a>> {
         let whole = if key_path.path.is_empty() { self.by_key.get(&key_path.key) } else { None };
         let dotted = self.dotted_by_key.get(&key_path.key).and_then(|inner| inner.get(key_path));
         whole.into_iter().flatten().chain(dotted)
     }
 
     /// Returns the declarations of paths inside a key, such as `db.port` for `db`.
-    pub fn dotted(&self, key: &Key) -> impl Iterator<Item = (&KeyPath, &Declaration<'a>)> {
+    pub fn dotted_declarations(
+        &self,
+        key: &Key,
+    ) -> impl Iterator<Item = (&KeyPath, &Declaration<'a>)> {
         self.dotted_by_key.get(key).into_iter().flatten()
     }
 
@@ -200,19 +209,19 @@ impl<'a> Project<'a> {
     /// True if some stack sets the key to a structure that contains a secret.
     pub fn is_set_with_secret_inside(&self, key: &Key) -> bool {
         let mut values =
-            self.stacks.iter().filter_map(|stack| Some(&stack.settings.get(key)?.entry.value));
+            self.stacks.iter().filter_map(|stack| Some(&stack.entries.get(key)?.entry.value));
         values.any(has_secret_inside)
     }
 
     /// True if the key has a default that the language host applies and the CLI never sees.
     pub fn has_host_default(&self, key: &Key) -> bool {
-        self.declared(key)
+        self.declarations_of(key)
             .any(|declaration| !declaration.is_read_by_cli() && declaration.default().is_some())
     }
 
     /// True if the project uses a plugin from a local path or a repository. These plugins can read
     /// the project's keys without any reference in the program.
-    pub fn has_own_plugins(&self) -> bool {
+    pub fn has_custom_plugins(&self) -> bool {
         let root = self.files.project.root();
         !super::local_providers(root).is_empty()
             || super::package_sources(root).any(|source| source.contains('/'))

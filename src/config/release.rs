@@ -18,7 +18,7 @@ pub(crate) enum TypeGuessing {
 pub(crate) struct Release {
     /// The CLI's version is 3.`minor`.
     pub minor: u32,
-    pub typing: TypeGuessing,
+    pub type_guessing: TypeGuessing,
     /// Enables the quirks of the oldest tested host that the newest lacks. When each one ended is
     /// unknown, so releases in between get the newer behaviour, to avoid reporting false failures.
     pub has_early_host: bool,
@@ -40,7 +40,7 @@ pub(crate) struct Release {
 
 const V92: Release = Release {
     minor: 92,
-    typing: TypeGuessing::ByCli,
+    type_guessing: TypeGuessing::ByCli,
     has_early_host: true,
     loses_nested_secrets: true,
     reads_unsigned_integers: false,
@@ -52,9 +52,13 @@ const V92: Release = Release {
 };
 const V141: Release = Release { minor: 141, has_early_host: false, ..V92 };
 const V151: Release = Release { minor: 151, reads_unsigned_integers: true, ..V141 };
-const V170: Release = Release { minor: 170, typing: TypeGuessing::AsInYaml, ..V151 };
-const V174: Release =
-    Release { minor: 174, typing: TypeGuessing::ByHost, loses_nested_secrets: false, ..V170 };
+const V170: Release = Release { minor: 170, type_guessing: TypeGuessing::AsInYaml, ..V151 };
+const V174: Release = Release {
+    minor: 174,
+    type_guessing: TypeGuessing::ByHost,
+    loses_nested_secrets: false,
+    ..V170
+};
 const V187: Release = Release { minor: 187, has_object_type: true, ..V174 };
 const V198: Release = Release { minor: 198, host_reads_config_block: true, ..V187 };
 /// `V278` and `V280` are modelled from the source of hosts 1.39 and 1.40. The tests do not run
@@ -72,7 +76,7 @@ impl Release {
     /// The newest release that the tests run.
     pub const CURRENT: Self = Self { minor: 277, ..V198 };
     /// The oldest release that the tests run.
-    pub const OLDER: Self = Self { minor: 125, ..V92 };
+    pub const OLDEST_TESTED: Self = Self { minor: 125, ..V92 };
 
     /// Returns release 3.`minor`, with the behaviour of the latest row at or before it.
     pub fn from_table(table: ReleaseTable, minor: u32) -> Self {
@@ -91,8 +95,8 @@ impl Release {
     }
 
     /// True if the language host guesses a value's type from its text.
-    pub fn guesses(self) -> bool {
-        self.typing == TypeGuessing::ByHost
+    pub fn host_guesses_types(self) -> bool {
+        self.type_guessing == TypeGuessing::ByHost
     }
 
     /// True if the two releases differ only in their version number.
@@ -114,7 +118,7 @@ mod tests {
     #[test]
     fn versions_parse() {
         for version in ["3.125", "3.125.0", "v3.125.9"] {
-            assert_eq!(Release::parse(version), Ok(Release::OLDER));
+            assert_eq!(Release::parse(version), Ok(Release::OLDEST_TESTED));
         }
         assert_eq!(Release::parse("3.277"), Ok(Release::CURRENT));
         for version in ["3.91", "3", "4.1", "latest", ""] {

@@ -1,8 +1,8 @@
 //! pyamlfix's own settings, from the nearest `.pyamlfix.yaml`, a `pyamlfix:` block and flags.
 
-use super::{File, literal};
+use super::{File, literal_value};
 use crate::diagnostic::Finding;
-use crate::text::{Help, Location, Text, list, nearest, shorten};
+use crate::text::{Help, Location, Text, closest_match, join_names, shorten};
 use crate::yaml::{Entry, Kind, Node, Value};
 
 pub(crate) const SETTINGS_NAME: &str = ".pyamlfix.yaml";
@@ -10,20 +10,20 @@ const SETTING_NAMES: [&str; 6] = ["pulumi", "exclude", "ignore", "select", "bind
 
 /// One value of a setting. `place` is `None` if the value came from a flag.
 #[derive(Clone, Debug)]
-pub(crate) struct Stated {
+pub(crate) struct SettingValue {
     pub text: Text,
     pub place: Option<Location>,
 }
 
 /// An invalid setting.
 #[derive(Clone, Debug)]
-pub(crate) struct SettingMistake {
+pub(crate) struct SettingError {
     pub place: Location,
     pub message: String,
     pub help: Option<Help>,
 }
 
-impl SettingMistake {
+impl SettingError {
     pub fn new(place: Location, message: String) -> Self {
         Self { place, message, help: None }
     }
@@ -37,17 +37,17 @@ impl SettingMistake {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
     /// The oldest Pulumi version that the project supports.
-    pub pulumi: Option<Stated>,
-    pub exclude: Option<Vec<Stated>>,
-    pub ignore: Option<Vec<Stated>>,
-    pub select: Option<Vec<Stated>>,
+    pub pulumi: Option<SettingValue>,
+    pub exclude: Option<Vec<SettingValue>>,
+    pub ignore: Option<Vec<SettingValue>>,
+    pub select: Option<Vec<SettingValue>>,
     /// Whether every reference with a known expected type must have a binding.
     pub bind_all: Option<bool>,
     /// Whether `check` fails on warnings too.
     pub strict: Option<bool>,
     /// Set by the hook's `--no-deprecated` flag. No settings file can set it.
     pub no_deprecated: bool,
-    pub mistakes: Vec<SettingMistake>,
+    pub errors: Vec<SettingError>,
 }
 
 impl Settings {
@@ -55,7 +55,10 @@ impl Settings {
     pub fn read(file: &File, map: &Node, other_keys: &[&'static str]) -> Self {
         let mut settings = Self::default();
         let read_value = |node: &Node| {
-            Some(Stated { text: node.scalar()?.text.clone(), place: Some(file.at(node.span)) })
+            Some(SettingValue {
+                text: node.scalar()?.text.clone(),
+                place: Some(file.locate(node.span)),
+            })
         };
         for (name, Entry { key, value }) in
             map.entries().filter(|(name, _)| !other_keys.contains(name))
@@ -76,7 +79,7 @@ impl Settings {
                 "bind-all" => read_bool(value).map(|flag| settings.bind_all = Some(flag)),
                 "strict" => read_bool(value).map(|flag| settings.strict = Some(flag)),
                 _ => {
-                    settings.mistakes.push(unknown_setting(file.at(key.span), name, other_keys));
+                    settings.errors.push(unknown_setting(file.locate(key.span), name, other_keys));
                     continue;
                 }
             };
@@ -87,8 +90,8 @@ impl Settings {
                     "exclude" => "a list of paths, as in `exclude: [vendor]`".to_owned(),
                     _ => format!("a list of rules, as in `{name}: [guessed-type]`"),
                 };
-                settings.mistakes.push(SettingMistake::new(
-                    file.at(value.span),
+                settings.errors.push(SettingError::new(
+                    file.locate(value.span),
                     format!("`{name}` takes {expected}"),
                 ));
             }
@@ -108,24 +111,24 @@ impl Settings {
             bind_all: nearer.bind_all.or(self.bind_all),
             strict: nearer.strict.or(self.strict),
             no_deprecated: nearer.no_deprecated || self.no_deprecated,
-            mistakes: [self.mistakes, nearer.mistakes].concat(),
+            errors: [self.errors, nearer.errors].concat(),
         }
     }
 
     /// True if `select` and `ignore` allow the rule to run.
     pub fn enables(&self, rule: &str) -> bool {
-        let has_rule = |list: &Vec<Stated>| list.iter().any(|name| name.text == rule);
+        let has_rule = |list: &Vec<SettingValue>| list.iter().any(|name| name.text == rule);
         self.select.as_ref().is_none_or(has_rule) && !self.ignore.as_ref().is_some_and(has_rule)
     }
 
     /// Returns the rule names listed under `ignore` and `select`.
-    pub fn rule_names(&self) -> impl Iterator<Item = &Stated> {
+    pub fn rule_names(&self) -> impl Iterator<Item = &SettingValue> {
         self.ignore.iter().chain(&self.select).flatten()
     }
 }
 
 fn read_bool(node: &Node) -> Option<bool> {
-    match literal(node) {
+    match literal_value(node) {
         Value::Bool(is_on) => Some(is_on),
         _ => None,
     }
@@ -140,13 +143,13 @@ pub(crate) fn check_pattern(pattern: &str) -> Result<(), String> {
     }
 }
 
-fn unknown_setting(place: Location, name: &str, other_keys: &[&'static str]) -> SettingMistake {
+fn unknown_setting(place: Location, name: &str, other_keys: &[&'static str]) -> SettingError {
     let known = [&SETTING_NAMES, other_keys].concat();
-    let help = match nearest(name, known.iter().map(|text| (*text, text))) {
+    let help = match closest_match(name, known.iter().map(|text| (*text, text))) {
         Some(near) => Help::did_you_mean(near),
-        None => format!("the settings are {}", list(&known)).into(),
+        None => format!("the settings are {}", join_names(&known)).into(),
     };
-    SettingMistake {
+    SettingError {
         place,
         message: format!("there is no setting `{}`", shorten(name)),
         help: Some(help),
@@ -181,7 +184,7 @@ mod tests {
 
     #[test]
     fn an_error_says_what_to_write() {
-        assert_eq!(read("{ignroe: []}").mistakes[0].help, Some(Help::did_you_mean("ignore")));
-        assert!(read("{ignore: a}").mistakes[0].message.contains("takes a list"));
+        assert_eq!(read("{ignroe: []}").errors[0].help, Some(Help::did_you_mean("ignore")));
+        assert!(read("{ignore: a}").errors[0].message.contains("takes a list"));
     }
 }

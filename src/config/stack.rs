@@ -43,14 +43,14 @@ pub(crate) enum HiddenValueHint {
 
 /// An entry under a stack file's `config:`, or a literal entry of its inline ESC environment.
 #[derive(Clone, Copy)]
-pub(crate) struct Setting<'a> {
+pub(crate) struct ConfigEntry<'a> {
     pub file: &'a File,
     pub entry: &'a Entry,
 }
 
-impl Setting<'_> {
+impl ConfigEntry<'_> {
     pub fn place_of_key(&self) -> Location {
-        self.file.at(self.entry.key.span)
+        self.file.locate(self.entry.key.span)
     }
 }
 
@@ -60,17 +60,17 @@ pub(crate) struct Stack<'a> {
     /// `None` for a project with no stack file, where only defaults are known.
     pub name: Option<&'a str>,
     pub file: Option<&'a File>,
-    pub settings: OrderedMap<Key, Setting<'a>>,
+    pub entries: OrderedMap<Key, ConfigEntry<'a>>,
     /// Entries that set a key again under another spelling, such as `app:size` after `size`.
-    pub repeats: Vec<(Key, Setting<'a>)>,
+    pub duplicates: Vec<(Key, ConfigEntry<'a>)>,
     /// True if ESC may supply values that the stack file does not show.
-    pub environment: bool,
+    pub may_have_esc_values: bool,
     /// True if the hook identified the stack from its config values, so the name may be wrong.
     pub is_inferred: bool,
     /// Keys that are known to be set, but whose values no file is known to show.
     pub hidden: OrderedMap<Key, HiddenReason>,
     /// The hook's classification of each hidden value.
-    pub sightings: OrderedMap<Key, HiddenValueHint>,
+    pub hidden_hints: OrderedMap<Key, HiddenValueHint>,
     /// Keys whose values come from `PULUMI_CONFIG`, including decrypted secrets. Nothing computed
     /// from a stack with revealed keys may be printed or written.
     pub revealed: OrderedSet<Key>,
@@ -81,12 +81,12 @@ impl<'a> Stack<'a> {
         let root = file.root();
         let (name, entries) = (file.stack_name(), root.get("config"));
         let mut stack = Self { name, file: Some(file), ..Self::default() };
-        stack.settings.reserve(entries.and_then(Node::mapping).map_or(0, |table| table.len()));
+        stack.entries.reserve(entries.and_then(Node::mapping).map_or(0, |table| table.len()));
         for (spelling, entry) in entries.into_iter().flat_map(Node::entries) {
             let Some(key) = Key::parse(spelling, project) else { continue };
-            match stack.settings.entry(key) {
-                indexmap::map::Entry::Vacant(slot) => _ = slot.insert(Setting { file, entry }),
-                taken => stack.repeats.push((taken.key().clone(), Setting { file, entry })),
+            match stack.entries.entry(key) {
+                indexmap::map::Entry::Vacant(slot) => _ = slot.insert(ConfigEntry { file, entry }),
+                taken => stack.duplicates.push((taken.key().clone(), ConfigEntry { file, entry })),
             }
         }
         root.get("environment").inspect(|environment| stack.add_inline(file, environment, project));
@@ -96,25 +96,25 @@ impl<'a> Stack<'a> {
     /// Adds the keys of an inline ESC environment. A key under `config:` takes precedence, except
     /// that Pulumi merges two maps.
     fn add_inline(&mut self, file: &'a File, environment: &'a Node, project: &str) {
-        self.environment = inline::may_set_other_keys(environment);
+        self.may_have_esc_values = inline::may_set_other_keys(environment);
         for (spelling, entry) in inline::inline_config(environment) {
             let Some(key) = Key::parse(spelling, project) else { continue };
-            match (self.settings.get(&key), inline::literal_entry(environment, entry)) {
+            match (self.entries.get(&key), inline::literal_entry(environment, entry)) {
                 (Some(explicit), _) => {
-                    self.environment |= explicit.entry.value.mapping().is_some()
+                    self.may_have_esc_values |= explicit.entry.value.mapping().is_some()
                         && !is_secret(&explicit.entry.value)
                 }
-                (None, Some(entry)) => _ = self.settings.insert(key, Setting { file, entry }),
-                (None, None) => self.environment = true,
+                (None, Some(entry)) => _ = self.entries.insert(key, ConfigEntry { file, entry }),
+                (None, None) => self.may_have_esc_values = true,
             }
         }
     }
 
     /// Returns why a key that no file sets may still have a value, or `None` if it cannot.
-    pub fn may_set_more(&self) -> Option<HiddenReason> {
+    pub fn hidden_reason_for_unset_keys(&self) -> Option<HiddenReason> {
         match self.name {
             None => Some(HiddenReason::NoStack),
-            Some(_) => self.environment.then_some(HiddenReason::Environment),
+            Some(_) => self.may_have_esc_values.then_some(HiddenReason::Environment),
         }
     }
 

@@ -6,7 +6,7 @@ use super::{Release, ReleaseTable};
 pub(crate) struct SupportedReleases {
     table: ReleaseTable,
     /// The oldest supported release, if the project specifies one.
-    pub stated: Option<Release>,
+    pub configured: Option<Release>,
     /// The release that findings describe: the newest supported one whose host guesses types, or
     /// else the current one.
     pub primary: Release,
@@ -19,28 +19,30 @@ impl SupportedReleases {
         let release = |minor: u32| Release::from_table(table, minor);
         let first = oldest_minor.unwrap_or(Release::CURRENT.minor);
         let last = first.max(Release::CURRENT.minor);
-        let guessing = (first..=last).rev().map(release).find(|release| release.guesses());
+        let guessing =
+            (first..=last).rev().map(release).find(|release| release.host_guesses_types());
         Self {
             table,
-            stated: oldest_minor.map(release),
+            configured: oldest_minor.map(release),
             primary: guessing.unwrap_or(release(last)),
-            oldest: release(oldest_minor.unwrap_or_default().max(Release::OLDER.minor)),
+            oldest: release(oldest_minor.unwrap_or_default().max(Release::OLDEST_TESTED.minor)),
         }
     }
 
     /// Returns the oldest release, if the project specifies one and it behaves differently from the
     /// primary release.
-    pub fn stated_and_different(self) -> Option<Release> {
-        (self.stated.is_some() && !self.oldest.behaves_like(self.primary)).then_some(self.oldest)
+    pub fn oldest_if_different(self) -> Option<Release> {
+        (self.configured.is_some() && !self.oldest.behaves_like(self.primary))
+            .then_some(self.oldest)
     }
 
     /// Returns the releases on which every edit must be proven: the primary, the oldest, and one
     /// for each other kind of type guessing introduced after the oldest.
-    pub fn proven(self) -> Vec<Release> {
+    pub fn proof_releases(self) -> Vec<Release> {
         let mut releases = vec![self.primary, self.oldest];
         releases.dedup();
         for row in self.table.iter().filter(|row| row.minor > self.oldest.minor) {
-            if releases.iter().all(|known| known.typing != row.typing) {
+            if releases.iter().all(|known| known.type_guessing != row.type_guessing) {
                 releases.push(*row);
             }
         }
@@ -49,8 +51,8 @@ impl SupportedReleases {
 
     /// Returns the release to print values for. That is the configured oldest release, raised to
     /// the `required_minor` that the program needs, or else the primary release.
-    pub fn shown(self, required_minor: u32) -> Release {
-        match self.stated {
+    pub fn display_release(self, required_minor: u32) -> Release {
+        match self.configured {
             Some(stated) => Release::from_table(self.table, stated.minor.max(required_minor)),
             None => self.primary,
         }
@@ -101,7 +103,7 @@ mod tests {
             (Some(198), vec![277, 198]),
             (Some(277), vec![277]),
         ] {
-            let releases = SupportedReleases::new(RELEASES, stated).proven();
+            let releases = SupportedReleases::new(RELEASES, stated).proof_releases();
             assert_eq!(releases.iter().map(|release| release.minor).collect::<Vec<_>>(), proven);
         }
     }

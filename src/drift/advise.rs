@@ -1,6 +1,6 @@
 //! Adds advice to each change: what to write so that the diff goes away, or how to learn more.
 
-use super::change::{Culprit, Drift};
+use super::change::{Drift, DriftCause};
 use super::equivalence::Equivalence;
 use super::input::Tool;
 use super::kind::DriftKind;
@@ -12,15 +12,15 @@ use crate::text::shorten;
 use serde_json::Value as Json;
 
 /// A change, with its location in the program and the advice for it.
-pub(crate) struct Advised {
+pub(crate) struct AdvisedChange {
     pub change: Drift,
     pub provenance: Option<Provenance>,
     /// The text that should replace the expression at `provenance`.
-    pub edit: Option<String>,
+    pub replacement: Option<String>,
     /// The provider's value, quoted and escaped so that the user can paste it.
-    pub write: Option<String>,
+    pub value_to_write: Option<String>,
     /// The `ignoreChanges` or `ignore_changes` line, in case the provider's value is unusable.
-    pub ignore: Option<String>,
+    pub ignore_option: Option<String>,
     /// The advice as a sentence.
     pub advice: Option<String>,
 }
@@ -31,8 +31,8 @@ pub(crate) fn advise<'a>(
     program: Option<&'a Program<'a>>,
     tool: Tool,
     changes: Vec<Drift>,
-) -> Vec<Advised> {
-    let analysis = program.map(|program| Analysis::of(program, None));
+) -> Vec<AdvisedChange> {
+    let analysis = program.map(|program| Analysis::for_selected_stacks(program, None));
     let locator = analysis.as_ref().map(Locator::new);
     let advise_one = |change: Drift| {
         let provenance =
@@ -43,20 +43,26 @@ pub(crate) fn advise<'a>(
     changes.into_iter().map(advise_one).collect()
 }
 
-fn advise_change(mut change: Drift, provenance: Option<Provenance>, tool: Tool) -> Advised {
+fn advise_change(mut change: Drift, provenance: Option<Provenance>, tool: Tool) -> AdvisedChange {
     let expected_type =
         provenance.as_ref().and_then(|provenance| provenance.expected_type?.primitive());
-    if change.cause == Culprit::Unknown
+    if change.cause == DriftCause::Unknown
         && expected_type.is_some_and(|expected_type| is_corrected_type(&change, expected_type))
     {
-        change.cause = Culprit::Edit;
+        change.cause = DriftCause::Edit;
     }
     let is_in_stack_file =
-        provenance.as_ref().is_some_and(|provenance| provenance.source.is_some());
+        provenance.as_ref().is_some_and(|provenance| provenance.config_place.is_some());
     let literal =
         if is_in_stack_file { change.old.to_string() } else { escaped_literal(&change.old, tool) };
-    let mut advised =
-        Advised { change, provenance, edit: None, write: None, ignore: None, advice: None };
+    let mut advised = AdvisedChange {
+        change,
+        provenance,
+        replacement: None,
+        value_to_write: None,
+        ignore_option: None,
+        advice: None,
+    };
     match choose_remedy(&advised.change) {
         Remedy::None => {}
         Remedy::MatchSpelling => advised.advise_matching_spelling(literal),
@@ -98,12 +104,14 @@ enum Remedy {
 }
 
 fn choose_remedy(change: &Drift) -> Remedy {
-    match (change.cause, change.ruling.likeness) {
+    match (change.cause, change.classification.equivalence) {
         (_, Equivalence::NotShown) => Remedy::RunPreview,
-        (Culprit::Edit, _) => Remedy::None,
+        (DriftCause::Edit, _) => Remedy::None,
         _ if change.path.is_empty() => Remedy::None,
         _ if !change.is_real() => Remedy::MatchSpelling,
-        (_, Equivalence::Rounded) | (Culprit::ReadBack, Equivalence::None) => Remedy::AdoptOrIgnore,
+        (_, Equivalence::Rounded) | (DriftCause::ReadBack, Equivalence::None) => {
+            Remedy::AdoptOrIgnore
+        }
         (_, Equivalence::None) => Remedy::None,
         _ => Remedy::TestForEquality,
     }
@@ -118,7 +126,7 @@ fn escaped_literal(value: &Json, tool: Tool) -> String {
     }
 }
 
-impl Advised {
+impl AdvisedChange {
     /// Advises the most specific edit that sends the provider's spelling: a typed placeholder, a
     /// new config value, or a new literal in the program.
     fn advise_matching_spelling(&mut self, literal: String) {
@@ -126,19 +134,19 @@ impl Advised {
         let general = format!("write {literal}, as the provider reads it back");
         self.advice = Some(match &self.provenance {
             Some(Provenance { key: Some(key), accepts_placeholder: true, .. }) if ty.is_some() => {
-                self.edit = ty.map(|ty| format!("$<config:{key}|{ty}>"));
-                format!("write {}", self.edit.as_deref().unwrap_or_default())
+                self.replacement = ty.map(|ty| format!("$<config:{key}|{ty}>"));
+                format!("write {}", self.replacement.as_deref().unwrap_or_default())
             }
             Some(provenance @ Provenance { key: Some(key), is_whole_input: true, .. }) => {
                 describe_config_edit(key, provenance, &self.change.old, ty)
             }
             Some(Provenance { key: None, is_whole_input: true, .. }) => {
-                self.edit = Some(literal.clone());
+                self.replacement = Some(literal.clone());
                 format!("write {literal}")
             }
             _ => general,
         });
-        self.write = Some(literal);
+        self.value_to_write = Some(literal);
     }
 
     fn advise_testing_for_equality(&mut self, literal: String, tool: Tool) {
@@ -150,14 +158,16 @@ impl Advised {
         self.advice = Some(format!(
             "to find out, {test_steps}; if it comes back, the provider treats them as equal, so {help}"
         ));
-        self.write = Some(literal);
+        self.value_to_write = Some(literal);
     }
 
     /// Describes the edit that makes the program send the provider's value.
     fn describe_edit(&self, literal: &str) -> String {
         match &self.change {
             change if change.old.is_null() => "leave it out".to_owned(),
-            change if change.ruling.inside.is_empty() => format!("write {literal}"),
+            change if change.classification.json_differences.is_empty() => {
+                format!("write {literal}")
+            }
             _ => "write the values shown left of `->`".to_owned(),
         }
     }
@@ -166,7 +176,7 @@ impl Advised {
     /// text gets no such offer: an option cannot ignore part of a string, and ignoring a whole
     /// policy would hide too much.
     fn advise_adopting_or_ignoring(&mut self, literal: String, tool: Tool) {
-        let reason = match self.change.ruling.likeness {
+        let reason = match self.change.classification.equivalence {
             Equivalence::Rounded => "the provider may be rounding",
             _ => "something else changed it, or the provider does not keep it",
         };
@@ -175,7 +185,7 @@ impl Advised {
             self.describe_edit(&literal)
         );
         let is_scalar = |value: &Json| !value.is_object() && !value.is_array();
-        if self.change.ruling.inside.is_empty()
+        if self.change.classification.json_differences.is_empty()
             && is_scalar(&self.change.old)
             && is_scalar(&self.change.new)
         {
@@ -190,9 +200,9 @@ impl Advised {
                 "; if you cannot use that value, add `{line}`, which hides this diff and every later change to `{}`, so none is deployed",
                 shorten(&path)
             );
-            self.ignore = Some(line);
+            self.ignore_option = Some(line);
         }
-        (self.advice, self.write) = (Some(advice), Some(literal));
+        (self.advice, self.value_to_write) = (Some(advice), Some(literal));
     }
 }
 
@@ -210,7 +220,7 @@ fn describe_config_edit(
         (None, Json::Bool(_)) => ", declare it `boolean`",
         (None, _) => ", declare it `string`",
     };
-    let alternative = placeholder_type.filter(|ty| ty.respells());
+    let alternative = placeholder_type.filter(|ty| ty.changes_spelling());
     let alternative = alternative
         .map(|ty| format!(", or in a hooked or rendered project use `$<config:{key}|{ty}>`"));
     format!(
@@ -224,7 +234,7 @@ fn describe_config_edit(
 fn matching_placeholder_type(change: &Drift) -> Option<Type> {
     let length = |json: &Json| json.to_string().len();
     match &change.old {
-        Json::Number(_) if change.ruling.kind == DriftKind::Float32 => {
+        Json::Number(_) if change.classification.kind == DriftKind::Float32 => {
             (length(&change.old) > length(&change.new)).then_some(Type::Float32)
         }
         Json::Number(_) => Some(Type::Number),
@@ -233,16 +243,18 @@ fn matching_placeholder_type(change: &Drift) -> Option<Type> {
             .as_str()
             .is_some_and(|text| text.eq_ignore_ascii_case(&flag.to_string()))
             .then_some(Type::Boolean),
-        Json::String(text) if change.ruling.kind == DriftKind::Type && !text.contains('.') => {
+        Json::String(text)
+            if change.classification.kind == DriftKind::Type && !text.contains('.') =>
+        {
             let printed = change.new.to_string();
             (printed == *text).then_some(Type::String)
         }
-        Json::String(text) if change.ruling.kind != DriftKind::Float32 => {
+        Json::String(text) if change.classification.kind != DriftKind::Float32 => {
             let places =
                 u8::try_from(text.split_once('.').map_or(0, |(_, fraction)| fraction.len()))
                     .ok()?;
             let new = change.new.as_str().map_or(change.new.to_string(), str::to_owned);
-            (Decimal::parse(&new)?.fixed(places)? == *text).then_some(Type::Decimal(places))
+            (Decimal::parse(&new)?.to_fixed(places)? == *text).then_some(Type::Decimal(places))
         }
         _ => None,
     }

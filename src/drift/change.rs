@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 /// Why the two sides differ, which decides whether the change can come back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Culprit {
+pub(crate) enum DriftCause {
     /// The user changed the program or its config, so the diff appears only once.
     Edit,
     /// The provider returns a different value from the one it was sent, so the diff can recur.
@@ -29,8 +29,8 @@ pub(crate) struct Drift {
     pub old: Json,
     /// The value that the program sends, or last sent. Secrets are masked.
     pub new: Json,
-    pub ruling: Classification,
-    pub cause: Culprit,
+    pub classification: Classification,
+    pub cause: DriftCause,
     pub forces_replacement: bool,
 }
 
@@ -48,27 +48,31 @@ impl Drift {
             path,
             old,
             new,
-            ruling: classification,
-            cause: Culprit::Unknown,
+            classification,
+            cause: DriftCause::Unknown,
             forces_replacement: false,
         }
     }
 
     /// Creates a change to the resource as a whole, such as its creation.
-    pub(super) fn for_resource(resource: &str, cause: Culprit, note: &str) -> Self {
+    pub(super) fn for_resource(resource: &str, cause: DriftCause, note: &str) -> Self {
         let classification = Classification::real(Equivalence::None).with_note(note);
         Self { cause, ..Self::new(resource, &[], Json::Null, Json::Null, classification) }
     }
 
     pub(super) fn missing_after_refresh(resource: &str) -> Self {
-        Self::for_resource(resource, Culprit::ReadBack, "no longer exists, according to a refresh")
+        Self::for_resource(
+            resource,
+            DriftCause::ReadBack,
+            "no longer exists, according to a refresh",
+        )
     }
 
     /// Creates a change for a replacement that no changed property accounts for.
     pub(super) fn unexplained_replacement(resource: &str) -> Self {
         Self {
             forces_replacement: true,
-            ..Self::for_resource(resource, Culprit::Unknown, "will be replaced")
+            ..Self::for_resource(resource, DriftCause::Unknown, "will be replaced")
         }
     }
 
@@ -93,14 +97,14 @@ impl Drift {
     }
 
     pub fn is_real(&self) -> bool {
-        self.ruling.kind == DriftKind::Real
+        self.classification.kind == DriftKind::Real
     }
 
     /// True if the change should make `pyamlfix drift` exit with 1: its values are equal and it may
     /// recur, or its values are not shown, so that this cannot be ruled out.
     pub fn needs_attention(&self) -> bool {
-        !self.is_real() && self.cause != Culprit::Edit
-            || self.ruling.likeness == Equivalence::NotShown
+        !self.is_real() && self.cause != DriftCause::Edit
+            || self.classification.equivalence == Equivalence::NotShown
     }
 }
 

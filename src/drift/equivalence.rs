@@ -42,9 +42,10 @@ impl Equivalence {
     /// Returns the `equal_as` name, and the explanation for the user.
     pub(super) fn name_and_note(self) -> Option<(&'static str, &'static str)> {
         Some(match self {
-            Self::Number => {
-                ("number", "equal as numbers; as versions or ids they would differ, so check which they are")
-            }
+            Self::Number => (
+                "number",
+                "equal as numbers; as versions or ids they would differ, so check which they are",
+            ),
             Self::Switch => ("switch", "likely equal: both spell the same boolean"),
             Self::Json => ("json", "equal as JSON"),
             Self::Quantity => ("quantity", "equal as Kubernetes quantities"),

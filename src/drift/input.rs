@@ -12,7 +12,7 @@ pub(crate) enum Tool {
 }
 
 /// Parses a Pulumi preview or event stream, or a Terraform plan, and returns its changes.
-pub(crate) fn read(text: &str) -> Result<(Tool, Vec<Drift>), InputError> {
+pub(crate) fn read_changes(text: &str) -> Result<(Tool, Vec<Drift>), InputError> {
     let text = text.trim_start_matches('\u{feff}');
     let mut plans = parse_documents::<terraform::TerraformPlan>(text);
     let plan = plans.next().transpose()?;

@@ -11,7 +11,7 @@ use std::borrow::Cow;
 
 /// One difference between two JSON strings. `old` or `new` is `None` if that side lacks the path.
 #[derive(Clone, Debug)]
-pub(crate) struct Inner {
+pub(crate) struct JsonDifference {
     pub path: Vec<Step>,
     pub old: Option<Json>,
     pub new: Option<Json>,
@@ -50,11 +50,11 @@ fn count_keys_in_text(text: &str) -> usize {
 }
 
 /// Returns the differences between two values, ignoring key order and the spelling of numbers.
-pub(super) fn diff(old: &Json, new: &Json) -> Vec<Inner> {
+pub(super) fn diff(old: &Json, new: &Json) -> Vec<JsonDifference> {
     find_differences([Some(old), Some(new)], compare)
 }
 
-fn compare(path: &[Step], [old, new]: Sides<'_, Json>) -> Comparison<Inner> {
+fn compare(path: &[Step], [old, new]: Sides<'_, Json>) -> Comparison<JsonDifference> {
     let equivalence = match (old, new) {
         _ if old == new => return Comparison::Same,
         (Some(Json::Number(a)), Some(Json::Number(b)))
@@ -78,7 +78,7 @@ fn compare(path: &[Step], [old, new]: Sides<'_, Json>) -> Comparison<Inner> {
             }
         }
     };
-    Comparison::Differs(Inner {
+    Comparison::Differs(JsonDifference {
         path: path.to_vec(),
         old: old.cloned(),
         new: new.cloned(),
@@ -88,7 +88,7 @@ fn compare(path: &[Step], [old, new]: Sides<'_, Json>) -> Comparison<Inner> {
 
 /// Returns how two JSON strings may be equal overall, which requires every difference to be
 /// possibly equal. `Empty` says the least, so any other equivalence is preferred.
-pub(super) fn overall_equivalence(differences: &[Inner]) -> Equivalence {
+pub(super) fn overall_equivalence(differences: &[JsonDifference]) -> Equivalence {
     let are_all_possibly_equal =
         differences.iter().all(|difference| difference.equivalence.name().is_some());
     let most_informative =

@@ -1,7 +1,7 @@
 //! Classifies two differing values as really different, or equal but for spelling or type.
 
 use super::equivalence::Equivalence;
-use super::json_text::Inner;
+use super::json_text::JsonDifference;
 use super::{json_text, possibly_equal, provably_equal};
 use crate::infer::Decimal;
 use serde_json::Value as Json;
@@ -33,17 +33,17 @@ impl DriftKind {
 #[derive(Clone, Debug)]
 pub(crate) struct Classification {
     pub kind: DriftKind,
-    pub likeness: Equivalence,
+    pub equivalence: Equivalence,
     /// An explanation for the user, such as "equal as durations".
     pub note: Option<String>,
     /// The differences in content, if the values are JSON strings.
-    pub inside: Vec<Inner>,
+    pub json_differences: Vec<JsonDifference>,
 }
 
 impl Classification {
     fn new(kind: DriftKind, equivalence: Equivalence) -> Self {
         let note = equivalence.name_and_note().map(|(_, note)| note.to_owned());
-        Self { kind, likeness: equivalence, note, inside: Vec::new() }
+        Self { kind, equivalence, note, json_differences: Vec::new() }
     }
 
     pub(super) fn real(equivalence: Equivalence) -> Self {
@@ -64,7 +64,7 @@ fn is_widened_float32(wide: &str, short: &str) -> bool {
     let exact = || Decimal::parse(&format!("{:.160e}", f64::from(single)));
     Decimal::parse(&format!("{single:e}")) == Decimal::parse(short)
         && single.fract() != 0.0
-        && (Decimal::of(single.into()).as_ref() == Some(&wide) || exact() == Some(wide))
+        && (Decimal::from_f64(single.into()).as_ref() == Some(&wide) || exact() == Some(wide))
 }
 
 /// Classifies the change from `old` to `new`. Returns `None` for two spellings of one JSON number,
@@ -83,7 +83,7 @@ pub(super) fn classify(old: &Json, new: &Json) -> Option<Classification> {
             differences => {
                 let classification =
                     Classification::real(json_text::overall_equivalence(&differences));
-                Classification { inside: differences, ..classification }
+                Classification { json_differences: differences, ..classification }
             }
         });
     }

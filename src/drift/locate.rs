@@ -17,7 +17,7 @@ pub(crate) struct Provenance {
     /// The config key that the expression reads, if any.
     pub key: Option<String>,
     /// Where the stack file sets `key`, or else where the key's default is declared.
-    pub source: Option<Location>,
+    pub config_place: Option<Location>,
     /// True if the key or literal is the whole input, as in `${size}` but not `${size}Gi`.
     pub(super) is_whole_input: bool,
     /// True if the expression could be replaced by a placeholder for `key`.
@@ -70,7 +70,7 @@ impl<'s, 'a> Locator<'s, 'a> {
         let provenance = Provenance {
             place,
             key: None,
-            source: None,
+            config_place: None,
             is_whole_input: false,
             accepts_placeholder: false,
             expected_type: None,
@@ -84,7 +84,7 @@ impl<'s, 'a> Locator<'s, 'a> {
             return Some(provenance);
         };
         let expected_type =
-            TypeContext::at(self.program, &Input { input_group, path: path.to_vec() })
+            TypeContext::at_input(self.program, &Input { input_group, path: path.to_vec() })
                 .expected_type()
                 .map(|expected| expected.ty);
         let (expr, rest) = self.follow_path(&properties.expr, path);
@@ -108,15 +108,15 @@ impl<'s, 'a> Locator<'s, 'a> {
     /// True if, on any stack, the value at `path` contains a secret or lies inside one, as a field
     /// of a secret JSON string does.
     fn is_secret(&self, input_group: InputGroupId, path: &[Step]) -> bool {
-        self.evaluations.iter().filter_map(|evaluation| evaluation.of(input_group)).any(
+        self.evaluations.iter().filter_map(|evaluation| evaluation.group_value(input_group)).any(
             |mut sent| {
                 for step in path {
                     match sent.part(step) {
-                        Some(part) if !sent.is(Marks::MASKED) => sent = part,
-                        _ => return sent.is(Marks::MASKED),
+                        Some(part) if !sent.has_mark(Marks::MASKED) => sent = part,
+                        _ => return sent.has_mark(Marks::MASKED),
                     }
                 }
-                sent.holds(Marks::MASKED)
+                sent.contains_mark(Marks::MASKED)
             },
         )
     }
@@ -142,12 +142,15 @@ impl<'s, 'a> Locator<'s, 'a> {
     ) -> Provenance {
         let project = &self.program.project;
         let key_path = KeyPath::whole(&used.key_path.key).join(&used.origin.path).join(rest);
-        let stack = project.selected(Some(stack)).pop().unwrap_or(&project.defaults);
+        let stack = project.select_stacks(Some(stack)).pop().unwrap_or(&project.defaults);
         Provenance {
             key: Some(key_path.text(project.name)),
-            source: project.lookup(stack, &key_path).written().map(|written| written.place()),
-            is_whole_input: used.origin.whole,
-            accepts_placeholder: used.origin.whole
+            config_place: project
+                .lookup(stack, &key_path)
+                .written_value()
+                .map(|written| written.place()),
+            is_whole_input: used.origin.is_whole_scalar,
+            accepts_placeholder: used.origin.is_whole_scalar
                 && rest.is_empty()
                 && project.shape != Shape::Plain,
             expected_type: provenance
@@ -162,7 +165,7 @@ impl<'s, 'a> Locator<'s, 'a> {
     fn follow_path(&self, mut expr: &'a Expr<'a>, path: &[Step]) -> (&'a Expr<'a>, Vec<Step>) {
         let mut rest = path.to_vec();
         for _ in 0..MAX_DEPTH * 2 {
-            if let Some(part) = rest.first().and_then(|step| expr.part(step)) {
+            if let Some(part) = rest.first().and_then(|step| expr.child_at(step)) {
                 rest.remove(0);
                 expr = part;
             } else if let ExprKind::Reference(id) = expr.kind

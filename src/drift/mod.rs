@@ -24,7 +24,7 @@ mod secrets;
 mod terraform;
 mod tree;
 
-pub(crate) use advise::{Advised, advise};
-pub(crate) use change::{Culprit, Drift};
-pub(crate) use input::{Tool, read};
-pub(crate) use json_text::Inner;
+pub(crate) use advise::{AdvisedChange, advise};
+pub(crate) use change::{Drift, DriftCause};
+pub(crate) use input::{Tool, read_changes};
+pub(crate) use json_text::JsonDifference;

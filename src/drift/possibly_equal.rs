@@ -105,7 +105,7 @@ fn is_rounded(old: &str, new: &str) -> bool {
         let places =
             written_places.map_or(Some(coarse.places()), |count| i64::try_from(count).ok())?;
         let step = 10f64.powi(-i32::try_from(places).ok().filter(|_| fine.places() > places)?);
-        Some(((coarse.float()? - fine.float()?).abs(), step))
+        Some(((coarse.to_f64()? - fine.to_f64()?).abs(), step))
     };
     gap_and_step().is_some_and(|(gap, step)| gap > 0.0 && gap < step)
 }

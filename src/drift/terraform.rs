@@ -1,6 +1,6 @@
 //! Finds the changes in the output of `terraform show -json` and `tofu show -json`.
 
-use super::change::{Culprit, Drift};
+use super::change::{Drift, DriftCause};
 use super::equivalence::Equivalence;
 use super::json::{InputError, RawJson, parse_raw, unknown_step_error};
 use super::tree::{Tree, diff};
@@ -116,7 +116,7 @@ impl PlannedResource<'_> {
             _ => None,
         };
         let notes = moved.into_iter().chain(imported.into_iter().chain(action).map(str::to_owned));
-        notes.map(|note| Drift::for_resource(&self.address, Culprit::Edit, &note))
+        notes.map(|note| Drift::for_resource(&self.address, DriftCause::Edit, &note))
     }
 }
 
@@ -179,14 +179,14 @@ fn diff_resource(
         // change counts as read back if its values are equal, or if it undoes the refresh.
         let was_in_state = refresh.before.at(&change.path) == plan.after.at(&change.path);
         if !change.is_real() || refreshed.is_some() && was_in_state {
-            change.cause = Culprit::ReadBack;
+            change.cause = DriftCause::ReadBack;
         }
     }
     // A replacement starts from scratch, so every empty attribute becomes absent. Skip those.
     changes.retain(|drift| {
         !planned.replaces()
             || drift.forces_replacement
-            || drift.ruling.likeness != Equivalence::Empty
+            || drift.classification.equivalence != Equivalence::Empty
     });
     if planned.replaces() && !changes.iter().any(|drift| drift.forces_replacement) {
         changes.push(Drift::unexplained_replacement(address));
@@ -202,7 +202,7 @@ fn refresh_only_changes(address: &str, refresh: &BeforeAndAfter, planned: &[Drif
     let known: HashSet<&[Step]> = planned.iter().map(|drift| &drift.path[..]).collect();
     let found = diff(address, &[], &refresh.after, &refresh.before).into_iter();
     (found.filter(|drift| {
-        drift.ruling.likeness != Equivalence::Empty && !known.contains(&drift.path[..])
+        drift.classification.equivalence != Equivalence::Empty && !known.contains(&drift.path[..])
     }))
     .map(Drift::mark_found_by_refresh)
     .collect()

@@ -1,6 +1,6 @@
 //! Represents a resource's properties independently of the tool, and diffs two sets of them.
 
-use super::change::{Culprit, Drift};
+use super::change::{Drift, DriftCause};
 use super::equivalence::Equivalence;
 use super::kind::Classification;
 use super::{kind, possibly_equal};
@@ -107,9 +107,10 @@ impl Drift {
 
     pub(super) fn mark_found_by_refresh(mut self) -> Self {
         let note = "a refresh reads back the value on the left";
-        self.ruling.note =
-            Some(self.ruling.note.map_or(note.to_owned(), |text| format!("{note}; {text}")));
-        Self { cause: Culprit::ReadBack, ..self }
+        self.classification.note = Some(
+            self.classification.note.map_or(note.to_owned(), |text| format!("{note}; {text}")),
+        );
+        Self { cause: DriftCause::ReadBack, ..self }
     }
 }
 
@@ -151,7 +152,7 @@ fn compare(resource: &str, path: &[Step], old: &Tree, new: &Tree) -> Comparison<
             let (old, new) = (old.to_masked_json(), new.to_masked_json());
             match kind::classify(&old, &new) {
                 Some(classification)
-                    if classification.likeness == Equivalence::None
+                    if classification.equivalence == Equivalence::None
                         && new.is_null()
                         && is_field_in_a_list(path) =>
                 {
@@ -203,6 +204,8 @@ mod tests {
     fn a_list_in_another_order_is_one_change() {
         let [a, b] = ["a", "b"].map(|text| Tree::Leaf(text.into()));
         let changes = diff("it", &[], &list(&[a.clone(), b.clone()]), &list(&[b, a]));
-        assert!(changes.iter().map(|drift| drift.ruling.likeness).eq([Equivalence::Order]));
+        assert!(
+            changes.iter().map(|drift| drift.classification.equivalence).eq([Equivalence::Order])
+        );
     }
 }

@@ -93,7 +93,7 @@ impl<'a> Allowed<'a> {
                 Self::Expression
             }
             (Self::Inputs(record), Step::Field(name)) => typed_or_expression(record.field(name)),
-            (Self::Typed(typed), step) => typed_or_expression(schema.part_of(typed, step)),
+            (Self::Typed(typed), step) => typed_or_expression(schema.child_type(typed, step)),
             (Self::Config, Step::Field(name)) => provider_settings(program, name)
                 .and_then(|(settings, key)| settings.field(key.name()))
                 .map_or(Self::Unknown, Self::Typed),
@@ -103,7 +103,7 @@ impl<'a> Allowed<'a> {
 
     /// Returns what is allowed in the argument of `fn::<function>`.
     fn descend_into_call(self, schema: &'a Schema, function: &str) -> Self {
-        match Function::named(function) {
+        match Function::from_name(function) {
             Some(Function::Secret | Function::Unsecret) => self,
             None if function.eq_ignore_ascii_case("invoke") => Self::Record(&grammar::INVOKE, None),
             _ => schema
@@ -119,7 +119,7 @@ fn token_kind(record: &Record) -> TokenKind {
 
 /// Looks up the schema for the `type` of a resource, or for the `function` of an invoke.
 fn schema_member<'a>(record: &Record, node: &Node, schema: &'a Schema) -> Option<TypedMember<'a>> {
-    let field = record.fields.iter().find(|field| matches!(field.holds, FieldContent::Token))?;
+    let field = record.fields.iter().find(|field| matches!(field.content, FieldContent::Token))?;
     schema.member(&Token::new(token_kind(record), node.field(field.name)?, node.field("options"))?)
 }
 
@@ -131,7 +131,7 @@ fn allowed_in_field<'a>(
     member: Option<TypedMember<'a>>,
 ) -> Allowed<'a> {
     let Some(field) = record.field(name) else { return Allowed::Unknown };
-    match (field.holds, field.name, member) {
+    match (field.content, field.name, member) {
         (FieldContent::Record(inner), ..) => Allowed::Record(inner, member),
         (FieldContent::ResourceMap, ..) => Allowed::Records(&grammar::RESOURCE),
         (FieldContent::Declarations, ..) => Allowed::Records(&grammar::DECLARATION),
@@ -142,7 +142,7 @@ fn allowed_in_field<'a>(
         (_, "state", Some(member)) => Allowed::Inputs(member.outputs()),
         (_, "return", Some(member)) => Allowed::PropertyName(member.outputs()),
         (_, "additionalSecretOutputs", Some(member)) => Allowed::PropertyNames(member.outputs()),
-        (FieldContent::Texts, _, Some(member)) => Allowed::PropertyNames(member.inputs()),
+        (FieldContent::TextList, _, Some(member)) => Allowed::PropertyNames(member.inputs()),
         (_, "config", _) => Allowed::Config,
         (FieldContent::Text, "type", _) => Allowed::DeclaredType,
         (content, ..) => Allowed::Field(content),
@@ -159,10 +159,10 @@ pub(super) fn suggested_values(
     let (last, outer) = ancestors.split_last()?;
     let (schema, parent) = (&program.schema, Allowed::at(program, file, outer));
     match (parent, parent.fields(schema), &last.step) {
-        (_, Some(record), Step::Field(name)) => schema.usual_values(record, name),
+        (_, Some(record), Step::Field(name)) => schema.open_enum_values(record, name),
         (Allowed::Config, _, Step::Field(name)) => {
             let (settings, key) = provider_settings(program, name)?;
-            schema.usual_values(settings, key.name())
+            schema.open_enum_values(settings, key.name())
         }
         (Allowed::Typed(_), ..) => suggested_values(program, file, outer),
         _ => None,
@@ -175,7 +175,7 @@ fn provider_settings<'a>(
     spelling: &str,
 ) -> Option<(TypedRecord<'a>, Key)> {
     let key = Key::parse(spelling, program.project.name)
-        .filter(|key| program.is_providers_setting(key))?;
+        .filter(|key| program.is_provider_setting(key))?;
     Some((program.schema.provider(key.namespace())?.inputs(), key))
 }
 
@@ -184,7 +184,7 @@ pub(super) fn listed_values(ty: &FieldType) -> Vec<&str> {
     match ty {
         FieldType::Boolean => vec!["true", "false"],
         FieldType::Enum(choices) => choices.values.iter().map(String::as_str).collect(),
-        FieldType::Union(members) | FieldType::Disputed(members) => {
+        FieldType::Union(members) | FieldType::PerMajor(members) => {
             members.iter().flat_map(listed_values).collect()
         }
         _ => Vec::new(),

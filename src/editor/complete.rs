@@ -18,7 +18,7 @@ const DECLARED_TYPES: [&str; 5] = ["string", "integer", "boolean", "array", "obj
 /// Returns the completions at `offset`. `buffer` is the text in the editor, which may not parse.
 /// `files` contains the copy of that text that `make_parseable` repaired.
 pub(crate) fn completions(files: &Files, buffer: &Source, offset: usize) -> Option<Completion> {
-    let program = Program::of_files(files);
+    let program = Program::from_files(files);
     let file = files.find(&buffer.path)?;
     if file.stack_name().is_none()
         && let Some(completion) = complete_reference::completions(&program, buffer, offset)
@@ -32,8 +32,9 @@ pub(crate) fn completions(files: &Files, buffer: &Source, offset: usize) -> Opti
         Style::Block => return None,
     };
     let replace = Span::new(start.min(offset), offset);
-    let completer = Completer { program: &program, file, prefix: replace.of(&buffer.text) };
-    let rest_of_line = Span::new(offset, buffer.line(buffer.line_of(offset)).end).of(&buffer.text);
+    let completer = Completer { program: &program, file, prefix: replace.slice(&buffer.text) };
+    let rest_of_line =
+        Span::new(offset, buffer.line_span(buffer.line_of(offset)).end).slice(&buffer.text);
     let choices = match cursor.ancestors.split_last() {
         Some((last, outer)) if cursor.is_on_map_key => {
             let mut names =
@@ -94,7 +95,7 @@ impl Completer<'_> {
     fn field_choices(&self, record: &Record, map: &Node) -> Vec<Choice> {
         let is_plugin = self.program.project.files.is_plugin();
         let is_top_of_plugin = is_plugin && std::ptr::eq(record, &grammar::PROJECT);
-        let is_offered = |field: &&Field| match field.holds {
+        let is_offered = |field: &&Field| match field.content {
             FieldContent::OnlyInPlugins => is_plugin,
             // `name` declares an alias, which the CLI rejects and only `fix` should write.
             _ if field.name == "name" && std::ptr::eq(record, &grammar::DECLARATION) => false,
@@ -117,7 +118,7 @@ impl Completer<'_> {
         let Some(stack) = project.stacks.iter().find(|stack| stack.name == name) else {
             return Vec::new();
         };
-        let is_missing = |key: &Key| !stack.settings.contains_key(key);
+        let is_missing = |key: &Key| !stack.entries.contains_key(key);
         let referenced = references
             .iter()
             .filter(|reference| !reference.candidates.is_defined_in_program())
@@ -127,7 +128,7 @@ impl Completer<'_> {
         let mut choices: Vec<Choice> = known
             .iter()
             .filter(|key| is_missing(key))
-            .map(|key| key_choice(self.program, key, key.full()))
+            .map(|key| key_choice(self.program, key, key.full_name()))
             .collect();
         let typed_package = self.prefix.split_once(':').map(|(package, _)| package);
         let packages = tokens.iter().map(|token| token.package()).chain(typed_package);
@@ -196,7 +197,7 @@ impl Completer<'_> {
     fn resource_choices(&self, content: FieldContent, needs_quotes: bool) -> Vec<Choice> {
         let candidates = self.program.resources.iter().filter(|resource| {
             matches!(content, FieldContent::Resource)
-                || resource.token.is_some_and(|token| token.is_a_provider())
+                || resource.token.is_some_and(|token| token.is_provider())
         });
         let choice = |name: &str| {
             let label = format!("${{{name}}}");
@@ -250,7 +251,7 @@ fn property_choices(record: TypedRecord<'_>, map: &Node) -> Vec<Choice> {
 /// True if YAML would not read the unquoted word as that same string, as with `1.10` or `true`.
 fn needs_quotes(word: &str) -> bool {
     let read = crate::yaml::load(&format!("[{word}]"), false)
-        .map(|document| crate::config::literal(&document.root));
+        .map(|document| crate::config::literal_value(&document.root));
     read.ok() != Some(Value::List(vec![Value::string(word)]))
 }
 

@@ -5,7 +5,7 @@ use super::key_choice::key_choice;
 use crate::config::{KeyPath, Project, Step, TYPE_NAMES, parse_path, path_text};
 use crate::eval::{PULUMI_FIELDS, evaluate};
 use crate::infer::ReferencedStack;
-use crate::program::{Expr, ExprKind, Item, OPENER, Program, Resource, Target};
+use crate::program::{Expr, ExprKind, Item, PLACEHOLDER_PREFIX, Program, Resource, Target};
 use crate::schema::TypedRecord;
 use crate::text::{OrderedSet, Source, Span};
 
@@ -23,7 +23,7 @@ enum Unclosed<'a> {
 fn find_unclosed(line: &str) -> Option<Unclosed<'_>> {
     let (before, rest) = line.split_at(line.rfind('$')?);
     let is_escaped = (before.len() - before.trim_end_matches('$').len()) % 2 == 1;
-    match (rest.strip_prefix("${"), rest.strip_prefix(OPENER)) {
+    match (rest.strip_prefix("${"), rest.strip_prefix(PLACEHOLDER_PREFIX)) {
         _ if is_escaped => None,
         (Some(typed), _) if !typed.contains('}') => Some(Unclosed::Reference(typed)),
         (_, Some(typed)) if !typed.contains('>') => Some(Unclosed::Placeholder(typed)),
@@ -37,7 +37,7 @@ pub(super) fn completions(
     buffer: &Source,
     offset: usize,
 ) -> Option<Completion> {
-    let (word, choices) = match find_unclosed(buffer.before(offset))? {
+    let (word, choices) = match find_unclosed(buffer.line_prefix(offset))? {
         Unclosed::Reference(typed) => match (typed.rsplit_once("[\""), typed.rsplit_once('.')) {
             (Some((parent, word)), _) if !word.contains('"') => {
                 (word, fields_in_brackets(program, parent))
@@ -70,7 +70,7 @@ fn key_choices(program: &Program<'_>) -> Vec<Choice> {
 fn key_path_choices(program: &Program<'_>, typed: &str) -> Vec<Choice> {
     let mut choices = key_choices(program);
     if let Some((parent, _)) = typed.rsplit_once('.')
-        && let Some(key_path) = program.project.key_path(parent)
+        && let Some(key_path) = program.project.parse_key_path(parent)
     {
         let fields = fields_in_config(&program.project, &key_path).into_iter();
         choices.extend(
@@ -88,7 +88,7 @@ fn root_name_choices(program: &Program<'_>) -> Vec<Choice> {
     let variables = variables.filter_map(|(_, variable)| variable.name.text());
     let aliases = program.aliases().map(|alias| alias.declaration);
     let aliases = aliases
-        .filter(|alias| !alias.is_kept && alias.alias_of().is_some())
+        .filter(|alias| !alias.is_generated && alias.aliased_key().is_some())
         .map(|alias| alias.spelling);
     let resources = program.resources.iter().filter_map(|resource| {
         let choice = named(ChoiceKind::Resource, resource.name.text()?);
@@ -148,7 +148,7 @@ fn fields_of_resource<'a>(
     resource: &Resource<'_>,
     path: &[Step],
 ) -> Vec<Choice> {
-    if resource.is_a_stack_reference() && path == [Step::Field("outputs".into())] {
+    if resource.is_stack_reference() && path == [Step::Field("outputs".into())] {
         return stack_output_choices(program, resource).unwrap_or_default();
     }
     let member = resource.token.and_then(|token| program.schema.member(&token));
@@ -157,7 +157,7 @@ fn fields_of_resource<'a>(
     let built_in: &[&str] = match member {
         _ if !path.is_empty() => &[],
         Some(member) if member.is_component() => &["urn"],
-        _ if resource.is_a_stack_reference() => &["outputs", "id", "urn"],
+        _ if resource.is_stack_reference() => &["outputs", "id", "urn"],
         _ => &["id", "urn"],
     };
     fields.retain(|field| !built_in.contains(&field.label.as_str()));
@@ -171,7 +171,10 @@ fn stack_output_choices<'a>(
 ) -> Option<Vec<Choice>> {
     let project = &program.project;
     let referenced = project.stacks.iter().find_map(|stack| {
-        ReferencedStack::of(&evaluate(program, stack, project.releases.primary), resource)
+        ReferencedStack::from_resource(
+            &evaluate(program, stack, project.releases.primary),
+            resource,
+        )
     })?;
     let files = project.files.repository.project_named(&referenced.project)?;
     let outputs = Project::read(&files, None).section("outputs")?;
@@ -198,13 +201,13 @@ fn fields_of_expression(
         (ExprKind::Invoke(_), _) => {
             let path = expr.path_in_outputs(path);
             program
-                .called(expr)
+                .invoked_function(expr)
                 .map(|member| fields_in_outputs(program, member.outputs(), &path))
                 .unwrap_or_default()
         }
         (ExprKind::Map(_), None) => untyped_fields(expr.node.entries().map(|(name, _)| name)),
         (_, Some((step, rest))) => expr
-            .part(step)
+            .child_at(step)
             .map(|part| fields_of_expression(program, part, rest, depth_left))
             .unwrap_or_default(),
         _ => Vec::new(),
@@ -223,7 +226,7 @@ fn fields_in_outputs(
         Some((Step::Field(name), rest)) => outputs
             .field(name)
             .and_then(|first| {
-                rest.iter().try_fold(first, |typed, step| schema.part_of(typed, step))
+                rest.iter().try_fold(first, |typed, step| schema.child_type(typed, step))
             })
             .and_then(|typed| schema.fields_of(typed)),
         Some((Step::Index(_), _)) => None,
@@ -238,7 +241,7 @@ fn fields_in_outputs(
 fn fields_in_config(project: &Project<'_>, key_path: &KeyPath) -> Vec<Choice> {
     let mut names = OrderedSet::default();
     for stack in &project.stacks {
-        if let Some(written) = project.lookup(stack, key_path).written() {
+        if let Some(written) = project.lookup(stack, key_path).written_value() {
             names.extend(written.node.entries().map(|(name, _)| name.to_owned()));
         }
     }

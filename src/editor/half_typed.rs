@@ -18,9 +18,9 @@ const MAX_BLANKED_LINES: usize = 8;
 /// cursor do not move. It tries to finish the cursor's line first, and blanks that line only if
 /// that fails.
 pub(crate) fn make_parseable(buffer: &Source, offset: usize) -> Option<Source> {
-    let rest_of_line = Span::new(offset, buffer.line(buffer.line_of(offset)).end.max(offset));
+    let rest_of_line = Span::new(offset, buffer.line_span(buffer.line_of(offset)).end.max(offset));
     let attempts: Vec<Source> =
-        candidate_endings(buffer.before(offset), rest_of_line.of(&buffer.text))
+        candidate_endings(buffer.line_prefix(offset), rest_of_line.slice(&buffer.text))
             .into_iter()
             .filter_map(|ending| splice(&buffer.text, vec![Edit::new(rest_of_line, ending)]))
             .map(|text| buffer.with_text(text))
@@ -79,7 +79,8 @@ fn blank_broken_lines(source: &Source, cursor: usize, max_blanked: usize) -> Opt
     let mut source = source.with_text(source.text.clone());
     for _ in 0..=max_blanked {
         let Some(broken) = first_error_offset(&source) else { return Some(source) };
-        let has_text = |line: &usize| !source.line(*line).of(&source.text).trim().is_empty();
+        let has_text =
+            |line: &usize| !source.line_span(*line).slice(&source.text).trim().is_empty();
         let suspects = (0..=source.line_of(broken)).rev().filter(has_text).take(2);
         source = suspects
             .filter(|line| max_blanked > 0 && *line != source.line_of(cursor))
@@ -95,7 +96,7 @@ fn first_error_offset(source: &Source) -> Option<usize> {
 
 /// Overwrites a line with spaces, which keeps all offsets.
 fn blank_line(source: &Source, line: usize) -> Option<Source> {
-    let span = source.line(line);
+    let span = source.line_span(line);
     let spaces = " ".repeat(span.end - span.start);
     Some(source.with_text(splice(&source.text, vec![Edit::new(span, spaces)])?))
 }

@@ -4,51 +4,54 @@ use super::allowed::{Allowed, listed_values};
 use super::cursor::Cursor;
 use super::key_at::{KeyAt, key_at};
 use crate::config::{File, Files, Shape, path_text};
-use crate::engine::{Explained, Explainer};
+use crate::engine::{Explainer, KeyExplanation};
 use crate::engine::{read, values};
 use crate::infer::Analysis;
 use crate::program::{InputGroup, InputGroupPart, Program};
 use crate::schema::{FieldType, Typed};
-use crate::snapshot::sent_to;
-use crate::text::{Span, list};
+use crate::snapshot::value_in_snapshot;
+use crate::text::{Span, join_names};
 use crate::yaml::Value;
 use std::path::Path;
 
-pub(crate) enum Hovered {
-    Key(Explained),
-    Input(InputFacts),
+pub(crate) enum HoverInfo {
+    Key(KeyExplanation),
+    Input(InputInfo),
 }
 
 /// What a hover shows for an input, such as a resource property.
-pub(crate) struct InputFacts {
+pub(crate) struct InputInfo {
     pub name: String,
     /// A sentence about the input's type, such as `aws 7 takes a string`.
-    pub ty: Option<String>,
+    pub type_description: Option<String>,
     /// Each stack's name, with the value in its snapshot, or `None` if nothing is sent.
     pub received: Vec<(String, Option<Value>)>,
 }
 
 /// Returns the hover for `offset` in the file at `path`, with the span that it describes.
-pub(crate) fn hover(files: &Files, path: &Path, offset: usize) -> Option<(Span, Hovered)> {
+pub(crate) fn hover(files: &Files, path: &Path, offset: usize) -> Option<(Span, HoverInfo)> {
     let program = read::program(files, None).ok()?;
-    let analysis =
-        Analysis::under(&program, program.project.selected(None), program.shown_release());
+    let analysis = Analysis::for_release(
+        &program,
+        program.project.select_stacks(None),
+        program.display_release(),
+    );
     if program.project.shape != Shape::Component
         && let Some(KeyAt { key_path, site, span }) = key_at(&analysis, path, offset)
-        && !site.is_some_and(|site| program.is_part_of_a_secret(site.first.origin))
+        && !site.is_some_and(|site| program.may_be_secret_text(site.first.origin))
     {
         let explainer = Explainer::new(&analysis);
-        return Some((span, Hovered::Key(explainer.explain(&key_path, site.as_slice()))));
+        return Some((span, HoverInfo::Key(explainer.explain(&key_path, site.as_slice()))));
     }
     let file = files.find(path)?;
     let cursor = Cursor::find(&file.document.root, offset)?;
-    let place = file.at(cursor.node.span);
+    let place = file.locate(cursor.node.span);
     if cursor.is_on_map_key && program.excerpts().is_in_secret(&place) {
         return None;
     }
     let info =
         input_info(&program, file, &cursor, program.project.program.offset_of(path, offset)?)?;
-    Some((place.span, Hovered::Input(info)))
+    Some((place.span, HoverInfo::Input(info)))
 }
 
 /// Describes the input under the cursor. `offset` is relative to the whole program, which may be
@@ -58,7 +61,7 @@ fn input_info(
     file: &File,
     cursor: &Cursor<'_>,
     offset: usize,
-) -> Option<InputFacts> {
+) -> Option<InputInfo> {
     let input_group = innermost_input_group(program, offset)?;
     let group_span = program.place(input_group.expr.node.span).span;
     let group_depth = cursor
@@ -69,7 +72,7 @@ fn input_info(
     // Stop at a function call: its result is the input, and its arguments are not.
     let (mut expr, mut path) = (&input_group.expr, Vec::new());
     for ancestor in cursor.ancestors.iter().skip(group_depth) {
-        let Some(part) = expr.part(&ancestor.step) else { break };
+        let Some(part) = expr.child_at(&ancestor.step) else { break };
         expr = part;
         path.push(ancestor.step.clone());
     }
@@ -83,12 +86,12 @@ fn input_info(
         _ => values::values_for_comparison(program.project.files, None, None).unwrap_or_default(),
     };
     let received = stacks.iter().map(|stack| {
-        let snapshot = stack.placeless_snapshot();
-        (stack.name().to_owned(), sent_to(input_group, &path, &snapshot).cloned())
+        let snapshot = stack.snapshot_without_locations();
+        (stack.name().to_owned(), value_in_snapshot(input_group, &path, &snapshot).cloned())
     });
     let name =
         if path.is_empty() { input_group.describe(&[]).replace('`', "") } else { path_text(&path) };
-    Some(InputFacts { name, ty, received: received.collect() })
+    Some(InputInfo { name, type_description: ty, received: received.collect() })
 }
 
 /// Returns the innermost input group at `offset`. A cursor on a map key, such as the name of an
@@ -98,7 +101,7 @@ fn innermost_input_group<'p, 'a>(
     offset: usize,
 ) -> Option<&'p InputGroup<'a>> {
     let cursor = Cursor::find(program.project.program.root(), offset)?;
-    let value = cursor.ancestors.last().and_then(|last| last.step.child(last.node))?.span;
+    let value = cursor.ancestors.last().and_then(|last| last.step.select_node(last.node))?.span;
     let input_groups = program
         .input_groups
         .iter()
@@ -111,10 +114,10 @@ fn innermost_input_group<'p, 'a>(
 }
 
 fn describe_type(typed: Typed<'_>) -> String {
-    let sentence = format!("{} {}", typed.schema_source.takes(), typed.ty.describe());
+    let sentence = format!("{} {}", typed.schema_source.expectation_prefix(), typed.ty.describe());
     match typed.ty {
         FieldType::Enum(_) => {
-            format!("{sentence}, one of {}", list(&listed_values(typed.ty)))
+            format!("{sentence}, one of {}", join_names(&listed_values(typed.ty)))
         }
         _ => sentence,
     }

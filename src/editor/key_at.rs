@@ -29,12 +29,12 @@ pub(super) fn key_at<'s, 'a>(
                 return Some(KeyAt {
                     key_path: site.first.key_path.clone(),
                     site: Some(site),
-                    span: project.program.at(span).span,
+                    span: project.program.locate(span).span,
                 });
             }
         }
     }
-    let settings = project.stacks.iter().flat_map(|stack| &stack.settings);
+    let settings = project.stacks.iter().flat_map(|stack| &stack.entries);
     let settings =
         settings.map(|(key, setting)| (KeyPath::whole(key), setting.file, setting.entry));
     let declared = project.declarations.iter().filter_map(|declaration| {
@@ -47,5 +47,5 @@ pub(super) fn key_at<'s, 'a>(
     };
     let (key_path, file, entry) = settings.chain(declared).find(is_under_cursor)?;
     let site = analysis.sites().find(|site| site.first.key_path == key_path);
-    Some(KeyAt { key_path, site, span: file.at(entry.key.span).span })
+    Some(KeyAt { key_path, site, span: file.locate(entry.key.span).span })
 }

@@ -19,7 +19,9 @@ fn describe_values(program: &Program<'_>, key_path: &KeyPath) -> String {
         let value = match project.lookup(stack, key_path) {
             Lookup::Missing => "(not set)".to_owned(),
             Lookup::Hidden(hidden) => format!("[{}]", hidden.name()),
-            Lookup::Written(written) if written.node.scalar().is_some() => secrets.show(&written),
+            Lookup::Written(written) if written.node.scalar().is_some() => {
+                secrets.display_as_written(&written)
+            }
             Lookup::Written(written) if written.node.mapping().is_some() => "a map".to_owned(),
             Lookup::Written(_) => "a list".to_owned(),
         };
@@ -42,13 +44,13 @@ impl Completion {
     /// Masks the values of keys that are secret in the saved files. The buffer alone is not enough,
     /// since the half-typed line may be the one that marks a key as secret.
     pub fn hide_saved_secrets(&mut self, saved: &Files) {
-        let program = Program::of_files(saved);
+        let program = Program::from_files(saved);
         let project = &program.project;
         let is_secret = |key_path: &KeyPath| {
-            project.is_declared_secret(&key_path.key) || project.stacks.iter().any(|stack| matches!(project.lookup(stack, key_path), Lookup::Written(written) if program.secrets().hides_part_of(&written)))
+            project.is_declared_secret(&key_path.key) || project.stacks.iter().any(|stack| matches!(project.lookup(stack, key_path), Lookup::Written(written) if program.secrets().contains_secret(&written)))
         };
         for choice in self.choices.iter_mut().filter(|choice| choice.kind == ChoiceKind::Key) {
-            if let Some(key_path) = project.key_path(&choice.label)
+            if let Some(key_path) = project.parse_key_path(&choice.label)
                 && is_secret(&key_path)
             {
                 choice.detail = Some(describe_values(&program, &key_path));

@@ -1,7 +1,7 @@
 //! Lists every place where a project's files name a symbol. Navigation and rename use this list.
 
 use crate::config::{Declaration, File, Key, Project, inline_config};
-use crate::program::{Alias, Item, OPENER, ParameterId, Program, Reference, Target};
+use crate::program::{Alias, Item, PLACEHOLDER_PREFIX, ParameterId, Program, Reference, Target};
 use crate::text::{Location, Span};
 use crate::yaml::Node;
 use std::path::Path;
@@ -36,7 +36,7 @@ impl Symbol {
             Self::Item(Item::Variable(id)) => program.variable_alias(*id),
             _ => None,
         };
-        alias.filter(|alias| alias.declaration.is_kept)
+        alias.filter(|alias| alias.declaration.is_generated)
     }
 
     /// Maps a generated binding to its key (`portText` to `port`), since users think of the two as
@@ -72,7 +72,7 @@ impl Mention<'_> {
 
     /// Returns the location of the whole scalar or reference.
     pub fn place(&self) -> Location {
-        self.file.at(match self.kind {
+        self.file.locate(match self.kind {
             MentionKind::Definition(node)
             | MentionKind::EntryName(node)
             | MentionKind::AliasTarget(node) => node.span,
@@ -83,7 +83,8 @@ impl Mention<'_> {
     /// Returns the location of the name alone, such as the `db` in `${db.port}`.
     pub fn name_location(&self, program: &Program<'_>) -> Location {
         let mut place = self.place();
-        if let Some(span) = find_name(place.span.of(&place.source.text), self.symbol.name(program))
+        if let Some(span) =
+            find_name(place.span.slice(&place.source.text), self.symbol.name(program))
         {
             place.span = span.shifted(place.span.start);
         }
@@ -98,12 +99,13 @@ impl Mention<'_> {
 
 /// Returns the span of `name` in text such as `shop:name` or `${name.field}`.
 pub(super) fn find_name(spelling: &str, name: &str) -> Option<Span> {
-    let skipped = if spelling.starts_with(OPENER) { OPENER.len() } else { 0 };
+    let skipped =
+        if spelling.starts_with(PLACEHOLDER_PREFIX) { PLACEHOLDER_PREFIX.len() } else { 0 };
     let mut spans =
         spelling.match_indices(name).map(|(start, _)| Span::new(start, start + name.len()));
     spans.find(|span| {
-        let before = Span::new(0, span.start).of(spelling).chars().next_back();
-        let after = Span::new(span.end, spelling.len()).of(spelling).chars().next();
+        let before = Span::new(0, span.start).slice(spelling).chars().next_back();
+        let after = Span::new(span.end, spelling.len()).slice(spelling).chars().next();
         span.start >= skipped
             && before.is_none_or(|ch| "{:\"' ".contains(ch))
             && after.is_none_or(|ch| "}.[|>\"' ".contains(ch))
@@ -129,7 +131,7 @@ pub(super) fn mentions<'a>(program: &'a Program<'a>) -> Vec<Mention<'a>> {
     let aliases = program
         .parameters
         .with_ids()
-        .filter(|(_, parameter)| parameter.declaration.alias_of().is_some());
+        .filter(|(_, parameter)| parameter.declaration.aliased_key().is_some());
     let aliases =
         aliases.map(|(id, parameter)| (Symbol::Alias(id), &parameter.declaration.entry.key));
     let variables = program
@@ -170,8 +172,10 @@ fn mentions_in_declaration<'a>(
     declaration: &Declaration<'a>,
 ) -> Vec<Mention<'a>> {
     let Some(key_path) = project.key_path_of(declaration) else { return Vec::new() };
-    let definition =
-        declaration.alias_of().is_none().then_some(MentionKind::Definition(&declaration.entry.key));
+    let definition = declaration
+        .aliased_key()
+        .is_none()
+        .then_some(MentionKind::Definition(&declaration.entry.key));
     let target = declaration.attribute("name").filter(|_| !declaration.is_read_by_cli());
     let kinds = definition.into_iter().chain(target.map(MentionKind::AliasTarget));
     let mention =
@@ -182,13 +186,13 @@ fn mentions_in_declaration<'a>(
 /// Returns the keys under `pyamlfix.types`, and under `template.config` (`pulumi new`'s prompts).
 fn mentions_in_types_and_template<'a>(project: &Project<'a>) -> Vec<Mention<'a>> {
     let project_file = &project.files.project;
-    let pinned = project.own_blocks().map(|(file, block)| (file, block.get("types")));
+    let pinned = project.pyamlfix_blocks().map(|(file, block)| (file, block.get("types")));
     let template =
         project_file.root().get("template").map(|block| (project_file, block.get("config")));
     let mut found = Vec::new();
     for (file, map) in pinned.chain(template) {
         found.extend(map.into_iter().flat_map(Node::entries).filter_map(|(spelling, entry)| {
-            let symbol = Symbol::Key(project.key_path(spelling)?.key);
+            let symbol = Symbol::Key(project.parse_key_path(spelling)?.key);
             Some(Mention { symbol, file, kind: MentionKind::EntryName(&entry.key) })
         }));
     }
@@ -199,7 +203,7 @@ fn mentions_in_types_and_template<'a>(project: &Project<'a>) -> Vec<Mention<'a>>
 fn referenced_symbol(program: &Program<'_>, reference: &Reference<'_>) -> Option<Symbol> {
     match program.targets(&reference.candidates).next()? {
         Target::Key(key) => Some(Symbol::Key(key.clone())),
-        Target::Parameter(id) if program.parameters[id].declaration.alias_of().is_some() => {
+        Target::Parameter(id) if program.parameters[id].declaration.aliased_key().is_some() => {
             Some(Symbol::Alias(id))
         }
         Target::Parameter(_) => reference.candidates.key().cloned().map(Symbol::Key),

@@ -22,7 +22,7 @@ mod suggestion;
 pub(crate) use choice::{Choice, ChoiceKind};
 pub(crate) use complete::completions;
 pub(crate) use half_typed::make_parseable;
-pub(crate) use hover::{Hovered, InputFacts, hover};
+pub(crate) use hover::{HoverInfo, InputInfo, hover};
 pub(crate) use navigate::{OutlineItem, OutlineKind, definitions, name_at, outline, references};
 pub(crate) use quick_fix::{quick_fix_for_load_error, quick_fixes};
 pub(crate) use rename::rename;

@@ -38,7 +38,7 @@ fn nested_field_location(
     reference.path.first()?;
     let (project, name) = (&program.project, definition.file.stack_name()?);
     let stack = project.stacks.iter().find(|stack| stack.name == Some(name))?;
-    Some(project.lookup(stack, &KeyPath::whole(key).join(&reference.path)).written()?.place())
+    Some(project.lookup(stack, &KeyPath::whole(key).join(&reference.path)).written_value()?.place())
 }
 
 /// A place that names a key, a variable or a resource.
@@ -97,7 +97,7 @@ pub(crate) struct OutlineItem {
 
 /// Lists the project's keys, variables, resources and outputs in file order, omitting bindings.
 pub(crate) fn outline(files: &Files) -> Vec<OutlineItem> {
-    files.parts().iter().flat_map(|part| outline_of_program(part)).collect()
+    files.split_by_component().iter().flat_map(|part| outline_of_program(part)).collect()
 }
 
 fn outline_of_program(files: &Files) -> Vec<OutlineItem> {
@@ -115,7 +115,7 @@ fn outline_of_program(files: &Files) -> Vec<OutlineItem> {
         detail: None,
     }));
     items.retain(|item| !item.name.trim().is_empty());
-    items.sort_by(|one, other| one.place.order().cmp(&other.place.order()));
+    items.sort_by(|one, other| one.place.sort_key().cmp(&other.place.sort_key()));
     items
 }
 
@@ -126,7 +126,7 @@ fn outline_item(program: &Program<'_>, definition: &Mention<'_>) -> OutlineItem 
         Symbol::Item(Item::Resource(id)) => (OutlineKind::Resource, program.resources[id].token),
     };
     let name = match &definition.symbol {
-        Symbol::Key(key) => key.short(program.project.name),
+        Symbol::Key(key) => key.short_name(program.project.name),
         other => other.name(program),
     };
     OutlineItem {

@@ -3,10 +3,10 @@
 use super::suggestion::apply_suggestion;
 use crate::config::{File, Files};
 use crate::diagnostic::{Assumption, Finding, Safety};
-use crate::engine::failures;
+use crate::engine::failures_by_stack;
 use crate::engine::read;
 use crate::engine::redact;
-use crate::engine::{add_fix_status, every_fix, lints, select_lint_fixes};
+use crate::engine::{add_fix_status, all_fixes_policy, run_lints, select_lint_fixes};
 use crate::infer::{Analysis, Assumptions};
 use crate::lint::{BindingPolicy, Lint};
 use crate::program::Program;
@@ -25,7 +25,11 @@ pub(crate) struct QuickFix {
 
 /// Returns the fixes for the findings that overlap `selection` in the file at `path`.
 pub(crate) fn quick_fixes(files: &Files, path: &Path, selection: Span) -> Vec<QuickFix> {
-    files.parts().iter().flat_map(|part| fixes_in_program(part, path, selection)).collect()
+    files
+        .split_by_component()
+        .iter()
+        .flat_map(|part| fixes_in_program(part, path, selection))
+        .collect()
 }
 
 fn overlaps(Finding { place, .. }: &Finding, path: &Path, selection: Span) -> bool {
@@ -57,8 +61,8 @@ fn fixes_in_program(files: &Files, path: &Path, selection: Span) -> Vec<QuickFix
     let (Ok(program), Some(file)) = (read::program(files, None), files.find(path)) else {
         return Vec::new();
     };
-    let analysis = Analysis::of(&program, None);
-    let lints = lints(&analysis, BindingPolicy::Hidden);
+    let analysis = Analysis::for_selected_stacks(&program, None);
+    let lints = run_lints(&analysis, BindingPolicy::HiddenValues);
     let is_selected = |lint: &&Lint| overlaps(&lint.finding, path, selection);
     let may_have_a_fix =
         |lint: &&Lint| !lint.proposals.is_empty() || lint.finding.suggestion().is_some();
@@ -86,17 +90,19 @@ fn proven_fix<'a>(analysis: &Analysis<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) ->
     let to_quote: Vec<_> = lint
         .proposals
         .iter()
-        .flat_map(|proposal| &proposal.once_quoted)
+        .flat_map(|proposal| &proposal.required_quotes)
         .map(|written| written.place())
         .collect();
-    let is_prerequisite =
-        |other: &&Lint| to_quote.iter().any(|place| place.order() == other.finding.place.order());
+    let is_prerequisite = |other: &&Lint| {
+        to_quote.iter().any(|place| place.sort_key() == other.finding.place.sort_key())
+    };
     let group: Vec<Lint> =
         std::iter::once(lint).chain(all.iter().filter(is_prerequisite)).cloned().collect();
-    let selected = select_lint_fixes(analysis, &group, every_fix(lint.proposals.first()?.stage));
-    let status = selected.statuses.into_iter().next().filter(|status| status.kept.is_some())?;
+    let selected =
+        select_lint_fixes(analysis, &group, all_fixes_policy(lint.proposals.first()?.stage));
+    let status = selected.statuses.into_iter().next().filter(|status| status.accepted.is_some())?;
     let (before, after) = (analysis.program.project.files, selected.edited?);
-    let edited = before.changed_in(&after);
+    let edited = before.changed_files(&after);
     let mut finding = lint.finding.clone();
     add_fix_status(&mut finding, status);
 
@@ -111,6 +117,6 @@ fn passes_proof(program: &Program<'_>, file: &File, fix: &QuickFix) -> bool {
         .map(|source| File::parse(file.role.clone(), source.with_text(source.text.clone())));
     let Ok(edited) = parsed.collect() else { return false };
     let assumptions = Assumptions::default();
-    let proof = EditProof::new(ProofGoal::Repaired, &assumptions, failures);
+    let proof = EditProof::new(ProofGoal::StillDeploys, &assumptions, failures_by_stack);
     proof.prove(program, &program.project.files.with_edited(edited), |_, _, _| ()).is_ok()
 }

@@ -4,13 +4,13 @@ use super::mention::{Mention, MentionKind, Symbol, find_name, mentions};
 use super::rename_checks::{check_rename, is_name_taken};
 use crate::bind::{Change, Purpose, Replacement, Rewrite};
 use crate::config::{Files, Key, Layout};
-use crate::engine::failures;
+use crate::engine::failures_by_stack;
 use crate::engine::read;
 use crate::infer::Assumptions;
 use crate::program::{Binding, Item, Program, Repair, Resource};
 use crate::proof::{EditProof, ProofGoal};
 use crate::text::{Edit, Source, splice};
-use crate::yaml::{Addition, Value};
+use crate::yaml::{NewEntry, Value};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -24,7 +24,7 @@ pub(crate) fn rename(
 ) -> Result<Vec<Arc<Source>>, String> {
     let program =
         read::program(files, None).map_err(|_| "the program cannot be read".to_owned())?;
-    if Layout::read(&files.project).has_unseen_program(files) {
+    if Layout::read(&files.project).has_opaque_program(files) {
         return Err(
             "the program is in another language or comes from another compiler, so pyamlfix cannot find every use of this name".to_owned()
         );
@@ -61,15 +61,15 @@ pub(crate) fn rename(
     if let Symbol::Key(old) = &symbol {
         after.renamed_key = Key::parse(name, old.namespace()).map(|new| [old.clone(), new]);
     }
-    EditProof::new(ProofGoal::Identical, &Assumptions::default(), failures)
+    EditProof::new(ProofGoal::Identical, &Assumptions::default(), failures_by_stack)
         .prove(&program, &after, |_, _, _| ())
         .map_err(|rejection| rejection.explain(&program))?;
     let edited: Vec<Arc<Source>> =
-        files.changed_in(&after).map(|(_, new)| new.source.clone()).collect();
+        files.changed_files(&after).map(|(_, new)| new.source.clone()).collect();
     match edited.iter().find(|source| files.excluded.contains(&source.path)) {
         Some(source) => Err(format!(
             "{} also uses this name, but pyamlfix's settings exclude that file",
-            source.name()
+            source.file_name()
         )),
         None => Ok(edited),
     }
@@ -86,8 +86,8 @@ fn new_binding_names(
     let new_name = |symbol: &Symbol| {
         let alias = symbol.binding_alias(program).filter(|alias| alias.key == *key)?;
         let old = symbol.name(program);
-        let binding = Binding::named(old, &alias)?;
-        let suffix = [key.name(), key.full()]
+        let binding = Binding::from_generated_name(old, &alias)?;
+        let suffix = [key.name(), key.full_name()]
             .iter()
             .find_map(|spelling| old.strip_prefix(&binding.name(spelling)))?;
         let first_choice = binding.name(name) + suffix;
@@ -107,9 +107,13 @@ fn new_binding_names(
 fn preserve_urn<'a>(rewrite: &mut Rewrite<'a>, resource: &Resource<'a>) {
     let name = Value::string(resource.name.text().unwrap_or_default());
     match resource.node.field("name") {
-        None => rewrite.add_entry(resource.node, Addition::new("name", name)),
+        None => rewrite.add_entry(resource.node, NewEntry::new("name", name)),
         Some(empty) if empty.text() == Some("") => {
-            rewrite.apply(&[Change::Respell(rewrite.program.project.program, empty.clone(), name)]);
+            rewrite.apply(&[Change::ReplaceNode(
+                rewrite.program.project.program,
+                empty.clone(),
+                name,
+            )]);
         }
         Some(_) => {}
     }

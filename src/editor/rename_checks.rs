@@ -30,7 +30,7 @@ pub(super) fn is_name_taken(
     name: &str,
 ) -> bool {
     let has_name = |mention: &Mention| match &mention.symbol {
-        Symbol::Key(key) if program.is_providers_setting(key) => false,
+        Symbol::Key(key) if program.is_provider_setting(key) => false,
         symbol => symbol.name(program) == name,
     };
     name == "pulumi" || all_mentions.iter().any(has_name)
@@ -63,7 +63,7 @@ fn check_resource(resource: &Resource<'_>) -> Result<(), String> {
     let stack_name =
         resource.node.field("properties").and_then(|properties| properties.get("name"));
     let is_name_in_urn = resource.urn_name().span == resource.name.span;
-    if resource.is_a_stack_reference() && stack_name.is_none() {
+    if resource.is_stack_reference() && stack_name.is_none() {
         Err("this resource's name says which stack is read; copy it to `properties.name` first"
             .to_owned())
     } else if is_name_in_urn && resource.name.text().is_some_and(|name| name.contains('$')) {
@@ -81,7 +81,7 @@ fn check_key(program: &Program<'_>, all_mentions: &[Mention<'_>], key: &Key) -> 
         matches!(mention.kind, MentionKind::Reference(_))
             && mention.symbol.resolve_binding(program) == Symbol::Key(key.clone())
     };
-    let may_be_for_a_plugin = !key.is_of(project.name) || project.has_own_plugins();
+    let may_be_for_a_plugin = !key.is_in_project(project.name) || project.has_custom_plugins();
     Err(if project.shape == Shape::Component {
         "the programs that use this component set the input by its name".to_owned()
     } else if program.may_configure_provider(key) {
@@ -103,8 +103,9 @@ fn check_key(program: &Program<'_>, all_mentions: &[Mention<'_>], key: &Key) -> 
 /// True if an ESC environment may supply some of the key's value. The stack's own value overrides
 /// the environment's, unless it is a map, in which case the two are merged.
 fn esc_may_set(stack: &Stack<'_>, key: &Key) -> bool {
-    let own = stack.settings.get(key).map(|setting| &setting.entry.value);
-    stack.environment && own.is_none_or(|value| value.mapping().is_some() && !is_secret(value))
+    let own = stack.entries.get(key).map(|setting| &setting.entry.value);
+    stack.may_have_esc_values
+        && own.is_none_or(|value| value.mapping().is_some() && !is_secret(value))
 }
 
 /// True if the stack's `environment` block may read the key, as `${pulumiConfig.port}` does.
@@ -116,7 +117,7 @@ fn esc_may_read(stack: &Stack<'_>, key: &Key) -> bool {
     stack
         .file
         .and_then(|file| file.root().get("environment"))
-        .is_some_and(|block| block.holds(&refers_to_key))
+        .is_some_and(|block| block.any_node(&refers_to_key))
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use crate::yaml::{load, quote};
 pub(super) fn apply_suggestion(source: &Source, finding: &Finding) -> Option<Source> {
     let span = finding.place.span;
     let Edit { span: inner, text } =
-        replace_closest_word(span.of(&source.text), finding.suggestion()?)?;
+        replace_closest_word(span.slice(&source.text), finding.suggestion()?)?;
     let edited = splice(&source.text, vec![Edit::new(inner.shifted(span.start), text)])?;
     load(&edited, false).is_ok().then(|| source.with_text(edited))
 }
@@ -29,9 +29,9 @@ fn replace_closest_word(written: &str, intended: &str) -> Option<Edit> {
         words.push(Span::new(start, start + piece.trim_end_matches(|ch| !is_in_word(ch)).len()));
         start += piece.len();
     }
-    words.retain(|word| word.start < word.end && word.of(written) != intended);
+    words.retain(|word| word.start < word.end && word.slice(written) != intended);
     let distance = |word: &Span| {
-        strsim::osa_distance(&word.of(written).to_lowercase(), &intended.to_lowercase())
+        strsim::osa_distance(&word.slice(written).to_lowercase(), &intended.to_lowercase())
     };
     Some(Edit::new(words.into_iter().min_by_key(distance)?, intended))
 }

@@ -1,7 +1,7 @@
 //! Finds the deployed values that an edit changes. `fix`, `init` and the default command list them.
 
 use super::deployed::with_deployment;
-use super::{Fixed, read};
+use super::{FixResult, read};
 use crate::config::{Files, Stack};
 use crate::eval::{Evaluation, evaluate};
 use crate::infer::{Assumptions, IntendedInputs, TypeResolver};
@@ -25,16 +25,17 @@ pub(crate) struct ValueTransition {
     pub after: String,
 }
 
-impl Fixed {
+impl FixResult {
     /// Lists the inputs whose deployed value the fixes change, in this project and in the projects
     /// that share its files.
     pub fn changed_values(&self, original: &Files) -> Vec<ChangedValues> {
-        if original.changed_in(&self.files).next().is_none()
+        if original.changed_files(&self.files).next().is_none()
             && original.is_rendered() == self.files.is_rendered()
         {
             return Vec::new();
         }
-        let (old_parts, new_parts) = (original.parts(), self.files.parts());
+        let (old_parts, new_parts) =
+            (original.split_by_component(), self.files.split_by_component());
         let mut changes = Vec::from_iter(
             old_parts
                 .iter()
@@ -92,7 +93,7 @@ fn changes_on_stack<'a>(
     (before, old): (&'a Program<'a>, &'a Stack<'a>),
     (after, new): (&'a Program<'a>, &'a Stack<'a>),
 ) -> Vec<ValueChange> {
-    let release = before.shown_release();
+    let release = before.display_release();
     let deployed = with_deployment(before, old, release, |old| {
         with_deployment(after, new, release, |new| value_changes(old, new))
     });
@@ -103,11 +104,11 @@ fn changes_on_stack<'a>(
 
 /// Returns what a stack would receive if no error blocked `render` or the hook.
 fn evaluate_ignoring_errors<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Evaluation<'a> {
-    let mut evaluation = evaluate(program, stack, program.shown_release());
-    if program.project.shape.is_resolved() {
-        let types = TypeResolver::on(&program.project, [stack]);
+    let mut evaluation = evaluate(program, stack, program.display_release());
+    if program.project.shape.is_preprocessed() {
+        let types = TypeResolver::for_stacks(&program.project, [stack]);
         evaluation.received =
-            IntendedInputs::of(&evaluation, &types, &Assumptions::default()).received;
+            IntendedInputs::compute(&evaluation, &types, &Assumptions::default()).received;
     }
     evaluation
 }

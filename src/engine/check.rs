@@ -1,20 +1,20 @@
 //! The `check` command: runs every rule, and uses the proof to label each fix as safe, unsafe or
 //! withheld.
 
-use super::deployed::failures;
+use super::deployed::failures_by_stack;
 use super::{Outcome, read};
 use crate::config::{Files, Shape};
 use crate::diagnostic::{Finding, Safety, Severity};
 use crate::infer::Analysis;
-use crate::lint::{self, BindingPolicy, Context, Keys, Lint};
-use crate::plan::{FixSelection, FixStatus, Policy, Proposal, Stage, select_fixes};
+use crate::lint::{self, BindingPolicy, Context, Lint, ListedKeys};
+use crate::plan::{FixPolicy, FixSelection, FixStatus, Proposal, Stage, select_fixes};
 use crate::program::Program;
 use crate::render;
 use foldhash::{HashMap, HashSet};
 
 /// Checks the named stack, or every stack if `stack` is `None`.
 pub(crate) fn check(files: &Files, stack: Option<&str>) -> Outcome {
-    check_with(files, stack, BindingPolicy::Hidden)
+    check_with(files, stack, BindingPolicy::HiddenValues)
 }
 
 /// Runs the default command's check before a deployment. An error that does not affect the next
@@ -31,9 +31,9 @@ pub(crate) fn pre_deploy_check(files: &Files, stack: Option<&str>) -> Outcome {
 fn check_with(files: &Files, stack: Option<&str>, binding_policy: BindingPolicy) -> Outcome {
     let mut outcome = Outcome::default();
     files
-        .parts()
+        .split_by_component()
         .iter()
-        .for_each(|part| outcome.absorb(check_program(part, stack, binding_policy)));
+        .for_each(|part| outcome.merge(check_program(part, stack, binding_policy)));
     outcome
 }
 
@@ -42,29 +42,32 @@ fn check_program(files: &Files, stack: Option<&str>, binding_policy: BindingPoli
         Ok(program) => program,
         Err(error) => return error.into(),
     };
-    let analysis = Analysis::of(&program, stack);
-    let (context, lints) = (Context::new(&analysis), lints(&analysis, binding_policy));
+    let analysis = Analysis::for_selected_stacks(&program, stack);
+    let (context, lints) = (Context::new(&analysis), run_lints(&analysis, binding_policy));
     let findings = if lints.iter().all(|lint| lint.proposals.is_empty()) {
         lints.into_iter().map(|lint| lint.finding).collect()
-    } else if context.is_partial() {
+    } else if context.omits_some_stacks() {
         with_fix_status_on_every_stack(&program, lints, binding_policy)
     } else {
         with_fix_status(&analysis, &lints)
     };
-    Outcome::new(&program, findings, lint::not_checked(&context, Keys::All))
+    Outcome::new(&program, findings, lint::list_hidden_values(&context, ListedKeys::All))
 }
 
 /// Runs every rule, and drops the lints that ignore comments silence.
-pub(crate) fn lints<'a>(analysis: &Analysis<'a>, binding_policy: BindingPolicy) -> Vec<Lint<'a>> {
-    let context = Context::new(analysis).with_at_least(binding_policy);
+pub(crate) fn run_lints<'a>(
+    analysis: &Analysis<'a>,
+    binding_policy: BindingPolicy,
+) -> Vec<Lint<'a>> {
+    let context = Context::new(analysis).with_min_binding_policy(binding_policy);
     let mut lints = lint::check(&context);
     lints.extend(failures_on_oldest_release(analysis, &lints));
-    lints.extend(render::findings(analysis).into_iter().map(Lint::from));
+    lints.extend(render::lint_by_rendering(analysis).into_iter().map(Lint::from));
     // Report unused ignore comments only if all stacks were checked: another stack may need them.
-    if context.is_partial() {
+    if context.omits_some_stacks() {
         lint::silence(context.project, lints)
     } else {
-        lint::silence_and_report(context.project, lints)
+        lint::silence_and_report_unused(context.project, lints)
     }
 }
 
@@ -73,17 +76,17 @@ pub(crate) fn lints<'a>(analysis: &Analysis<'a>, binding_policy: BindingPolicy) 
 /// plain projects, since in the other shapes Pulumi does not read the source as written.
 fn failures_on_oldest_release<'a>(analysis: &Analysis<'a>, existing: &[Lint<'a>]) -> Vec<Lint<'a>> {
     let project = &analysis.program.project;
-    if project.releases.stated_and_different().is_none() || project.shape != Shape::Plain {
+    if project.releases.oldest_if_different().is_none() || project.shape != Shape::Plain {
         return Vec::new();
     }
-    let oldest = analysis.under_the_oldest_release();
+    let oldest = analysis.on_oldest_release();
     let reported: HashSet<_> = existing
         .iter()
         .filter(|lint| lint.finding.is_error())
-        .map(|lint| lint.finding.place.order())
+        .map(|lint| lint.finding.place.sort_key())
         .collect();
     let mut lints = lint::check_failures(&Context::new(oldest));
-    lints.retain(|lint| !reported.contains(&lint.finding.place.order()));
+    lints.retain(|lint| !reported.contains(&lint.finding.place.sort_key()));
     for lint in &mut lints {
         lint.finding.message += &format!(", under Pulumi {}", oldest.release);
     }
@@ -94,15 +97,15 @@ fn failures_on_oldest_release<'a>(analysis: &Analysis<'a>, existing: &[Lint<'a>]
 pub(crate) fn select_lint_fixes<'l, 'a>(
     analysis: &Analysis<'a>,
     lints: &'l [Lint<'a>],
-    policy: Policy<'_>,
+    policy: FixPolicy<'_>,
 ) -> FixSelection<'l, 'a> {
     let fixes: Vec<&[Proposal]> = lints.iter().map(|lint| &lint.proposals[..]).collect();
     select_fixes(analysis, &fixes, policy)
 }
 
 /// Returns a policy that allows every fix of a stage, safe or unsafe, in any file.
-pub(crate) fn every_fix(stage: Stage) -> Policy<'static> {
-    Policy { up_to: Safety::Unsafe, only: None, stage, failures }
+pub(crate) fn all_fixes_policy(stage: Stage) -> FixPolicy<'static> {
+    FixPolicy { max_safety: Safety::Unsafe, only_file: None, stage, failures: failures_by_stack }
 }
 
 /// Returns the lints' findings, each marked with whether its fix is safe, unsafe or withheld.
@@ -111,7 +114,7 @@ pub(super) fn with_fix_status<'a>(analysis: &Analysis<'a>, lints: &[Lint<'a>]) -
     for stage in Stage::ALL {
         add_fix_statuses(
             &mut findings,
-            select_lint_fixes(analysis, lints, every_fix(stage)).statuses,
+            select_lint_fixes(analysis, lints, all_fixes_policy(stage)).statuses,
         );
     }
     findings
@@ -129,12 +132,12 @@ fn with_fix_status_on_every_stack<'a>(
     partial: Vec<Lint<'a>>,
     binding_policy: BindingPolicy,
 ) -> Vec<Finding> {
-    let analysis = Analysis::of(program, None);
-    let all = with_fix_status(&analysis, &lints(&analysis, binding_policy));
+    let analysis = Analysis::for_selected_stacks(program, None);
+    let all = with_fix_status(&analysis, &run_lints(&analysis, binding_policy));
     let all: HashMap<_, &Finding> =
-        all.iter().map(|finding| ((finding.rule, finding.place.order()), finding)).collect();
+        all.iter().map(|finding| ((finding.rule, finding.place.sort_key()), finding)).collect();
     let findings = partial.into_iter().map(|Lint { finding, proposals, .. }| {
-        match all.get(&(finding.rule, finding.place.order())) {
+        match all.get(&(finding.rule, finding.place.sort_key())) {
             Some(full) if !proposals.is_empty() => Finding {
                 fix: full.fix,
                 withheld: full.withheld.clone(),
@@ -152,7 +155,7 @@ fn with_fix_status_on_every_stack<'a>(
 /// edit.
 pub(crate) fn add_fix_status(
     finding: &mut Finding,
-    FixStatus { kept, violation }: FixStatus<'_, '_>,
+    FixStatus { accepted: kept, rejection_reason: violation }: FixStatus<'_, '_>,
 ) {
     finding.fix = finding.fix.or(kept.map(|(_, safety)| safety));
     if let Some(reason) = violation
@@ -187,7 +190,8 @@ mod tests {
 
     #[test]
     fn releases_before_one_that_stops_guessing_are_still_checked() {
-        let made_up = Release { minor: 999, typing: TypeGuessing::AsText, ..Release::CURRENT };
+        let made_up =
+            Release { minor: 999, type_guessing: TypeGuessing::AsText, ..Release::CURRENT };
         assert_eq!(rules_reported_with(made_up, "3.277"), ["retyped-reference", "unbound-value"]);
         assert_eq!(rules_reported_with(made_up, "3.999"), [""; 0]);
         let before_the_current_one = Release { minor: 250, ..made_up };

@@ -6,7 +6,7 @@ use crate::config::{Files, Release, Shape, Stack};
 use crate::diagnostic::Finding;
 use crate::eval::{Evaluation, FailureCause, evaluate};
 use crate::program::Program;
-use crate::render::{Destination, resolve};
+use crate::render::{Destination, resolve_for_stack};
 
 /// Returns the files that Pulumi would read for one stack of a hooked or rendered project, or the
 /// errors that would make `render` or the hook fail.
@@ -15,12 +15,12 @@ pub(super) fn preprocessed_files<'a>(
     stack: &'a Stack<'a>,
 ) -> Result<Files, Vec<Finding>> {
     let destination = Destination::for_inspection(source.project.shape);
-    let resolved = resolve(source, stack, destination);
+    let resolved = resolve_for_stack(source, stack, destination);
     let Some(output) = resolved.output else {
         let findings = Outcome::new(source, resolved.findings, Vec::new()).findings;
         return Err(findings.into_iter().filter(Finding::is_error).collect());
     };
-    Ok(destination.files(&source.project, output))
+    Ok(destination.files_with_output(&source.project, output))
 }
 
 /// Evaluates the program that Pulumi runs on a stack, and passes the result to `inspect`. It uses a
@@ -49,13 +49,13 @@ pub(super) fn with_deployment<'a, T>(
 
 /// Returns, for each stack, the first reason why its deployment would fail, if any. A missing key
 /// does not count, since `--config` may still supply it.
-pub(crate) fn failures(program: &Program<'_>) -> Vec<Option<String>> {
+pub(crate) fn failures_by_stack(program: &Program<'_>) -> Vec<Option<String>> {
     let first_failure = |evaluation: &Evaluation<'_>| {
         let failure = evaluation
             .failures
             .iter()
-            .find(|failure| failure.is_fatal() && failure.cause != FailureCause::Missing)?;
-        Some(failure.shown_reason(&mut evaluation.program.excerpts()))
+            .find(|failure| failure.is_fatal() && failure.cause != FailureCause::MissingValue)?;
+        Some(failure.masked_message(&mut evaluation.program.excerpts()))
     };
     let project = &program.project;
     crate::parallel::map(&project.stacks, program.references.len(), |stack| {

@@ -1,7 +1,7 @@
 //! Detects when fixes add a `configuration:` block, for which Pulumi prints a deprecation warning.
 
 use super::read;
-use crate::bind::{Form, Forms, Purpose, written_by_us};
+use crate::bind::{AliasForm, FormSelector, Purpose, generated_entries};
 use crate::config::Files;
 use std::collections::BTreeSet;
 
@@ -21,11 +21,12 @@ pub(super) fn remedies(before: &Files, after: &Files) -> BTreeSet<DeprecationRem
     };
     let program = (has_block(after) && !has_block(before)).then(|| read::program(after, None));
     let Some(Ok(program)) = program else { return BTreeSet::new() };
-    let forms = Forms::new(&program.project, Purpose::Source).on_a_newer_release();
-    let aliases = written_by_us(&program).into_iter().filter_map(|entry| entry.alias);
-    let remedies =
-        aliases.filter(|alias| Form::of_alias(alias) == Form::Deprecated).filter_map(|alias| {
-            Some(if forms.of(&alias.key, alias.primitive?) == Form::Deprecated {
+    let forms = FormSelector::new(&program.project, Purpose::Source).on_a_newer_release();
+    let aliases = generated_entries(&program).into_iter().filter_map(|entry| entry.alias);
+    let remedies = aliases
+        .filter(|alias| AliasForm::of_alias(alias) == AliasForm::Deprecated)
+        .filter_map(|alias| {
+            Some(if forms.best_form(&alias.key, alias.primitive?) == AliasForm::Deprecated {
                 DeprecationRemedy::UseHookedShape
             } else {
                 DeprecationRemedy::SetOldestVersion

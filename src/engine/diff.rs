@@ -6,8 +6,8 @@ use super::values::{StackValues, values_for_comparison};
 use crate::config::{Files, HiddenReason, KeyPath, Lookup, Stack, Step, is_secret};
 use crate::diagnostic::FatalError;
 use crate::eval::{Comparison, Config, Nested, Sides, find_differences};
-use crate::program::{InputGroup, Program, Reach};
-use crate::snapshot::{SECRET_HOLE, call_number, path_of};
+use crate::program::{DataFlow, InputGroup, Program};
+use crate::snapshot::{SECRET_MARKER_PREFIX, call_number, path_in_snapshot};
 use crate::text::{Location, OrderedSet};
 use crate::yaml::{Node, Value};
 use foldhash::HashMap;
@@ -55,11 +55,11 @@ impl DifferingKey {
 }
 
 /// Lists the differences between what the two named stacks would deploy.
-pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<StackDiff, FatalError> {
+pub(crate) fn diff_stacks(files: &Files, names: [&str; 2]) -> Result<StackDiff, FatalError> {
     read::refuse_plugin(files)?;
     let [first, second] = names.map(|name| -> Result<Value, FatalError> {
         let values = values_for_comparison(files, Some(name), None)?;
-        Ok(values.first().map_or(Value::Null, StackValues::placeless_snapshot))
+        Ok(values.first().map_or(Value::Null, StackValues::snapshot_without_locations))
     });
     let program = read::program(files, None)?;
     let differing = find_differences([Some(&first?), Some(&second?)], compare_leaves);
@@ -91,7 +91,8 @@ fn compare_leaves(path: &[Step], sides: Sides<'_, Value>) -> Comparison<(Vec<Ste
     let has_children = sides.iter().flatten().any(|value| !value.child_steps().is_empty());
     let differ_in_type =
         matches!(sides, [Some(one), Some(other)] if one.type_name() != other.type_name());
-    let is_masked = matches!(sides[0], Some(Value::String(text)) if text.contains(SECRET_HOLE));
+    let is_masked =
+        matches!(sides[0], Some(Value::String(text)) if text.contains(SECRET_MARKER_PREFIX));
     if has_children && !differ_in_type {
         Comparison::CompareChildren
     } else if sides[0] != sides[1] || is_masked {
@@ -111,14 +112,14 @@ struct KeyTracer<'a> {
 
 impl<'a> KeyTracer<'a> {
     fn new(program: &'a Program<'a>, stacks: [&'a Stack<'a>; 2]) -> Self {
-        let configs = stacks.map(|stack| Config::new(program, stack, program.shown_release()));
+        let configs = stacks.map(|stack| Config::new(program, stack, program.display_release()));
         Self {
             program,
             configs,
             input_groups: program
                 .input_groups
                 .iter()
-                .map(|input_group| (path_of(input_group), input_group))
+                .map(|input_group| (path_in_snapshot(input_group), input_group))
                 .collect(),
         }
     }
@@ -137,7 +138,7 @@ impl<'a> KeyTracer<'a> {
             [Step::Field(section), Step::Field(provider), Step::Field(name), rest @ ..]
                 if section == "providers" =>
             {
-                let key_path = self.program.project.key_path(&format!("{provider}:{name}"));
+                let key_path = self.program.project.parse_key_path(&format!("{provider}:{name}"));
                 return key_path.map(|key_path| key_path.join(rest)).into_iter().collect();
             }
             [Step::Field(section), Step::Field(label), ..] if section == "functions" => {
@@ -147,8 +148,8 @@ impl<'a> KeyTracer<'a> {
         }
         let mut splits = (1..=path.len().min(4)).map(|length| path.split_at(length));
         let found = splits.find_map(|(start, rest)| Some((self.input_groups.get(start)?, rest)));
-        let reached =
-            found.map(|(input_group, rest)| Reach::of_input(self.program, input_group, rest).keys);
+        let reached = found
+            .map(|(input_group, rest)| DataFlow::trace_input(self.program, input_group, rest).keys);
         reached.into_iter().flatten().map(|reached| reached.key_path).collect()
     }
 
@@ -161,12 +162,12 @@ impl<'a> KeyTracer<'a> {
             key_path
                 .path
                 .iter()
-                .try_fold(config.stored(&key_path.key), |value, step| value.part(step).cloned())
+                .try_fold(config.host_value(&key_path.key), |value, step| value.part(step).cloned())
         };
         let values = self.configs.each_ref().map(value);
         let is_same_text = match (&one, &other) {
             (Some((_, one)), Some((_, other))) => {
-                crate::config::literal(one) == crate::config::literal(other)
+                crate::config::literal_value(one) == crate::config::literal_value(other)
                     && one.text() == other.text()
             }
             (one, other) => one.is_none() && other.is_none(),
@@ -190,12 +191,12 @@ impl<'a> KeyTracer<'a> {
 /// Finds the node for a key path in the stack's own file, even if it is secret. If the path leads
 /// into a scalar or a ciphertext, returns that node.
 fn find_in_stack_file<'a>(config: &Config<'a>, key_path: &KeyPath) -> Option<(Location, &'a Node)> {
-    let setting = config.stack.settings.get(&key_path.key)?;
+    let setting = config.stack.entries.get(&key_path.key)?;
     let step_in = |node: &'a Node, step: &Step| {
-        if is_secret(node) || node.scalar().is_some() { Some(node) } else { step.child(node) }
+        if is_secret(node) || node.scalar().is_some() { Some(node) } else { step.select_node(node) }
     };
     let node = key_path.path.iter().try_fold(&setting.entry.value, step_in)?;
-    Some((setting.file.at(node.span), node))
+    Some((setting.file.locate(node.span), node))
 }
 
 fn key_source(config: &Config<'_>, key_path: &KeyPath) -> KeySource {
@@ -208,8 +209,8 @@ fn key_source(config: &Config<'_>, key_path: &KeyPath) -> KeySource {
         (None, Lookup::Hidden(HiddenReason::Secret | HiddenReason::Computed)) => {
             let declared = config
                 .project
-                .declared(&key_path.key)
-                .find_map(|declaration| Some(declaration.file.at(declaration.default()?.span)));
+                .declarations_of(&key_path.key)
+                .find_map(|declaration| Some(declaration.file.locate(declaration.default()?.span)));
             declared.map_or(KeySource::Missing, KeySource::Default)
         }
     }

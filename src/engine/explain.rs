@@ -6,8 +6,8 @@ use crate::config::{
     WrittenValue,
 };
 use crate::diagnostic::FatalError;
-use crate::eval::{Config, DeliveredValue, Marks, printed};
-use crate::infer::{Analysis, ExpectedType, UseSite, declared};
+use crate::eval::{Config, DeliveredValue, Marks, print_as_text};
+use crate::infer::{Analysis, ExpectedType, UseSite, find_declared_type};
 use crate::text::{Location, OrderedMap};
 use crate::yaml::Value;
 
@@ -33,7 +33,7 @@ pub(crate) struct Row {
 }
 
 /// The table for one key. A key that is used with two expected types gets two tables.
-pub(crate) struct Explained {
+pub(crate) struct KeyExplanation {
     pub key: String,
     pub expected_type: Option<ExpectedType>,
     pub uses: Vec<Location>,
@@ -54,21 +54,22 @@ pub(crate) fn explain(
     files: &Files,
     key: Option<&str>,
     stack: Option<&str>,
-) -> Result<Vec<Explained>, FatalError> {
+) -> Result<Vec<KeyExplanation>, FatalError> {
     let program = read::program(files, stack)?;
     let project = &program.project;
-    let analysis = Analysis::under(&program, project.selected(stack), program.shown_release());
+    let analysis =
+        Analysis::for_release(&program, project.select_stacks(stack), program.display_release());
     let mut groups: OrderedMap<SiteGroup, Vec<UseSite>> = OrderedMap::default();
 
     for site in analysis.sites() {
-        if program.is_part_of_a_secret(site.first.origin) {
+        if program.may_be_secret_text(site.first.origin) {
             continue;
         }
         let (key_path, type_context) = (site.first.key_path.clone(), site.first.type_context);
         let group = SiteGroup {
             key_path,
             ty: type_context.expected_type().map(|expected_type| expected_type.ty),
-            is_in_text: type_context.is_in_text(),
+            is_in_text: type_context.is_interpolated(),
         };
         groups.entry(group).or_default().push(site);
     }
@@ -78,7 +79,7 @@ pub(crate) fn explain(
     groups.extend(
         project.keys.iter().filter(|key| !used.contains(key)).map(KeyPath::whole).map(unused),
     );
-    if let Some(requested) = key.map(|key| project.key_path(key)) {
+    if let Some(requested) = key.map(|key| project.parse_key_path(key)) {
         let is_below = |key_path: &KeyPath| {
             requested.as_ref().is_some_and(|requested| {
                 key_path.key == requested.key && key_path.path.starts_with(&requested.path)
@@ -108,11 +109,11 @@ impl<'s, 'a> Explainer<'s, 'a> {
     }
 
     /// Builds one key's table. The first of `sites`, if any, decides the expected type.
-    pub fn explain(&self, key_path: &KeyPath, sites: &[UseSite<'_, 'a>]) -> Explained {
+    pub fn explain(&self, key_path: &KeyPath, sites: &[UseSite<'_, 'a>]) -> KeyExplanation {
         let program = self.analysis.program;
         let first = sites.first().copied();
-        let declared_type = || Some(declared(&program.project, key_path)?.expected_type);
-        Explained {
+        let declared_type = || Some(find_declared_type(&program.project, key_path)?.expected_type);
+        KeyExplanation {
             key: key_path.text(program.project.name),
             expected_type: first
                 .map_or_else(declared_type, |site| site.first.type_context.expected_type()),
@@ -125,13 +126,13 @@ impl<'s, 'a> Explainer<'s, 'a> {
 fn build_row(config: &Config<'_>, key_path: &KeyPath, site: Option<UseSite<'_, '_>>) -> Row {
     let stack = config.stack.name.map(str::to_owned);
     let absent = |cell: Cell| {
-        let from = config.stack.settings.get(&key_path.key).map(|setting| setting.place_of_key());
+        let from = config.stack.entries.get(&key_path.key).map(|setting| setting.place_of_key());
         Row { stack: stack.clone(), written: None, from, pulumi: cell.clone(), pyamlfix: cell }
     };
     let written = match config.lookup(key_path) {
         Lookup::Missing | Lookup::Hidden(HiddenReason::NoStack) => return absent(Cell::Missing),
         Lookup::Hidden(hidden) => return absent(Cell::Hidden(hidden)),
-        Lookup::Written(written) if config.masks(&written, key_path) => {
+        Lookup::Written(written) if config.is_masked(&written, key_path) => {
             return absent(Cell::Hidden(HiddenReason::Secret));
         }
         Lookup::Written(written) => written,
@@ -142,19 +143,19 @@ fn build_row(config: &Config<'_>, key_path: &KeyPath, site: Option<UseSite<'_, '
         Some(stack_use) if is_bound => stack_use.sent.clone(),
         _ => value_without_binding(config, key_path, &written),
     };
-    if site.is_some_and(|site| site.first.type_context.is_in_text()) {
-        pulumi_value = printed(&pulumi_value);
+    if site.is_some_and(|site| site.first.type_context.is_interpolated()) {
+        pulumi_value = print_as_text(&pulumi_value);
     }
     let pyamlfix = match stack_use {
-        Some(stack_use) if stack_use.problem().is_some() => Cell::Error,
-        _ if pulumi_value.is(Marks::TENTATIVE) => to_cell(&pulumi_value),
-        stack_use => {
-            to_cell(stack_use.and_then(|stack_use| stack_use.value()).unwrap_or(&pulumi_value))
-        }
+        Some(stack_use) if stack_use.conversion_error().is_some() => Cell::Error,
+        _ if pulumi_value.has_mark(Marks::OVERRIDABLE) => to_cell(&pulumi_value),
+        stack_use => to_cell(
+            stack_use.and_then(|stack_use| stack_use.intended_value()).unwrap_or(&pulumi_value),
+        ),
     };
     Row {
         stack,
-        written: Some(config.secrets.show(&written)),
+        written: Some(config.secrets.display_as_written(&written)),
         from: Some(written.place()),
         pulumi: to_cell(&pulumi_value),
         pyamlfix,
@@ -172,18 +173,18 @@ fn value_without_binding(
         && !Layout::read(&config.project.files.project).is_yaml
         && written.placement == Placement::Top
         && written.node.scalar().is_some();
-    if is_text && let Some(text) = config.aliased(&key_path.key, Primitive::String) {
+    if is_text && let Some(text) = config.read_through_alias(&key_path.key, Primitive::String) {
         return text;
     }
-    config.convert(written, &mut key_path.clone())
+    config.to_host_value(written, &mut key_path.clone())
 }
 
 fn to_cell(delivered: &DeliveredValue) -> Cell {
-    if delivered.holds(Marks::FAILED) {
+    if delivered.contains_mark(Marks::FAILED) {
         Cell::Error
-    } else if delivered.is(Marks::TENTATIVE) {
+    } else if delivered.has_mark(Marks::OVERRIDABLE) {
         Cell::Hidden(HiddenReason::Environment)
     } else {
-        Cell::Value(delivered.shown(&mut { usize::MAX }))
+        Cell::Value(delivered.to_masked_value(&mut { usize::MAX }))
     }
 }

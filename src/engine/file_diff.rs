@@ -1,6 +1,6 @@
 //! The old and new text of each file that a fix changes, for `--diff` to print.
 
-use super::Fixed;
+use super::FixResult;
 use crate::config::Files;
 use crate::program::Program;
 use crate::text::{Source, Span};
@@ -13,12 +13,13 @@ pub(crate) struct FileDiff {
     pub has_secrets: bool,
 }
 
-impl Fixed {
-    pub fn differences(&self, original: &Files) -> Vec<FileDiff> {
-        let (old_parts, new_parts) = (original.parts(), self.files.parts());
+impl FixResult {
+    pub fn file_diffs(&self, original: &Files) -> Vec<FileDiff> {
+        let (old_parts, new_parts) =
+            (original.split_by_component(), self.files.split_by_component());
         let [before, after] = [&old_parts, &new_parts]
-            .map(|parts| Vec::from_iter(parts.iter().map(|part| Program::of_files(part))));
-        let differences = original.changed_in(&self.files).map(|(old, new)| {
+            .map(|parts| Vec::from_iter(parts.iter().map(|part| Program::from_files(part))));
+        let differences = original.changed_files(&self.files).map(|(old, new)| {
             let (old_spans, new_spans) =
                 (secret_spans(&before, &old.source), secret_spans(&after, &new.source));
             FileDiff {
@@ -34,5 +35,5 @@ impl Fixed {
 /// Returns the spans of `source` that are secret in any of the programs. There are several programs
 /// when a plugin's components share one file.
 fn secret_spans(programs: &[Program<'_>], source: &Arc<Source>) -> Vec<Span> {
-    programs.iter().flat_map(|program| program.excerpts().spans_in(source).to_vec()).collect()
+    programs.iter().flat_map(|program| program.excerpts().secret_spans(source).to_vec()).collect()
 }

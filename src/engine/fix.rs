@@ -1,16 +1,16 @@
 //! The fix loop, shared by the CLI and the language server. Each round runs the rules and applies
 //! the fixes that pass the proof, until a round finds nothing to apply.
 
-use super::check::{add_fix_statuses, check, lints, select_lint_fixes, with_fix_status};
-use super::deployed::failures;
+use super::check::{add_fix_statuses, check, run_lints, select_lint_fixes, with_fix_status};
+use super::deployed::failures_by_stack;
 use super::merge_findings::merge_by_cause;
 use super::outcome::redact;
 use super::{DeprecationRemedy, Outcome, deprecation, read};
 use crate::config::{Files, Role};
 use crate::diagnostic::{FatalError, Finding, Safety};
 use crate::infer::Analysis;
-use crate::lint::{self, BindingPolicy, Context, Keys};
-use crate::plan::{FixSelection, FixStatus, Policy, Stage};
+use crate::lint::{self, BindingPolicy, Context, ListedKeys};
+use crate::plan::{FixPolicy, FixSelection, FixStatus, Stage};
 use crate::program::Program;
 use crate::text::{Command, Source, Span, help};
 use std::collections::BTreeSet;
@@ -31,12 +31,12 @@ pub(crate) struct FixOptions<'a> {
 
 impl FixOptions<'_> {
     pub fn new(allow: Safety) -> Self {
-        Self { allow, only: None, binding_policy: BindingPolicy::Hidden }
+        Self { allow, only: None, binding_policy: BindingPolicy::HiddenValues }
     }
 }
 
 /// The fixed files, in memory, and what to report about them.
-pub(crate) struct Fixed {
+pub(crate) struct FixResult {
     pub files: Files,
     pub applied: Vec<Finding>,
     /// The findings that remain after the fixes.
@@ -53,7 +53,7 @@ enum Round {
 }
 
 /// Applies every fix that `options` allows and the proof accepts. Writes nothing to disk.
-pub(crate) fn fix(original: &Files, options: FixOptions<'_>) -> Result<Fixed, FatalError> {
+pub(crate) fn fix(original: &Files, options: FixOptions<'_>) -> Result<FixResult, FatalError> {
     match original.component_count() {
         0 => fix_program(original, options),
         count => fix_components(original, count, options),
@@ -66,22 +66,22 @@ fn fix_components(
     original: &Files,
     count: usize,
     options: FixOptions<'_>,
-) -> Result<Fixed, FatalError> {
+) -> Result<FixResult, FatalError> {
     let (mut files, mut applied) = (original.clone(), Vec::new());
     for index in 0..count {
         let fixed = fix_program(&files.component(index), options)?;
-        files.project = fixed.files.project.in_role(Role::Project);
+        files.project = fixed.files.project.with_role(Role::Project);
         applied.extend(fixed.applied);
     }
-    Ok(Fixed { outcome: check(&files, None), files, applied, remedies: BTreeSet::new() })
+    Ok(FixResult { outcome: check(&files, None), files, applied, remedies: BTreeSet::new() })
 }
 
-fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, FatalError> {
+fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<FixResult, FatalError> {
     let (mut files, mut applied) = (original.clone(), Vec::new());
     for _ in 0..MAX_ROUNDS {
         match run_round(&files, options)? {
             Round::Done(outcome) => {
-                return Ok(Fixed {
+                return Ok(FixResult {
                     remedies: deprecation::remedies(original, &files),
                     files,
                     applied: merge_by_cause(applied),
@@ -95,7 +95,7 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Fatal
         }
     }
     let finding = Finding::cannot_run(
-        files.project.at(Span::at(0)),
+        files.project.locate(Span::at(0)),
         "the fixes keep producing new findings to fix",
     );
     Err(Box::new(finding.help(help![
@@ -108,11 +108,16 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Fatal
 /// Applies the fixes of the first stage that has any.
 fn run_round(files: &Files, options: FixOptions<'_>) -> Result<Round, FatalError> {
     let program = read::program(files, None)?;
-    let analysis = Analysis::of(&program, None);
-    let lints = lints(&analysis, options.binding_policy);
+    let analysis = Analysis::for_selected_stacks(&program, None);
+    let lints = run_lints(&analysis, options.binding_policy);
     let mut findings: Vec<Finding> = lints.iter().map(|lint| lint.finding.clone()).collect();
     for stage in Stage::ALL {
-        let policy = Policy { up_to: options.allow, only: options.only, stage, failures };
+        let policy = FixPolicy {
+            max_safety: options.allow,
+            only_file: options.only,
+            stage,
+            failures: failures_by_stack,
+        };
         let FixSelection { statuses, edited } = select_lint_fixes(&analysis, &lints, policy);
         match edited {
             Some(edited) => {
@@ -130,7 +135,7 @@ fn run_round(files: &Files, options: FixOptions<'_>) -> Result<Round, FatalError
     if options.allow == Safety::Safe && has_guesses && options.only.is_none() {
         findings = with_fix_status(&analysis, &lints);
     }
-    let not_checked = lint::not_checked(&Context::new(&analysis), Keys::All);
+    let not_checked = lint::list_hidden_values(&Context::new(&analysis), ListedKeys::All);
     Ok(Round::Done(Outcome::new(&program, findings, not_checked)))
 }
 
@@ -141,7 +146,7 @@ fn applied_findings<'a>(
     statuses: Vec<FixStatus<'_, '_>>,
 ) -> Vec<Finding> {
     let mut excerpts = program.excerpts();
-    let kept = findings.into_iter().zip(statuses).filter(|(_, status)| status.kept.is_some());
+    let kept = findings.into_iter().zip(statuses).filter(|(_, status)| status.accepted.is_some());
     let mut applied = Vec::from_iter(kept.map(|(finding, _)| finding));
     applied.iter_mut().for_each(|finding| redact(&mut excerpts, finding));
     applied
@@ -149,7 +154,11 @@ fn applied_findings<'a>(
 
 /// Returns the file at `path` after the fixes that edit no other file, as for an editor's fix on
 /// save. `None` if the file is not in the project, or the project cannot be fixed.
-pub(crate) fn fix_one(files: &Files, path: &Path, options: FixOptions<'_>) -> Option<Arc<Source>> {
+pub(crate) fn fix_single_file(
+    files: &Files,
+    path: &Path,
+    options: FixOptions<'_>,
+) -> Option<Arc<Source>> {
     files.find(path)?;
     let fixed = fix(files, FixOptions { only: Some(path), ..options }).ok()?;
     Some(fixed.files.find(path)?.source.clone())

@@ -1,13 +1,15 @@
 //! The `init` command: converts a project to another shape (plain, hooked or rendered), in memory.
 
-use super::fix::{Fixed, fix};
+use super::fix::{FixResult, fix};
 use super::reshape_proof::{
     failure_after_conversion, plain_shape_changes_values, preserves_values,
     secret_changed_by_render, violation_for_other_readers,
 };
 use super::{FixOptions, Outcome, read};
 use crate::bind::{Purpose, Rewrite, hook_command, unbind, with_hook, without_hook};
-use crate::config::{File, Files, Layout, Project, Role, SOURCE_NAME, Shape, Stamp, same_text};
+use crate::config::{
+    File, Files, Layout, Project, RENDER_SOURCE_NAME, Role, Shape, Stamp, has_same_lines,
+};
 use crate::diagnostic::{FatalError, Finding, Safety, Severity};
 use crate::infer::Analysis;
 use crate::lint::{BindingPolicy, unbound_value};
@@ -18,7 +20,7 @@ use std::sync::Arc;
 /// Converts the project to the `target` shape. The result does not include the generated
 /// `Pulumi.yaml` of a rendered project. On failure, returns the findings that prevent the
 /// conversion.
-pub(crate) fn init(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
+pub(crate) fn init(files: &Files, target: Shape) -> Result<FixResult, Outcome> {
     let source = Files { generated: None, ..files.clone() };
     let converted = convert_to(&source, target)?;
     // A Pulumi.yaml with no intact stamp may hold the user's edits. Accept it only if it converts
@@ -33,7 +35,7 @@ pub(crate) fn init(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
             .ok()
             .and_then(|project| convert_to(&Files { project, ..source }, target).ok());
         if !other_converted.is_some_and(|fixed| {
-            same_text(&fixed.files.project.source.text, &converted.files.project.source.text)
+            has_same_lines(&fixed.files.project.source.text, &converted.files.project.source.text)
         }) {
             let Outcome { mut findings, .. } = super::check(files, None);
             findings.retain(|finding| finding.place.source.path == other.path);
@@ -45,7 +47,7 @@ pub(crate) fn init(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
 
 /// Changes the shape, applies the safe fixes, and refuses if errors remain or if the result would
 /// break a stack or another project.
-fn convert_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
+fn convert_to(files: &Files, target: Shape) -> Result<FixResult, Outcome> {
     let shape = Layout::read(&files.project).shape(files);
     refuse_impossible(files, target)?;
     let mut reshaped = reshape(files, shape, target)?;
@@ -57,7 +59,7 @@ fn convert_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     }
     let becomes_plain = target == Shape::Plain && shape != Shape::Plain;
     let binding_policy =
-        if becomes_plain { BindingPolicy::ForDeployment } else { BindingPolicy::Hidden };
+        if becomes_plain { BindingPolicy::ForDeployment } else { BindingPolicy::HiddenValues };
     let fixed = fix(&reshaped, FixOptions { binding_policy, ..FixOptions::new(Safety::Safe) })?;
     let mut errors: Vec<Finding> =
         fixed.outcome.findings.iter().filter(|finding| finding.is_error()).cloned().collect();
@@ -87,7 +89,7 @@ fn convert_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
 fn refusal_error(files: &Files, reason: impl Into<String>) -> FatalError {
     let project = &files.project;
     let span = project.root().field_entry("runtime").map_or(Span::at(0), |entry| entry.key.span);
-    Box::new(Finding::cannot_run(project.at(span), reason))
+    Box::new(Finding::cannot_run(project.locate(span), reason))
 }
 
 /// Fails if the conversion edits a project file that another project also reads, since that would
@@ -112,7 +114,7 @@ fn refuse_shared_project_file(files: &Files, reshaped: &Files) -> Result<(), Fat
 
 /// Promotes the `unbound-value` warnings to errors if converting to the plain shape would leave a
 /// value to Pulumi's type guessing that the old shape delivered exactly.
-fn lost_binding_errors(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, FatalError> {
+fn lost_binding_errors(original: &Files, plain: &FixResult) -> Result<Vec<Finding>, FatalError> {
     let unbound = plain
         .outcome
         .findings
@@ -134,13 +136,13 @@ fn lost_binding_errors(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, 
 /// Points findings at the project file as it is on disk. They were found in the converted copy,
 /// whose name and line numbers may differ.
 fn point_at_original_file(files: &Files, mut findings: Vec<Finding>) -> Vec<Finding> {
-    let (program, path) = (Program::of_files(files), &files.project.source.path);
-    let start = files.project.at(Span::at(0));
-    let on_disk = program.excerpts().masked(&start).unwrap_or(start).source;
+    let (program, path) = (Program::from_files(files), &files.project.source.path);
+    let start = files.project.locate(Span::at(0));
+    let on_disk = program.excerpts().masked_location(&start).unwrap_or(start).source;
     for finding in &mut findings {
         for place in finding.related.iter_mut().map(|(place, _)| place).chain([&mut finding.place])
         {
-            if place.source.path.ends_with(SOURCE_NAME)
+            if place.source.path.ends_with(RENDER_SOURCE_NAME)
                 || place.source.path == path.with_file_name("Pulumi.yaml")
             {
                 *place = find_same_line(&on_disk, place).unwrap_or(place.clone());
@@ -153,10 +155,10 @@ fn point_at_original_file(files: &Files, mut findings: Vec<Finding>) -> Vec<Find
 /// Maps a location to the nearest line of `other` that has the same text.
 fn find_same_line(other: &Arc<Source>, Location { source, span }: &Location) -> Option<Location> {
     let number = source.line_of(span.start);
-    let line = source.line(number);
+    let line = source.line_span(number);
     let matching_lines = (0..=other.line_of(other.text.len()))
-        .filter(|index| other.line(*index).of(&other.text) == line.of(&source.text));
-    let start = other.line(matching_lines.min_by_key(|index| index.abs_diff(number))?).start
+        .filter(|index| other.line_span(*index).slice(&other.text) == line.slice(&source.text));
+    let start = other.line_span(matching_lines.min_by_key(|index| index.abs_diff(number))?).start
         + span.start.saturating_sub(line.start);
     Some(Location { source: other.clone(), span: Span::new(start, start + span.end - span.start) })
 }
@@ -167,12 +169,12 @@ fn refuse_impossible(files: &Files, target: Shape) -> Result<(), FatalError> {
     let is_one_file = files.main.is_none()
         && project.source.path.extension().is_some_and(|name| name == "yaml")
         && layout.main.is_empty();
-    let (reason, help) = if layout.has_unseen_program(files) {
+    let (reason, help) = if layout.has_opaque_program(files) {
         (
             "this project's program is not in a YAML file that pyamlfix can edit",
             help![Command::CHECK, " still checks its stack files"],
         )
-    } else if layout.merges && target != Shape::Plain {
+    } else if layout.merges_files && target != Shape::Plain {
         (
             "this project uses `merge`, which Pulumi does not allow with the hook, and a rendered project must have its program in one file",
             help![
@@ -201,7 +203,7 @@ fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, FatalErr
         _ => without_hook(&files.project)?,
     };
     if (shape == Shape::Rendered) != (target == Shape::Rendered) {
-        let name = if target == Shape::Rendered { SOURCE_NAME } else { "Pulumi.yaml" };
+        let name = if target == Shape::Rendered { RENDER_SOURCE_NAME } else { "Pulumi.yaml" };
         project.source = Arc::new(project.source.with_file_name(name));
     }
     Ok(Files { project, ..files.clone() })
@@ -211,7 +213,7 @@ fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, FatalErr
 /// `None` if there are none, or if the removal cannot be proven harmless.
 fn without_bindings(original: &Files, reshaped: &Files) -> Option<Files> {
     let program = read::program(reshaped, None).ok()?;
-    let changes = unbind(&Analysis::of(&program, None));
+    let changes = unbind(&Analysis::for_selected_stacks(&program, None));
     changes.first()?;
     let mut rewrite = Rewrite::new(&program, Purpose::Source);
     rewrite.apply(&changes);

@@ -23,7 +23,7 @@ pub(super) fn merge_by_cause(findings: Vec<Finding>) -> Vec<Finding> {
         let place = place.clone();
         match merged.get_mut(&cause) {
             Some(first) if first.place.span == place.span => {}
-            Some(first) => first.also.push(place),
+            Some(first) => first.duplicates.push(place),
             None => _ = merged.insert(cause, finding),
         }
     }
@@ -32,7 +32,7 @@ pub(super) fn merge_by_cause(findings: Vec<Finding>) -> Vec<Finding> {
 
 impl Outcome {
     /// Merges duplicate findings for a report. Editors skip this, so as to mark every location.
-    pub fn by_cause(self) -> Self {
+    pub fn merged_by_cause(self) -> Self {
         Self { findings: merge_by_cause(self.findings), ..self }
     }
 }
@@ -44,9 +44,10 @@ mod tests {
     #[test]
     fn uses_of_one_key_are_merged_but_equal_literals_are_not() {
         let body = "outputs: {tags: {a: '${k}', b: '${k}', c: '${j}', d: 1.10, e: 1.10}}";
-        let outcome = crate::engine::check(&Files::sample(body, "k: '3', j: '3'"), None).by_cause();
+        let outcome =
+            crate::engine::check(&Files::sample(body, "k: '3', j: '3'"), None).merged_by_cause();
         assert_eq!(
-            outcome.findings.iter().map(|finding| finding.also.len()).collect::<Vec<_>>(),
+            outcome.findings.iter().map(|finding| finding.duplicates.len()).collect::<Vec<_>>(),
             [1, 0, 0, 0]
         );
     }

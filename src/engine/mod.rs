@@ -20,18 +20,18 @@ pub(crate) mod values;
 
 pub(crate) use changed_values::{ChangedValues, ValueTransition};
 pub(crate) use check::{
-    add_fix_status, check, every_fix, lints, pre_deploy_check, select_lint_fixes,
+    add_fix_status, all_fixes_policy, check, pre_deploy_check, run_lints, select_lint_fixes,
 };
-pub(crate) use deployed::failures;
+pub(crate) use deployed::failures_by_stack;
 pub(crate) use deprecation::DeprecationRemedy;
-pub(crate) use diff::{DifferingKey, KeySource, StackDiff, StackDifference, promotion};
-pub(crate) use explain::{Cell, Explained, Explainer, explain};
+pub(crate) use diff::{DifferingKey, KeySource, StackDiff, StackDifference, diff_stacks};
+pub(crate) use explain::{Cell, Explainer, KeyExplanation, explain};
 pub(crate) use file_diff::FileDiff;
-pub(crate) use fix::{FixOptions, Fixed, fix, fix_one};
+pub(crate) use fix::{FixOptions, FixResult, fix, fix_single_file};
 pub(crate) use init::init;
 pub(crate) use outcome::{Outcome, redact};
-pub(crate) use packages::{PackageSource, UsedPackage, packages};
+pub(crate) use packages::{PackageSource, UsedPackage, used_packages};
 pub(crate) use read::program;
-pub(crate) use render::{Call, compile, render};
-pub(crate) use snapshot::{Snapshot, SnapshotState, snapshots};
+pub(crate) use render::{HookCall, compile, render};
+pub(crate) use snapshot::{Snapshot, SnapshotState, compare_snapshots};
 pub(crate) use values::{StackValues, values};

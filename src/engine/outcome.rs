@@ -30,7 +30,7 @@ impl Outcome {
                 !excerpts.is_in_secret(&unchecked.place) || is_project_key(program, &unchecked.key)
             });
         }
-        findings.sort_by(|a, b| a.place.order().cmp(&b.place.order()));
+        findings.sort_by(|a, b| a.place.sort_key().cmp(&b.place.sort_key()));
         let project = &program.project;
         let folder = project.files.project.source.path.parent();
         findings.iter_mut().for_each(|finding| finding.folder = folder.map(Path::to_owned));
@@ -46,7 +46,7 @@ impl Outcome {
         self.findings.iter().any(|finding| [INVALID_FILE, CANNOT_RUN].contains(&finding.rule))
     }
 
-    pub fn absorb(&mut self, other: Self) {
+    pub fn merge(&mut self, other: Self) {
         self.findings.extend(other.findings);
         self.not_checked.extend(other.not_checked);
         self.fails_strictly |= other.fails_strictly;
@@ -67,7 +67,7 @@ impl From<FatalError> for Outcome {
 
 /// Masks the secrets in a finding. The rule's summary replaces a message that could leak one.
 pub(crate) fn redact(excerpts: &mut Excerpts<'_>, finding: &mut Finding) {
-    let summary = lint::named(finding.rule).map_or("there is a mistake", |rule| rule.summary);
+    let summary = lint::find_rule(finding.rule).map_or("there is a mistake", |rule| rule.summary);
     excerpts.redact(finding, summary);
 }
 
@@ -75,6 +75,6 @@ pub(crate) fn redact(excerpts: &mut Excerpts<'_>, finding: &mut Finding) {
 fn is_project_key(program: &Program<'_>, name: &str) -> bool {
     program
         .project
-        .key_path(name)
+        .parse_key_path(name)
         .is_some_and(|key_path| program.project.keys.contains(&key_path.key))
 }

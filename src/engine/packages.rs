@@ -2,7 +2,7 @@
 
 use crate::config::{Files, Project};
 use crate::program::{Dialect, Program};
-use crate::schema::{Lock, Token};
+use crate::schema::{PackageLock, Token};
 use crate::text::OrderedMap;
 use crate::yaml::Node;
 use foldhash::HashMap;
@@ -28,9 +28,9 @@ pub(crate) struct PackageSource {
 /// Returns one entry for each package and version. `parts` is the project, or a plugin's
 /// components. A token with no version gets the first version that the program gives for its
 /// package.
-pub(crate) fn packages<'a>(parts: &'a [Cow<'a, Files>]) -> Vec<UsedPackage<'a>> {
+pub(crate) fn used_packages<'a>(parts: &'a [Cow<'a, Files>]) -> Vec<UsedPackage<'a>> {
     let Some(files) = parts.first() else { return Vec::new() };
-    let locks = Lock::read_all(files);
+    let locks = PackageLock::read_all(files);
     let program = |files: &'a Cow<'a, Files>| {
         Program::read(Project::read(files, None), Default::default(), Dialect::Native)
     };
@@ -68,7 +68,7 @@ struct PackageFacts<'a> {
     download_url: Option<&'a str>,
     /// The package's entry under `packages:`, which is a source string or a mapping.
     declared: Option<&'a Node>,
-    lock: Option<&'a Lock>,
+    lock: Option<&'a PackageLock>,
 }
 
 impl PackageFacts<'_> {

@@ -2,7 +2,7 @@
 
 use crate::config::{Files, Project, Shape};
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
-use crate::program::{Dialect, Program, program_block};
+use crate::program::{Dialect, Program, find_program_section};
 use crate::schema::Schema;
 use crate::text::{Command, Span, help};
 use std::sync::Arc;
@@ -17,7 +17,7 @@ pub(crate) fn program<'a>(
     if project.shape != Shape::Foreign {
         refuse_aliases(&project)?;
     }
-    with_schema(Program::of(project, Arc::default()))
+    with_schema(Program::from_project(project, Arc::default()))
 }
 
 /// Reads the program for `render` and `compile`. Unlike [`program`], this parses it even if the
@@ -41,12 +41,16 @@ fn with_schema(program: Program<'_>) -> Result<Program<'_>, FatalError> {
 /// Fails if the program uses a YAML alias (`*name`), as Pulumi does.
 fn refuse_aliases(project: &Project<'_>) -> Result<(), FatalError> {
     let file = project.program;
-    let (Some(alias), Some(_)) = (file.document.first_alias, program_block(file.root())) else {
+    let (Some(alias), Some(_)) = (file.document.first_alias, find_program_section(file.root()))
+    else {
         return Ok(());
     };
-    let finding =
-        Finding::error(INVALID_FILE, file.at(alias), "Pulumi refuses YAML aliases in a program")
-            .help("put the value under `variables:` and write `${name}`");
+    let finding = Finding::error(
+        INVALID_FILE,
+        file.locate(alias),
+        "Pulumi refuses YAML aliases in a program",
+    )
+    .help("put the value under `variables:` and write `${name}`");
     Err(Box::new(Finding { excerpt: Excerpt::None, ..finding }))
 }
 
@@ -57,7 +61,7 @@ pub(super) fn refuse_plugin(files: &Files) -> Result<(), FatalError> {
         return Ok(());
     }
     let finding = Finding::cannot_run(
-        files.project.at(Span::at(0)),
+        files.project.locate(Span::at(0)),
         "a plugin has no stacks, and so no values",
     );
     Err(Box::new(finding.help(help![

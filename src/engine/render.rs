@@ -5,7 +5,9 @@ use super::{Outcome, read};
 use crate::config::{Files, Scope};
 use crate::diagnostic::{FatalError, Finding};
 use crate::parallel;
-use crate::render::{Destination, Hook, first_call, for_run, for_scope};
+use crate::render::{
+    Destination, HookEnvironment, compile_for_plugin_lookup, compile_for_run, resolve_for_scope,
+};
 use crate::text::{Command, Source, Span, help};
 use std::sync::Arc;
 
@@ -29,7 +31,7 @@ pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> 
     };
     if files.is_merged() && destination == Destination::File {
         let finding = Finding::cannot_run(
-            files.project.at(Span::at(0)),
+            files.project.locate(Span::at(0)),
             "Pulumi merges this program from several files, so it cannot be rendered to one",
         );
         return Box::new(finding.help(help![
@@ -39,37 +41,37 @@ pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> 
         ]))
         .into();
     }
-    let resolved = for_scope(&program, scope, destination);
-    let output = resolved.source(scope, destination);
-    parallel::discard(program.references.len(), resolved.output);
+    let resolved = resolve_for_scope(&program, scope, destination);
+    let output = resolved.output_source(scope, destination);
+    parallel::drop_in_background(program.references.len(), resolved.output);
     Rendered { output, outcome: Outcome::new(&program, resolved.findings, resolved.not_checked) }
 }
 
 /// What the hook knows about the Pulumi run that called it.
-pub(crate) enum Call {
+pub(crate) enum HookCall {
     /// Pulumi's first call has no stack, and only looks for plugins.
     First,
     /// A normal run, with its stack and config.
-    Run(Hook),
+    Run(HookEnvironment),
     /// The stack and config in the environment may be inherited from another run, so are not used.
     Unknown,
 }
 
 /// Produces the program that the hook hands to Pulumi.
-pub(crate) fn compile(files: &Files, call: &Call) -> Rendered {
+pub(crate) fn compile(files: &Files, call: &HookCall) -> Rendered {
     let program = match read::program_to_render(files, None) {
         Ok(program) => program,
         Err(error) => return error.into(),
     };
     let resolved = match call {
-        Call::First => {
+        HookCall::First => {
             return Rendered {
-                output: Some(first_call(&program).source),
+                output: Some(compile_for_plugin_lookup(&program).source),
                 outcome: Outcome::default(),
             };
         }
-        Call::Run(hook) => for_run(&program, hook),
-        Call::Unknown => for_scope(&program, &Scope::Portable, Destination::Hook),
+        HookCall::Run(hook) => compile_for_run(&program, hook),
+        HookCall::Unknown => resolve_for_scope(&program, &Scope::Portable, Destination::Hook),
     };
     let outcome = Outcome::new(&program, resolved.findings, resolved.not_checked);
     Rendered { output: resolved.output.map(|file| file.source), outcome }

@@ -1,22 +1,23 @@
 //! The proofs that `init` runs. Each compares a project before and after a change of shape.
 
-use super::deployed::{failures, preprocessed_files};
-use crate::bind::{Chooser, Purpose};
+use super::deployed::{failures_by_stack, preprocessed_files};
+use crate::bind::{AccessChooser, Purpose};
 use crate::config::{Files, Primitive};
 use crate::infer::{Analysis, Assumptions};
 use crate::program::Program;
-use crate::proof::{EditProof, Proof, ProofGoal, Violation, ViolationKind, new_failure};
+use crate::proof::{EditProof, Proof, ProofGoal, Violation, ViolationKind, describe_new_failure};
 use crate::text::shorten;
 use std::cell::LazyCell;
 
 /// True if `after`, once rendered or compiled, gives every input either the same value as `before`
 /// or its intended value.
 pub(super) fn preserves_values(before: &Program<'_>, after: &Program<'_>) -> bool {
-    let assumptions = Assumptions::binding_unseen_values(&Analysis::of(before, None));
+    let assumptions =
+        Assumptions::binding_unseen_values(&Analysis::for_selected_stacks(before, None));
     before.project.stacks.iter().zip(&after.project.stacks).all(|(old, new)| {
         let Ok(files) = preprocessed_files(after, new) else { return false };
         let after = after.read_natively(&files);
-        let proof = Proof::new(before, &after, &assumptions, ProofGoal::Unharmed);
+        let proof = Proof::new(before, &after, &assumptions, ProofGoal::NoRegression);
         proof.violations(&[(old, new)]).is_empty()
     })
 }
@@ -28,19 +29,19 @@ pub(super) fn plain_shape_changes_values(before: &Program<'_>, plain: &Program<'
     before.project.stacks.iter().zip(&plain.project.stacks).any(|(old, new)| {
         let Ok(files) = preprocessed_files(before, old) else { return false };
         let (before, no_assumptions) = (before.read_natively(&files), Assumptions::default());
-        let proof = Proof::new(&before, plain, &no_assumptions, ProofGoal::Unharmed)
+        let proof = Proof::new(&before, plain, &no_assumptions, ProofGoal::NoRegression)
             .on_the_primary_release_only();
         proof.violations(&[(old, new)]).iter().any(is_change)
     })
 }
 
-/// Explains how the conversion would harm another project that reads an edited file, if it would.
+/// Explains how the conversion would break another project that reads an edited file, if it would.
 pub(super) fn violation_for_other_readers(
     before: &Program<'_>,
     converted: &Files,
 ) -> Option<String> {
     let no_assumptions = Assumptions::default();
-    let proof = EditProof::new(ProofGoal::Unharmed, &no_assumptions, failures);
+    let proof = EditProof::new(ProofGoal::NoRegression, &no_assumptions, failures_by_stack);
     let rejection =
         proof.prove_for_other_readers(before.project.files, converted, |_, _, _| ()).err()?;
     Some(rejection.explain(before))
@@ -51,19 +52,26 @@ pub(super) fn failure_after_conversion(
     before: &Program<'_>,
     after: &Program<'_>,
 ) -> Option<String> {
-    let old = LazyCell::new(|| failures(before));
-    new_failure(after, failures(after), |index| matches!(old.get(index), Some(None)))
+    let old = LazyCell::new(|| failures_by_stack(before));
+    describe_new_failure(after, failures_by_stack(after), |index| {
+        matches!(old.get(index), Some(None))
+    })
 }
 
 /// Explains why `render` could change a secret that arrives as text today, if it could. `render`
 /// binds every hidden value, and in a few places the only possible binding is an alias, which
 /// delivers a value such as `"4815"` with its quotes included.
 pub(super) fn secret_changed_by_render(program: &Program<'_>) -> Option<String> {
-    let (analysis, chooser) = (Analysis::of(program, None), Chooser::new(program, Purpose::Source));
+    let (analysis, chooser) = (
+        Analysis::for_selected_stacks(program, None),
+        AccessChooser::new(program, Purpose::Source),
+    );
     let mut string_sites = analysis.sites().filter(|site| {
         let used = site.first;
         used.key_path.path.is_empty()
-            && used.expected_type().and_then(|expected_type| used.primitive(expected_type.ty))
+            && used
+                .expected_type()
+                .and_then(|expected_type| used.required_primitive(expected_type.ty))
                 == Some(Primitive::String)
     });
     string_sites.find_map(|site| {

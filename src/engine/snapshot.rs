@@ -1,11 +1,11 @@
 //! The `test` command: compares what each stack delivers with its saved snapshot.
 
 use super::values;
-use crate::config::{Files, Layout, Shape, literal};
+use crate::config::{Files, Layout, Shape, literal_value};
 use crate::diagnostic::FatalError;
-use crate::snapshot::masks_more;
+use crate::snapshot::masks_new_secret;
 use crate::text::Source;
-use crate::yaml::{Value, block, load};
+use crate::yaml::{Value, load, to_block_yaml};
 use std::path::{Path, PathBuf};
 
 /// The start of every snapshot's first line. The format version follows it.
@@ -32,18 +32,18 @@ pub(crate) enum SnapshotState {
     Different,
     Missing,
     /// An earlier pyamlfix wrote the file, in a format with less detail.
-    Older,
+    OlderFormat,
     /// The file's stack no longer exists.
     Orphaned,
     /// A file with the snapshot's name exists, but pyamlfix did not write it.
-    NotOurs,
+    NotASnapshot,
     /// A later pyamlfix wrote the file, in a format that this version does not know.
-    Newer,
+    NewerFormat,
 }
 
 /// Compares each stack with its snapshot, and finds orphaned snapshots. `existing` are the files in
 /// `folder`. A project whose program pyamlfix cannot see has no snapshots.
-pub(crate) fn snapshots<'s>(
+pub(crate) fn compare_snapshots<'s>(
     files: &Files,
     folder: &Path,
     existing: &'s [Source],
@@ -56,10 +56,10 @@ pub(crate) fn snapshots<'s>(
     let mut snapshots = Vec::new();
     for stack in values(files, None, None)? {
         let path = folder.join(format!("{}.yaml", stack.name()));
-        let (old, document) = (unmatched.remove(&*path), stack.placeless_snapshot());
+        let (old, document) = (unmatched.remove(&*path), stack.snapshot_without_locations());
         let new = Source::new(&path, to_file_text(&document));
         let old_data = old.and_then(|old| parse_snapshot(&old.text));
-        let has_new_secret = masks_more(&document, old_data.as_ref());
+        let has_new_secret = masks_new_secret(&document, old_data.as_ref());
         let normalised_old = old_data.map(|old| to_file_text(&reorder_like(old, Some(&document))));
         let state =
             classify(old.map(|source| &*source.text), normalised_old.as_ref() == Some(&new.text));
@@ -88,11 +88,11 @@ pub(crate) fn snapshots<'s>(
 }
 
 fn to_file_text(document: &Value) -> String {
-    format!("{HEADER_PREFIX}{FORMAT_VERSION}.\n{}", block(document))
+    format!("{HEADER_PREFIX}{FORMAT_VERSION}.\n{}", to_block_yaml(document))
 }
 
 fn parse_snapshot(snapshot: &str) -> Option<Value> {
-    Some(literal(&load(snapshot, false).ok()?.root))
+    Some(literal_value(&load(snapshot, false).ok()?.root))
 }
 
 /// Sorts each map in `value` into the key order of `model`, so that a formatter which reorders keys
@@ -129,9 +129,9 @@ fn format_version(text: &str) -> Option<u32> {
 fn classify(old: Option<&str>, has_same_data: bool) -> SnapshotState {
     let Some(old) = old else { return SnapshotState::Missing };
     match format_version(old) {
-        None => SnapshotState::NotOurs,
-        Some(format) if format > FORMAT_VERSION => SnapshotState::Newer,
-        Some(format) if format < FORMAT_VERSION => SnapshotState::Older,
+        None => SnapshotState::NotASnapshot,
+        Some(format) if format > FORMAT_VERSION => SnapshotState::NewerFormat,
+        Some(format) if format < FORMAT_VERSION => SnapshotState::OlderFormat,
         Some(_) if has_same_data => SnapshotState::Same,
         Some(_) => SnapshotState::Different,
     }
@@ -152,9 +152,9 @@ mod tests {
             ),
             (Some(format!("{HEADER_PREFIX}2.\na: \"1\"\nb: x\n")), SnapshotState::Different),
             (Some(format!("{HEADER_PREFIX}2.\n<<<<<<< [\n")), SnapshotState::Different),
-            (Some(format!("{HEADER_PREFIX}1.\na: 1\n")), SnapshotState::Older),
-            (Some(format!("{HEADER_PREFIX}3.\na: 1\n")), SnapshotState::Newer),
-            (Some("a: 1\n".to_owned()), SnapshotState::NotOurs),
+            (Some(format!("{HEADER_PREFIX}1.\na: 1\n")), SnapshotState::OlderFormat),
+            (Some(format!("{HEADER_PREFIX}3.\na: 1\n")), SnapshotState::NewerFormat),
+            (Some("a: 1\n".to_owned()), SnapshotState::NotASnapshot),
         ] {
             let normalised_old = old
                 .as_deref()

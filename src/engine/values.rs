@@ -8,7 +8,7 @@ use crate::diagnostic::{FatalError, Finding};
 use crate::eval::{Content, DeliveredValue, Evaluation, Marks, evaluate};
 use crate::program::{InputGroupPart, Owner, Program};
 use crate::secrecy::Sink;
-use crate::snapshot::{self, CallLabels, with_constants};
+use crate::snapshot::{self, CallLabels, with_schema_constants};
 use crate::text::{Location, OrderedMap, Span, Text};
 use crate::yaml::Value;
 
@@ -53,7 +53,7 @@ impl StackValues {
 
     /// Returns the snapshot with no locations in its failures, so that moving a line changes
     /// nothing.
-    pub(crate) fn placeless_snapshot(&self) -> Value {
+    pub(crate) fn snapshot_without_locations(&self) -> Value {
         let mut reasons: Vec<&str> =
             self.failures.iter().map(|(_, reason)| reason.as_str()).collect();
         reasons.sort_unstable();
@@ -114,8 +114,8 @@ fn labelled_values(
     labels: CallLabels,
 ) -> Result<Vec<StackValues>, FatalError> {
     let source = read::program(files, stack)?;
-    let release = release.unwrap_or(source.shown_release());
-    let stacks = source.project.selected(stack).into_iter();
+    let release = release.unwrap_or(source.display_release());
+    let stacks = source.project.select_stacks(stack).into_iter();
     stacks.map(|stack| values_on_stack(&source, stack, release, labels)).collect()
 }
 
@@ -156,7 +156,7 @@ fn collect_values(
         return Err(too_large());
     }
 
-    let snapshot_sections = snapshot::document(evaluation, labels).ok_or_else(too_large)?;
+    let snapshot_sections = snapshot::build_document(evaluation, labels).ok_or_else(too_large)?;
     let mut excerpts = None;
     let failures = evaluation
         .failures
@@ -164,7 +164,7 @@ fn collect_values(
         .map(|failure| {
             (
                 failure.place.clone(),
-                failure.shown_reason(excerpts.get_or_insert_with(|| program.excerpts())),
+                failure.masked_message(excerpts.get_or_insert_with(|| program.excerpts())),
             )
         })
         .collect();
@@ -186,9 +186,9 @@ fn collect_values(
         let Some(delivered) = delivered.as_ref().filter(|value| !is_null(value)) else { continue };
         let value = to_sent_value(delivered, program.sink(input_group), evaluation);
         let (name, value) =
-            (Text::new(input_group.name), with_constants(value, program, input_group));
+            (Text::new(input_group.name), with_schema_constants(value, program, input_group));
         match (input_group.owner, &input_group.part) {
-            (owner, InputGroupPart::State) if !program.is_read(owner) => {}
+            (owner, InputGroupPart::State) if !program.reads_existing_resource(owner) => {}
             (Owner::Resource(_), InputGroupPart::Value | InputGroupPart::State) => {
                 _ = values.resources.insert(name, value)
             }
@@ -207,7 +207,7 @@ fn collect_values(
 }
 
 fn is_null(delivered: &DeliveredValue) -> bool {
-    matches!(delivered.content(), Content::Null) && !delivered.is(Marks::TENTATIVE)
+    matches!(delivered.content(), Content::Null) && !delivered.has_mark(Marks::OVERRIDABLE)
 }
 
 /// Converts a delivered value to the data that Pulumi sends, with secrets masked. Pulumi omits null
@@ -222,18 +222,18 @@ fn to_sent_value<'a>(
         _ if is_null(delivered) => Value::Null,
         // Pulumi sends this secret unencrypted, so show it like any other value. A value that is
         // only declared secret is unknown to pyamlfix, so none of its text appears.
-        _ if delivered.is_exposed() => {
+        _ if delivered.is_unencrypted_secret() => {
             to_sent_value(&delivered.without_own_secrecy(), sink, evaluation)
         }
-        _ if delivered.is(Marks::SECRET | Marks::MASKED) => Value::string(MASK),
-        Content::Unknown(_) if sink.is_kept_secret() => Value::string(MASK),
-        _ if delivered.is(Marks::TENTATIVE) => Value::string(DeliveredValue::UNKNOWN_TEXT),
+        _ if delivered.has_mark(Marks::SECRET | Marks::MASKED) => Value::string(MASK),
+        Content::Unknown(_) if sink.is_secret_in_pulumi() => Value::string(MASK),
+        _ if delivered.has_mark(Marks::OVERRIDABLE) => Value::string(DeliveredValue::UNKNOWN_TEXT),
         Content::List(items) => {
             let items = items
                 .iter()
                 .filter(|item| !evaluation.config.release.has_early_host || !is_null(item));
             Value::List(
-                items.map(|item| to_sent_value(item, sink.item(schema), evaluation)).collect(),
+                items.map(|item| to_sent_value(item, sink.at_item(schema), evaluation)).collect(),
             )
         }
         Content::Map(entries) => {
@@ -241,10 +241,14 @@ fn to_sent_value<'a>(
             Value::map(entries.map(|(name, value)| {
                 (
                     name.clone(),
-                    to_sent_value(value, sink.at(&Step::Field(name.clone()), schema), evaluation),
+                    to_sent_value(
+                        value,
+                        sink.at_step(&Step::Field(name.clone()), schema),
+                        evaluation,
+                    ),
                 )
             }))
         }
-        _ => delivered.shown(&mut 1),
+        _ => delivered.to_masked_value(&mut 1),
     }
 }

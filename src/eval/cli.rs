@@ -1,24 +1,24 @@
 //! How the Pulumi CLI normalizes a config scalar before any language host sees it. For example, an
 //! unquoted `1.10` becomes the text `1.1`, and `True` becomes `true`.
 
-use crate::config::{File, ResolvedScalar, read};
+use crate::config::{File, ResolvedScalar, resolve_scalar};
 use crate::text::Text;
 use crate::yaml::{Scalar, Value, number_text};
 
 /// Returns the text that the CLI stores for a scalar in `file`. `None` if the CLI rejects the file
 /// because of this scalar, as it does for `.inf`.
-pub(crate) fn text(scalar: &Scalar, file: &File) -> Option<Text> {
-    Some(match read(scalar) {
-        ResolvedScalar::Null if file.json => "null".into(),
+pub(crate) fn normalized_text(scalar: &Scalar, file: &File) -> Option<Text> {
+    Some(match resolve_scalar(scalar) {
+        ResolvedScalar::Null if file.is_json => "null".into(),
         ResolvedScalar::Null => "".into(),
         ResolvedScalar::Bool(flag) => flag.to_string().into(),
-        ResolvedScalar::Int(number) if file.json => number_text(number as f64).into(),
+        ResolvedScalar::Int(number) if file.is_json => number_text(number as f64).into(),
         ResolvedScalar::Int(number) => number.to_string().into(),
         ResolvedScalar::Float(number) if !number.is_finite() => return None,
         ResolvedScalar::Float(number) => number_text(number + 0.0).into(),
         ResolvedScalar::Timestamp(printed) if file.stack_name().is_some() => printed.into(),
         ResolvedScalar::Timestamp(printed) => to_rfc_3339(&printed)?.into(),
-        ResolvedScalar::Text if file.json => scalar.text.clone(),
+        ResolvedScalar::Text if file.is_json => scalar.text.clone(),
         ResolvedScalar::Text => {
             strip_lost_newline(&scalar.text).map_or_else(|| scalar.text.clone(), Text::new)
         }
@@ -49,11 +49,11 @@ fn strip_lost_newline(text: &str) -> Option<&str> {
 
 /// Returns the value of a scalar nested in a list or map, where it keeps its YAML type.
 pub(crate) fn nested_value(scalar: &Scalar, file: &File) -> Option<Value> {
-    Some(match read(scalar) {
+    Some(match resolve_scalar(scalar) {
         ResolvedScalar::Null => Value::Null,
         ResolvedScalar::Bool(flag) => Value::Bool(flag),
         ResolvedScalar::Int(number) => Value::Number(number as f64),
         ResolvedScalar::Float(number) => Value::Number(number.is_finite().then_some(number + 0.0)?),
-        _ => Value::String(text(scalar, file)?),
+        _ => Value::String(normalized_text(scalar, file)?),
     })
 }

@@ -6,7 +6,9 @@ use crate::text::Table;
 
 /// Builds a map from evaluated keys and values. An unknown key makes the whole map unknown, and a
 /// secret key makes it secret.
-pub(crate) fn with_computed_keys(entries: &[(DeliveredValue, DeliveredValue)]) -> DeliveredValue {
+pub(crate) fn map_with_computed_keys(
+    entries: &[(DeliveredValue, DeliveredValue)],
+) -> DeliveredValue {
     let (mut known, mut unknown) = (Table::with_capacity(entries.len()), Vec::new());
     for (key, value) in entries {
         match key.content() {
@@ -30,16 +32,18 @@ mod tests {
     use crate::eval::Marks;
 
     fn with_key(key: DeliveredValue) -> DeliveredValue {
-        with_computed_keys(&[(key, DeliveredValue::number(1.0))])
+        map_with_computed_keys(&[(key, DeliveredValue::number(1.0))])
     }
 
     #[test]
     fn a_key_makes_the_whole_map_secret_or_unknown() {
-        assert_eq!(with_key(DeliveredValue::string("a")).show(), "{a: 1}");
-        assert!(with_key(DeliveredValue::string("a").marked(Marks::SECRET)).is(Marks::SECRET));
+        assert_eq!(with_key(DeliveredValue::string("a")).to_short_text(), "{a: 1}");
+        assert!(
+            with_key(DeliveredValue::string("a").with_marks(Marks::SECRET)).has_mark(Marks::SECRET)
+        );
         assert!(
             with_key(DeliveredValue::unknown(UnknownSource::Builtin("cwd"), None))
-                .is(Marks::UNKNOWN)
+                .has_mark(Marks::UNKNOWN)
         );
     }
 }

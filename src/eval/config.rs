@@ -10,10 +10,10 @@
 //! ```
 
 use super::delivered::UnknownSource;
-use super::{Access, Content, DeliveredValue, Marks, cli, delivered_scalar, print};
+use super::{Access, Content, DeliveredValue, Marks, cli, print, read_delivered_scalar};
 use crate::config::{
     HiddenReason, Key, KeyPath, Lookup, Placement, Primitive, Project, Release, Stack, Step,
-    WrittenValue, is_secret, json_node, literal,
+    WrittenValue, is_secret, json_node, literal_value,
 };
 use crate::memo::Memo;
 use crate::program::Program;
@@ -63,23 +63,23 @@ impl<'a> Config<'a> {
     }
 
     /// True if the CLI passes the host a value for the key, or would fail for lack of one.
-    pub fn has(&self, key: &Key) -> bool {
-        self.stack.settings.contains_key(key)
+    pub fn has_value(&self, key: &Key) -> bool {
+        self.stack.entries.contains_key(key)
             || self.stack.hidden.contains_key(key)
-            || self.project.declared(key).any(|declaration| declaration.is_read_by_cli())
-            || self.project.dotted(key).next().is_some()
+            || self.project.declarations_of(key).any(|declaration| declaration.is_read_by_cli())
+            || self.project.dotted_declarations(key).next().is_some()
     }
 
     /// True if the config has a key of exactly this name. That key takes precedence over a
     /// variable, resource or parameter of the same name.
     pub fn shadows(&self, name: &str) -> bool {
-        Key::with_short_name(name, self.project.name).is_some_and(|key| self.has(&key))
+        Key::from_short_name(name, self.project.name).is_some_and(|key| self.has_value(&key))
     }
 
     /// Finds where the value at a key path is written. The path may lead into a string that
     /// contains JSON, as `db.port` does for `db: '{"port": 5432}'`.
     pub fn lookup(&self, key_path: &KeyPath) -> Lookup<'a> {
-        self.lookups.get_or(key_path, || match self.project.lookup(self.stack, key_path) {
+        self.lookups.get_or_compute(key_path, || match self.project.lookup(self.stack, key_path) {
             other @ (Lookup::Missing | Lookup::Hidden(HiddenReason::Environment)) => {
                 self.lookup_in_json_text(key_path).map_or(other, Lookup::Written)
             }
@@ -90,12 +90,12 @@ impl<'a> Config<'a> {
     fn lookup_in_json_text(&self, key_path: &KeyPath) -> Option<WrittenValue<'a>> {
         key_path.path.first()?;
         let whole = KeyPath::whole(&key_path.key);
-        let parsed = self.json_text(&whole, self.lookup(&whole).written()?)?;
-        key_path.path.iter().try_fold(parsed, WrittenValue::step)
+        let parsed = self.parse_json_text(&whole, self.lookup(&whole).written_value()?)?;
+        key_path.path.iter().try_fold(parsed, WrittenValue::descend)
     }
 
     /// Parses a scalar that contains JSON, such as `'{"port": 5432}'`, into a list or map.
-    pub fn json_text(
+    pub fn parse_json_text(
         &self,
         key_path: &KeyPath,
         written: &WrittenValue<'a>,
@@ -104,38 +104,40 @@ impl<'a> Config<'a> {
             let node = json_node(written.node.text()?, written.node.span)?;
             Some(WrittenValue { node, placement: Placement::JsonText, ..written.clone() })
         };
-        self.json_texts.get_or(key_path, parse)
+        self.json_texts.get_or_compute(key_path, parse)
     }
 
     /// Returns the value that the host holds for a key. A nested secret is marked on its own,
     /// without making the enclosing list or map secret.
-    pub fn stored(&self, key: &Key) -> DeliveredValue {
-        self.values.get_or(key, || self.compute_host_value(key))
+    pub fn host_value(&self, key: &Key) -> DeliveredValue {
+        self.values.get_or_compute(key, || self.compute_host_value(key))
     }
 
     fn compute_host_value(&self, key: &Key) -> DeliveredValue {
         let mut key_path = KeyPath::whole(key);
-        let own = match self.project.whole_value(self.stack, key) {
+        let own = match self.project.lookup_key(self.stack, key) {
             Lookup::Hidden(HiddenReason::Secret) => {
-                Some(self.hidden_value(&key_path).marked(self.secrecy_marks(key)))
+                Some(self.hidden_value(&key_path).with_marks(self.secrecy_marks(key)))
             }
             Lookup::Hidden(_) => Some(self.hidden_value(&key_path)),
             Lookup::Written(written) if written.placement != Placement::Host => {
-                Some(self.convert(&written, &mut key_path))
+                Some(self.to_host_value(&written, &mut key_path))
             }
-            _ => self.stack.environment.then(|| self.hidden_value(&key_path)),
+            _ => self.stack.may_have_esc_values.then(|| self.hidden_value(&key_path)),
         };
         match self.with_dotted_defaults(key, own) {
             Some(value) => value,
-            None if self.stack.may_set_more().is_some() => self.hidden_value(&key_path),
-            None => DeliveredValue::failure(("missing", self.project.former_key(key))),
+            None if self.stack.hidden_reason_for_unset_keys().is_some() => {
+                self.hidden_value(&key_path)
+            }
+            None => DeliveredValue::failed(("missing", self.project.key_before_rename(key))),
         }
     }
 
     /// True if the scalar at `key_path` must not be shown. In JSON text, one field can be secret
     /// while its siblings are not.
-    pub fn masks(&self, written: &WrittenValue<'_>, key_path: &KeyPath) -> bool {
-        let mut paths = self.secrets.hidden_paths(written.file, written.node.span).iter();
+    pub fn is_masked(&self, written: &WrittenValue<'_>, key_path: &KeyPath) -> bool {
+        let mut paths = self.secrets.secret_paths(written.file, written.node.span).iter();
         paths.any(|path| {
             written.placement != Placement::JsonText
                 || path.is_empty()
@@ -145,11 +147,15 @@ impl<'a> Config<'a> {
 
     /// Converts a written value to the value that `${key}` reads. `key_path` is the value's path:
     /// it is extended during the recursion, and restored afterwards.
-    pub fn convert(&self, written: &WrittenValue<'_>, key_path: &mut KeyPath) -> DeliveredValue {
+    pub fn to_host_value(
+        &self,
+        written: &WrittenValue<'_>,
+        key_path: &mut KeyPath,
+    ) -> DeliveredValue {
         let node = &written.node;
         let mut part = |step: Step, node| {
             key_path.path.push(step);
-            let part = self.convert(&written.part(node), key_path);
+            let part = self.to_host_value(&written.nested(node), key_path);
             key_path.path.pop();
             part
         };
@@ -158,18 +164,25 @@ impl<'a> Config<'a> {
                 UnknownSource::Key(&self.former_key_path(key_path)),
                 Some(Primitive::String),
             )
-            .marked(Marks::SECRECY);
+            .with_marks(Marks::SECRECY);
         } else if node.scalar().is_some() {
             let value = match written.placement {
                 Placement::JsonText => Some(
-                    DeliveredValue::from(&literal(node)).masked_if(self.masks(written, key_path)),
+                    DeliveredValue::from(&literal_value(node))
+                        .masked_if(self.is_masked(written, key_path)),
                 ),
-                _ => delivered_scalar(written, Access::Native, self.release.typing, self.secrets),
+                _ => read_delivered_scalar(
+                    written,
+                    Access::Native,
+                    self.release.type_guessing,
+                    self.secrets,
+                ),
             };
-            value.unwrap_or_else(|| DeliveredValue::failure(("unreadable", written.node.text())))
+            value.unwrap_or_else(|| DeliveredValue::failed(("unreadable", written.node.text())))
         } else if node.mapping().is_some() {
             let entries = node.entries().map(|(name, entry)| {
-                let respelled = entry.key.scalar().and_then(|key| cli::text(key, written.file));
+                let respelled =
+                    entry.key.scalar().and_then(|key| cli::normalized_text(key, written.file));
                 (respelled.unwrap_or(name.into()), part(Step::Field(name.into()), &entry.value))
             });
             DeliveredValue::map(entries.collect())
@@ -181,8 +194,8 @@ impl<'a> Config<'a> {
         };
         // An ESC environment overrides a default, and its entries are merged into a stack's map.
         let is_overridable =
-            self.stack.environment && (written.is_default() || node.mapping().is_some());
-        if is_overridable { value.marked(Marks::TENTATIVE) } else { value }
+            self.stack.may_have_esc_values && (written.is_default() || node.mapping().is_some());
+        if is_overridable { value.with_marks(Marks::OVERRIDABLE) } else { value }
     }
 
     /// Adds the defaults that are declared with a path, such as `db.port`, to the value of `key`.
@@ -191,7 +204,7 @@ impl<'a> Config<'a> {
         key: &Key,
         mut value: Option<DeliveredValue>,
     ) -> Option<DeliveredValue> {
-        for (key_path, declaration) in self.project.dotted(key) {
+        for (key_path, declaration) in self.project.dotted_declarations(key) {
             let Some(node) = declaration.default().cloned() else { continue };
             let written = WrittenValue {
                 file: declaration.file,
@@ -199,12 +212,13 @@ impl<'a> Config<'a> {
                 placement: Placement::Dotted,
                 hidden: None,
             };
-            let default = self.convert(&written, &mut key_path.clone());
+            let default = self.to_host_value(&written, &mut key_path.clone());
             value = Some(with_default(value.as_ref(), &key_path.path, default));
         }
-        if self.project.hides(self.stack, key) {
-            return value
-                .map(|_| self.hidden_value(&KeyPath::whole(key)).marked(self.secrecy_marks(key)));
+        if self.project.is_hidden_secret(self.stack, key) {
+            return value.map(|_| {
+                self.hidden_value(&KeyPath::whole(key)).with_marks(self.secrecy_marks(key))
+            });
         }
         value
     }
@@ -212,29 +226,31 @@ impl<'a> Config<'a> {
     /// Returns the marks for a key that is intended to be secret. `secret: true` alone encrypts
     /// nothing, so a value that a file has in plain text is not marked `ENCRYPTED`.
     fn secrecy_marks(&self, key: &Key) -> Marks {
-        let set = self.stack.settings.get(key).map(|setting| &setting.entry.value);
-        let written = set
-            .or_else(|| self.project.declared(key).find_map(|declaration| declaration.default()));
+        let set = self.stack.entries.get(key).map(|setting| &setting.entry.value);
+        let written = set.or_else(|| {
+            self.project.declarations_of(key).find_map(|declaration| declaration.default())
+        });
         match written {
             _ if self.stack.hidden.contains_key(key) => Marks::SECRET,
-            Some(node) if !node.holds(&is_secret) => Marks::SECRET,
+            Some(node) if !node.any_node(&is_secret) => Marks::SECRET,
             _ => Marks::SECRECY,
         }
     }
 
     /// Returns the key's text before any type is guessed. The text of a list or map is its JSON.
     pub(super) fn raw_text(&self, key: &Key) -> RawText {
-        if !self.has(key) {
-            return if self.stack.environment { RawText::Hidden } else { RawText::Unset };
+        if !self.has_value(key) {
+            return if self.stack.may_have_esc_values { RawText::Hidden } else { RawText::Unset };
         }
-        if let Lookup::Written(written) = self.project.whole_value(self.stack, key)
+        if let Lookup::Written(written) = self.project.lookup_key(self.stack, key)
             && let Some(scalar) = written.node.scalar()
             && written.placement == Placement::Top
         {
-            return cli::text(scalar, written.file).map_or(RawText::Hidden, RawText::Text);
+            return cli::normalized_text(scalar, written.file)
+                .map_or(RawText::Hidden, RawText::Text);
         }
-        let (stored, mut text) = (self.stored(key), String::new());
-        if stored.holds(Marks::UNKNOWN) || print::write_json(&stored, &mut text).is_none() {
+        let (stored, mut text) = (self.host_value(key), String::new());
+        if stored.contains_mark(Marks::UNKNOWN) || print::write_json(&stored, &mut text).is_none() {
             return RawText::Hidden;
         }
         RawText::Text(text.into())
@@ -242,56 +258,56 @@ impl<'a> Config<'a> {
 
     /// Returns the size of the key's entry in the JSON of `PULUMI_CONFIG`, in bytes. The size of a
     /// secret is estimated from its Base64 ciphertext.
-    pub fn size_for_hook(&self, key: &Key) -> usize {
+    pub fn size_in_pulumi_config(&self, key: &Key) -> usize {
         let mut json = String::new();
         let value = match self.raw_text(key) {
             RawText::Text(text) => print::write_json(&DeliveredValue::string(text), &mut json)
                 .map_or(0, |()| json.len()),
-            _ => self.stack.settings.get(key).map_or(0, |setting| {
-                setting.entry.value.span.of(&setting.file.source.text).len() * 3 / 4
+            _ => self.stack.entries.get(key).map_or(0, |setting| {
+                setting.entry.value.span.slice(&setting.file.source.text).len() * 3 / 4
             }),
         };
-        key.full().len() + r#""":,"#.len() + value
+        key.full_name().len() + r#""":,"#.len() + value
     }
 
     /// Returns the value that an alias of type `primitive` reads, with the key's secrecy. `None` if
     /// the host cannot parse the key's text as that type.
-    pub fn aliased(&self, key: &Key, primitive: Primitive) -> Option<DeliveredValue> {
+    pub fn read_through_alias(&self, key: &Key, primitive: Primitive) -> Option<DeliveredValue> {
         let value = match self.raw_text(key) {
             RawText::Text(text) => DeliveredValue::from(&primitive.parse(&text)?),
             RawText::Hidden | RawText::Unset => DeliveredValue::unknown(
-                UnknownSource::Alias(self.project.former_key(key), primitive.into()),
+                UnknownSource::Alias(self.project.key_before_rename(key), primitive.into()),
                 Some(primitive),
             ),
         };
-        Some(value.computed_from(&[self.stored(key)]))
+        Some(value.computed_from(&[self.host_value(key)]))
     }
 
     /// Returns the value that a provider, or a program in another language, reads for a key. They
     /// receive scalars as text, with no guessing.
-    pub fn setting(&self, key: &Key) -> DeliveredValue {
-        let stored = self.stored(key);
+    pub fn provider_value(&self, key: &Key) -> DeliveredValue {
+        let stored = self.host_value(key);
         if stored.is_structure() {
             stored
         } else {
-            self.aliased(key, Primitive::String).unwrap_or(stored)
+            self.read_through_alias(key, Primitive::String).unwrap_or(stored)
         }
     }
 
     /// Returns the value of a text-preserving binding: Pulumi's guessed value if that is a string,
     /// and otherwise the key's text.
-    pub fn preserved_text(&self, key: &Key) -> Option<DeliveredValue> {
-        let stored = self.stored(key);
+    pub fn read_preserving_text(&self, key: &Key) -> Option<DeliveredValue> {
+        let stored = self.host_value(key);
         match stored.content() {
             Content::String(_) => Some(stored),
             Content::Unknown(_) => {
-                let source = UnknownSource::PreservedText(self.project.former_key(key));
+                let source = UnknownSource::PreservedText(self.project.key_before_rename(key));
                 Some(
                     DeliveredValue::unknown(source, Some(Primitive::String))
                         .computed_from(&[stored]),
                 )
             }
-            _ => self.aliased(key, Primitive::String),
+            _ => self.read_through_alias(key, Primitive::String),
         }
     }
 
@@ -303,7 +319,10 @@ impl<'a> Config<'a> {
     /// Returns the key path from before any rename, so that a hidden value keeps its fingerprint
     /// when an edit renames its key.
     fn former_key_path(&self, key_path: &KeyPath) -> KeyPath {
-        KeyPath { key: self.project.former_key(&key_path.key).clone(), path: key_path.path.clone() }
+        KeyPath {
+            key: self.project.key_before_rename(&key_path.key).clone(),
+            path: key_path.path.clone(),
+        }
     }
 }
 

@@ -3,9 +3,9 @@
 
 use super::declared_type::{CheckedAs, matches_declared_type, type_mismatch_help};
 use super::{Failure, FailureCause};
-use crate::config::{Declaration, Key, Project, Release, ResolvedScalar, Type, read};
-use crate::text::{Help, is_typo_of, list, shorten};
-use crate::yaml::Node;
+use crate::config::{Declaration, Key, Project, Release, ResolvedScalar, Type, resolve_scalar};
+use crate::text::{Help, is_typo_of, join_names, shorten};
+use crate::yaml::{Node, Value, nest_under, yaml_snippet};
 
 const ATTRIBUTES: [&str; 6] = ["type", "items", "description", "secret", "default", "value"];
 
@@ -30,7 +30,7 @@ pub(super) fn check_declaration(
     key: &Key,
     release: Release,
 ) -> Option<Failure> {
-    let (node, is_own) = (&declaration.entry.value, key.is_of(project.name));
+    let (node, is_own) = (&declaration.entry.value, key.is_in_project(project.name));
     let DeclarationError { node, subject, help } = match node.mapping() {
         None => check_short_form(node, if is_own { "default" } else { "value" })?,
         Some(_) if is_own => {
@@ -39,8 +39,8 @@ pub(super) fn check_declaration(
         Some(_) => check_attributes(node).or_else(|| check_foreign_key(declaration))?,
     };
     let failure = Failure::new(
-        FailureCause::Declaration,
-        declaration.file.at(node.span),
+        FailureCause::RejectedDeclaration,
+        declaration.file.locate(node.span),
         format!("Pulumi refuses {subject}"),
     );
     Some(failure.with_help(help).with_key(key))
@@ -49,7 +49,7 @@ pub(super) fn check_declaration(
 /// Checks a declaration of the form `key: VALUE`. `attribute` is the attribute that would contain
 /// the value in the long form, for use in the help.
 fn check_short_form<'a>(node: &'a Node, attribute: &str) -> Option<DeclarationError<'a>> {
-    let subject = match read(node.scalar()?) {
+    let subject = match resolve_scalar(node.scalar()?) {
         ResolvedScalar::Float(_) => "a fraction",
         ResolvedScalar::Timestamp(_) => "a date",
         ResolvedScalar::Null => {
@@ -68,15 +68,19 @@ fn check_short_form<'a>(node: &'a Node, attribute: &str) -> Option<DeclarationEr
 /// Checks the attribute names of a long-form declaration, and its `secret` and `description`.
 fn check_attributes(node: &Node) -> Option<DeclarationError<'_>> {
     if let Some((name, entry)) = node.entries().find(|(name, _)| !ATTRIBUTES.contains(name)) {
-        let subject =
-            format!("`{}` in a declaration, which takes {}", shorten(name), list(&ATTRIBUTES));
+        let subject = format!(
+            "`{}` in a declaration, which takes {}",
+            shorten(name),
+            join_names(&ATTRIBUTES)
+        );
         let help = match ATTRIBUTES.iter().find(|attribute| is_typo_of(name, attribute)) {
             Some(near) => Help::did_you_mean(near),
             None => "to give the key an object, put that under `value:`".into(),
         };
         return Some(DeclarationError::new(&entry.key, subject, help));
     }
-    let is_boolean = |node: &Node| matches!(node.scalar().map(read), Some(ResolvedScalar::Bool(_)));
+    let is_boolean =
+        |node: &Node| matches!(node.scalar().map(resolve_scalar), Some(ResolvedScalar::Bool(_)));
     if let Some(secret) = node.get("secret").filter(|node| !is_boolean(node)) {
         return Some(DeclarationError::new(
             secret,
@@ -86,7 +90,7 @@ fn check_attributes(node: &Node) -> Option<DeclarationError<'_>> {
     }
     let description = node
         .get("description")
-        .filter(|node| node.scalar().map(read) != Some(ResolvedScalar::Text))?;
+        .filter(|node| node.scalar().map(resolve_scalar) != Some(ResolvedScalar::Text))?;
     Some(DeclarationError::new(
         description,
         "a `description` that is not a string",
@@ -125,8 +129,8 @@ fn check_foreign_key<'a>(declaration: &Declaration<'a>) -> Option<DeclarationErr
 /// Advises moving a type that Pulumi rejects to pyamlfix's own `types:` setting.
 fn pyamlfix_types_help(declaration: &Declaration<'_>) -> String {
     let ty = declaration.ty().map_or("TYPE".to_owned(), |ty| ty.to_string());
-    let key = shorten(declaration.spelling);
-    format!("delete it, and declare `pyamlfix: {{types: {{{key}: {ty}}}}}` instead")
+    let lines = nest_under(&["pyamlfix", "types", &shorten(declaration.spelling)], Value::Null);
+    format!("delete it, and declare the type like this instead:{}", yaml_snippet(&lines, &ty))
 }
 
 /// Checks the `type`, `default` and `value` of a key in the project's own namespace.
@@ -166,7 +170,7 @@ fn check_type_name<'a>(
         ));
     };
     let name = ty.text()?;
-    let help = match (name, Type::of_pulumi(name), node.get("items")) {
+    let help = match (name, Type::from_pulumi_name(name), node.get("items")) {
         ("string" | "integer" | "boolean", ..) => return None,
         ("object", ..) if release.has_object_type => return None,
         ("array", _, Some(items)) => return check_type_name(declaration, items, release),

@@ -2,8 +2,8 @@
 
 use super::{Failure, FailureCause, cli};
 use crate::config::{
-    Declaration, File, KeyPath, Release, ResolvedScalar, Stack, Storage, is_secret, part_or_secret,
-    read,
+    Declaration, File, KeyPath, Release, ResolvedScalar, Stack, Storage, descend_until_secret,
+    is_secret, resolve_scalar,
 };
 use crate::program::Program;
 use crate::text::{help, shorten};
@@ -20,28 +20,28 @@ pub(super) fn check_value(
 ) -> Option<Failure> {
     let (project, key, declared) = (&program.project, &key_path.key, &declaration.entry.value);
     let short = shorten(declaration.spelling);
-    let set = stack.settings.get(key).and_then(|setting| {
-        Some((setting.file, part_or_secret(&setting.entry.value, &key_path.path)?))
+    let set = stack.entries.get(key).and_then(|setting| {
+        Some((setting.file, descend_until_secret(&setting.entry.value, &key_path.path)?))
     });
     let (file, value) = match (set, declaration.default()) {
         _ if stack.hidden.contains_key(key) => return None,
         (Some(set), _) => set,
-        (None, _) if stack.may_set_more().is_some() => return None,
+        (None, _) if stack.hidden_reason_for_unset_keys().is_some() => return None,
         (None, Some(_)) if release.has_early_host => return None,
         (None, Some(default)) => (declaration.file, default),
         (None, None) => {
             let place = declaration.place_of_key();
             return Some(
-                Failure::new(FailureCause::Missing, place, format!("`{short}` has no value"))
+                Failure::new(FailureCause::MissingValue, place, format!("`{short}` has no value"))
                     .with_key(key),
             );
         }
     };
     let ty = declared.get("type")?.text()?;
     let failure = |reason: String| {
-        Failure::new(FailureCause::Value, file.at(value.span), reason).with_key(key)
+        Failure::new(FailureCause::RejectedValue, file.locate(value.span), reason).with_key(key)
     };
-    if declaration.is_secret() && !value.holds(&is_secret) {
+    if declaration.is_secret() && !value.any_node(&is_secret) {
         let failure = failure(format!(
             "`{short}` is declared secret, and Pulumi refuses a value that is not encrypted"
         ));
@@ -49,7 +49,7 @@ pub(super) fn check_value(
         return Some(failure.with_help(help!["set it with ", command]));
     }
     let is_text = key_path.path.is_empty() && set.is_some()
-        || !matches!(value.scalar().map(read), Some(ResolvedScalar::Float(_)));
+        || !matches!(value.scalar().map(resolve_scalar), Some(ResolvedScalar::Float(_)));
     if matches_declared_type(
         declared,
         value,
@@ -59,7 +59,7 @@ pub(super) fn check_value(
         return None;
     }
     let value_text = match value.text() {
-        _ if program.secrets().hides(file, value.span) => "its value".to_owned(),
+        _ if program.secrets().is_secret_at(file, value.span) => "its value".to_owned(),
         Some("") => "an empty value".to_owned(),
         Some(text) => shorten(&quote(text)),
         None => "this value".to_owned(),
@@ -101,8 +101,8 @@ pub(super) fn matches_declared_type(
             _ => false,
         };
     };
-    let text = cli::text(scalar, file).unwrap_or_default();
-    match (ty, read(scalar)) {
+    let text = cli::normalized_text(scalar, file).unwrap_or_default();
+    match (ty, resolve_scalar(scalar)) {
         ("string", ResolvedScalar::Timestamp(_)) => file.stack_name().is_some(),
         ("string", resolved) => {
             checked_as == CheckedAs::Text

@@ -32,7 +32,7 @@ bitflags::bitflags! {
         /// pyamlfix cannot determine the value, or the result of passing it to a function.
         const UNKNOWN = 1 << 1;
         /// An ESC environment may override the value.
-        const TENTATIVE = 1 << 2;
+        const OVERRIDABLE = 1 << 2;
         /// The value could not be computed. A `Failure` gives the reason.
         const FAILED = 1 << 3;
         /// The host holds the value in a Go type that some functions reject: `int` or `[]string`.
@@ -41,9 +41,9 @@ bitflags::bitflags! {
         /// declared secret but set in plain text.
         const ENCRYPTED = 1 << 5;
         /// The value is the `{}` that an older host sends in place of a nested secret.
-        const GARBLED = 1 << 6;
+        const LOST_SECRET = 1 << 6;
         /// The value has an `Origin`.
-        const TRACED = 1 << 7;
+        const HAS_ORIGIN = 1 << 7;
         /// The value is written in plain text, or computed from plain text, that the `secrecy`
         /// module says not to show. This mark has no counterpart in Pulumi.
         const MASKED = 1 << 8;
@@ -130,7 +130,7 @@ impl PartialEq for DeliveredValue {
                 }
                 (Content::String(own), Content::String(other)) => own == other,
                 _ if self.is_structure() && other.is_structure() && !self.is_large_structure() => {
-                    self.steps().all(|(step, part)| other.part(&step) == Some(part))
+                    self.parts_with_steps().all(|(step, part)| other.part(&step) == Some(part))
                 }
                 _ => true,
             }
@@ -192,18 +192,18 @@ impl DeliveredValue {
 
     /// Creates an unknown value, which equals any other from the same source.
     pub(super) fn unknown(source: UnknownSource<'_>, ty: Option<Primitive>) -> Self {
-        Self::scalar(Content::Unknown(ty), ("unknown", source)).marked(Marks::UNKNOWN)
+        Self::scalar(Content::Unknown(ty), ("unknown", source)).with_marks(Marks::UNKNOWN)
     }
 
     /// Creates a stand-in for a value that could not be computed from `operands`. Two stand-ins are
     /// equal only if their operands are.
-    pub fn failure(operands: impl Hash) -> Self {
+    pub fn failed(operands: impl Hash) -> Self {
         Self::scalar(Content::Unknown(None), ("failure", operands))
-            .marked(Marks::UNKNOWN | Marks::FAILED)
+            .with_marks(Marks::UNKNOWN | Marks::FAILED)
     }
 
     pub(super) fn resource(id: ResourceId) -> Self {
-        Self::scalar(Content::Resource(id), ("resource", id)).marked(Marks::UNKNOWN)
+        Self::scalar(Content::Resource(id), ("resource", id)).with_marks(Marks::UNKNOWN)
     }
 
     /// Concatenates strings. `text` is the concatenated text, if it was computed. Without it the
@@ -261,7 +261,7 @@ impl DeliveredValue {
         }
         if usize::from(depth) > MAX_DEPTH {
             return Self { fingerprint, ..Self::unknown(UnknownSource::TooLarge, None) }
-                .marked(all_marks);
+                .with_marks(all_marks);
         }
         Self { size, depth, all_marks, ..empty }
     }
@@ -279,7 +279,7 @@ impl DeliveredValue {
     }
 
     pub(super) fn with_origin(self, origin: OriginId) -> Self {
-        Self { origin: Some(origin), ..self.marked(Marks::TRACED) }
+        Self { origin: Some(origin), ..self.with_marks(Marks::HAS_ORIGIN) }
     }
 
     pub fn identity(&self) -> Identity {
@@ -295,21 +295,21 @@ impl DeliveredValue {
         self.size
     }
 
-    pub fn marked(self, marks: Marks) -> Self {
+    pub fn with_marks(self, marks: Marks) -> Self {
         Self { own_marks: self.own_marks | marks, all_marks: self.all_marks | marks, ..self }
     }
 
     /// Adds the `MASKED` mark if `is_secret` is true.
     pub fn masked_if(self, is_secret: bool) -> Self {
-        if is_secret { self.marked(Marks::MASKED) } else { self }
+        if is_secret { self.with_marks(Marks::MASKED) } else { self }
     }
 
     /// Returns a copy in which the part at `path` is marked `MASKED`.
     pub(super) fn masked_at(&self, path: &[Step]) -> Self {
         let Some((first, rest)) = path.split_first().filter(|_| self.is_structure()) else {
-            return self.clone().marked(Marks::MASKED);
+            return self.clone().with_marks(Marks::MASKED);
         };
-        let mut steps = self.steps().map(|(step, _)| step);
+        let mut steps = self.parts_with_steps().map(|(step, _)| step);
         self.map_parts(|part| {
             if steps.next().as_ref() == Some(first) { part.masked_at(rest) } else { part.clone() }
         })
@@ -319,22 +319,22 @@ impl DeliveredValue {
     pub fn computed_from(self, sources: &[Self]) -> Self {
         let all_marks =
             sources.iter().fold(Marks::empty(), |marks, source| marks | source.all_marks);
-        self.marked(all_marks - (Marks::UNKNOWN | Marks::GO_TYPED | Marks::TRACED))
+        self.with_marks(all_marks - (Marks::UNKNOWN | Marks::GO_TYPED | Marks::HAS_ORIGIN))
     }
 
     /// Adds the secrecy and masking of `whole`, the value that this one was taken from.
     pub(super) fn taken_from(self, whole: &Self) -> Self {
-        self.marked(whole.own_marks & (Marks::SECRECY | Marks::MASKED))
+        self.with_marks(whole.own_marks & (Marks::SECRECY | Marks::MASKED))
     }
 
     /// Marks the value as secret if `source` contains a secret anywhere.
     pub fn with_secrecy_of(self, source: &Self) -> Self {
-        self.marked(source.all_marks & Marks::SECRECY)
+        self.with_marks(source.all_marks & Marks::SECRECY)
     }
 
     /// True if the value is intended to be secret, but Pulumi stores it in plain text.
-    pub fn is_exposed(&self) -> bool {
-        self.is(Marks::SECRET) && !self.is(Marks::ENCRYPTED)
+    pub fn is_unencrypted_secret(&self) -> bool {
+        self.has_mark(Marks::SECRET) && !self.has_mark(Marks::ENCRYPTED)
     }
 
     /// Removes the secrecy marks from the value itself, but not from its parts.
@@ -344,7 +344,7 @@ impl DeliveredValue {
 
     /// Removes the secrecy marks from the value and all its parts, as `fn::unsecret` does.
     pub(super) fn without_secrecy(&self) -> Self {
-        let plain = if self.parts().any(|part| part.holds(Marks::SECRET)) {
+        let plain = if self.parts().any(|part| part.contains_mark(Marks::SECRET)) {
             self.map_parts(Self::without_secrecy)
         } else {
             self.clone()
@@ -365,21 +365,21 @@ impl DeliveredValue {
             ),
             _ => return self.clone(),
         };
-        changed.marked(self.own_marks)
+        changed.with_marks(self.own_marks)
     }
 
     /// True if the value itself has any of the marks.
-    pub fn is(&self, marks: Marks) -> bool {
+    pub fn has_mark(&self, marks: Marks) -> bool {
         self.own_marks.intersects(marks)
     }
 
     /// True if the value, or anything nested in it, has any of the marks.
-    pub fn holds(&self, marks: Marks) -> bool {
+    pub fn contains_mark(&self, marks: Marks) -> bool {
         self.all_marks.intersects(marks)
     }
 
     pub(super) fn is_never_shown(&self) -> bool {
-        self.is(Marks::SECRET | Marks::MASKED)
+        self.has_mark(Marks::SECRET | Marks::MASKED)
     }
 
     pub fn text(&self) -> Option<&str> {
@@ -419,7 +419,7 @@ impl DeliveredValue {
     }
 
     /// Returns each item or map value together with its index or field name.
-    pub fn steps(&self) -> impl Iterator<Item = (Step, &Self)> {
+    pub fn parts_with_steps(&self) -> impl Iterator<Item = (Step, &Self)> {
         let items =
             self.items().iter().enumerate().map(|(index, value)| (Step::Index(index), value));
         items.chain(self.entries().map(|(name, value)| (Step::Field(name.clone()), value)))
@@ -435,13 +435,13 @@ impl DeliveredValue {
 
     /// Converts to plain data that is safe to show, such as `[1, "[secret]", "[unknown]"]`. Each
     /// value uses up one unit of `budget`, and the rest is omitted once it runs out.
-    pub fn shown(&self, budget: &mut usize) -> Value {
+    pub fn to_masked_value(&self, budget: &mut usize) -> Value {
         self.to_value_masking(Marks::SECRET | Marks::MASKED, budget)
     }
 
     /// Converts to plain data for writing into a program or a stack file. `MASKED` parts, which a
     /// file already has in plain text, keep their value. `SECRET` parts become `"[secret]"`.
-    pub fn unmasked(&self) -> Value {
+    pub fn to_writable_value(&self) -> Value {
         self.to_value_masking(Marks::SECRET, &mut { usize::MAX })
     }
 
@@ -449,7 +449,7 @@ impl DeliveredValue {
     fn to_value_masking(&self, hidden: Marks, budget: &mut usize) -> Value {
         *budget = budget.saturating_sub(1);
         match &self.content {
-            _ if self.is(hidden) => Value::string(MASK),
+            _ if self.has_mark(hidden) => Value::string(MASK),
             Content::Resource(_) | Content::Unknown(_) => Value::string(Self::UNKNOWN_TEXT),
             Content::Null => Value::Null,
             Content::Bool(flag) => Value::Bool(*flag),
@@ -472,14 +472,14 @@ impl DeliveredValue {
     pub const UNKNOWN_TEXT: &str = "[unknown]";
 
     /// Formats the value on one short line for a message: `1.3`, `"web"` or `[secret]`.
-    pub fn show(&self) -> String {
-        if self.is_never_shown() { MASK.to_owned() } else { self.to_short_value().show() }
+    pub fn to_short_text(&self) -> String {
+        if self.is_never_shown() { MASK.to_owned() } else { self.to_short_value().to_short_text() }
     }
 
     /// Describes the value and its type for a sentence: `the number 1.3` or `a secret string`.
     pub fn describe(&self) -> String {
         match self.content {
-            _ if self.is(Marks::FAILED) => "an error".to_owned(),
+            _ if self.has_mark(Marks::FAILED) => "an error".to_owned(),
             Content::Resource(_) => "a resource".to_owned(),
             Content::Unknown(_) => "a value that is not known here".to_owned(),
             _ if self.is_never_shown() => format!("a secret {}", self.type_name()),
@@ -488,7 +488,7 @@ impl DeliveredValue {
     }
 
     fn to_short_value(&self) -> Value {
-        self.shown(&mut { MAX_PARTS_IN_MESSAGE })
+        self.to_masked_value(&mut { MAX_PARTS_IN_MESSAGE })
     }
 
     pub fn type_name(&self) -> &'static str {
@@ -539,8 +539,9 @@ mod tests {
 
     #[test]
     fn a_secret_is_never_shown() {
-        let list = DeliveredValue::list([parse("1"), parse("7319").marked(Marks::SECRET)].into());
-        assert_eq!(list.show(), r#"[1, "[secret]"]"#);
+        let list =
+            DeliveredValue::list([parse("1"), parse("7319").with_marks(Marks::SECRET)].into());
+        assert_eq!(list.to_short_text(), r#"[1, "[secret]"]"#);
         assert_eq!(list.items()[1].describe(), "a secret number");
     }
 }

@@ -70,7 +70,7 @@ fn descend<'v, V: Nested, T>(
 
 impl Nested for DeliveredValue {
     fn child_steps(&self) -> Vec<Step> {
-        self.steps().map(|(step, _)| step).collect()
+        self.parts_with_steps().map(|(step, _)| step).collect()
     }
 
     fn child(&self, step: &Step) -> Option<&Self> {
@@ -88,7 +88,7 @@ impl Nested for Value {
     }
 
     fn child(&self, step: &Step) -> Option<&Self> {
-        step.part(self)
+        step.select_value(self)
     }
 }
 

@@ -6,14 +6,14 @@ use crate::program::{Input, InputGroupId, InputGroups, Parameters, Program, Vari
 use crate::text::OrderedMap;
 
 /// The value of each input group. `None` for a group that Pulumi never evaluates.
-pub(crate) type Received = IdList<InputGroups, Option<DeliveredValue>>;
+pub(crate) type ReceivedValues = IdList<InputGroups, Option<DeliveredValue>>;
 
 /// The value that every input of a program receives on one stack, and every reason why Pulumi would
 /// fail there.
 pub(crate) struct Evaluation<'a> {
     pub program: &'a Program<'a>,
     pub config: Config<'a>,
-    pub received: Received,
+    pub received: ReceivedValues,
     pub variables: IdList<Variables, Option<DeliveredValue>>,
     pub parameters: IdList<Parameters, Option<DeliveredValue>>,
     pub origins: IdList<Origins, Origin<'a>>,
@@ -25,18 +25,18 @@ pub(crate) struct Evaluation<'a> {
 
 impl<'a> Evaluation<'a> {
     /// Returns the value of an input group, or `None` if Pulumi never evaluates the group.
-    pub fn of(&self, input_group: InputGroupId) -> Option<&DeliveredValue> {
+    pub fn group_value(&self, input_group: InputGroupId) -> Option<&DeliveredValue> {
         self.received[input_group].as_ref()
     }
 
     /// Returns the value of one input, or `None` if its path does not exist or is inside an unknown
     /// value.
-    pub fn at(&self, input: &Input) -> Option<&DeliveredValue> {
-        input.path.iter().try_fold(self.of(input.input_group)?, DeliveredValue::part)
+    pub fn input_value(&self, input: &Input) -> Option<&DeliveredValue> {
+        input.path.iter().try_fold(self.group_value(input.input_group)?, DeliveredValue::part)
     }
 
     /// True if the deployment fails. A dropped resource does not count, as Pulumi continues.
-    pub fn fails(&self) -> bool {
+    pub fn has_fatal_failure(&self) -> bool {
         self.failures.iter().any(Failure::is_fatal)
     }
 

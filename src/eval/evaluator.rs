@@ -29,11 +29,11 @@
 
 use super::delivered::UnknownSource;
 use super::{
-    Content, DeliveredValue, Evaluation, Failure, FailureCause, Functions, Marks, Origin, OriginId,
-    failed_call, parameter, with_computed_keys,
+    Content, DeliveredValue, Evaluation, Failure, FailureCause, FunctionEvaluator, Marks, Origin,
+    OriginId, failed_call, map_with_computed_keys, parameter,
 };
-use crate::config::{Primitive, literal};
-use crate::ids::{IdList, Ids};
+use crate::config::{Primitive, literal_value};
+use crate::ids::{IdList, IdRange};
 use crate::program::{
     Expr, ExprKind, Function, InputGroupId, InputGroups, Item, Owner, Parameter, ParameterId,
     Piece, Reference, ReferenceId, Resources, Slot, StructureErrorKind, Target, VariableId,
@@ -43,7 +43,7 @@ use crate::yaml::{Scalar, Value};
 
 struct Evaluator<'d, 'a> {
     evaluation: &'d mut Evaluation<'a>,
-    functions: Functions,
+    functions: FunctionEvaluator,
     /// The resources that have been evaluated so far, and can therefore be referenced.
     registered: IdList<Resources, bool>,
 }
@@ -51,7 +51,7 @@ struct Evaluator<'d, 'a> {
 /// Evaluates the program, and stores its values, origins and failures in `evaluation`.
 pub(super) fn run(evaluation: &mut Evaluation<'_>, order: &[Item]) {
     let program = evaluation.program;
-    let functions = Functions::new(evaluation.config.release);
+    let functions = FunctionEvaluator::new(evaluation.config.release);
     let mut evaluator =
         Evaluator { evaluation, functions, registered: program.resources.map(|_| false) };
     program.parameters.all().iter().for_each(|id| evaluator.eval_parameter(id));
@@ -84,17 +84,16 @@ impl<'a> Evaluator<'_, 'a> {
     fn failed_parameter_value(&self, id: ParameterId, failure: &Failure) -> DeliveredValue {
         let Evaluation { program, config, .. } = &*self.evaluation;
         let declaration = &program.parameters[id].declaration;
-        let missing = failure.key.as_ref().filter(|_| failure.cause == FailureCause::Missing);
+        let missing = failure.key.as_ref().filter(|_| failure.cause == FailureCause::MissingValue);
         let as_read = missing.and_then(|key| match program.parameter_alias(id) {
-            Some(alias) => config.aliased(key, alias.primitive?),
-            None => Some(config.stored(key)),
+            Some(alias) => config.read_through_alias(key, alias.primitive?),
+            None => Some(config.host_value(key)),
         });
-        as_read.filter(|value| value.is(Marks::FAILED)).unwrap_or_else(|| {
-            let key = failure
-                .key
-                .as_ref()
-                .map(|key| (program.project.former_key(key), config.stored(key).fingerprint()));
-            DeliveredValue::failure((failure.cause, key, declaration.ty()))
+        as_read.filter(|value| value.has_mark(Marks::FAILED)).unwrap_or_else(|| {
+            let key = failure.key.as_ref().map(|key| {
+                (program.project.key_before_rename(key), config.host_value(key).fingerprint())
+            });
+            DeliveredValue::failed((failure.cause, key, declaration.ty()))
         })
     }
 
@@ -122,7 +121,7 @@ impl<'a> Evaluator<'_, 'a> {
         let binding = program
             .variable_alias(id)
             .filter(|alias| alias.preserves_text && value.text().is_none());
-        match binding.and_then(|alias| self.evaluation.config.preserved_text(&alias.key)) {
+        match binding.and_then(|alias| self.evaluation.config.read_preserving_text(&alias.key)) {
             Some(text) => text.computed_from(&[value]),
             None => value,
         }
@@ -132,8 +131,8 @@ impl<'a> Evaluator<'_, 'a> {
     fn eval_input_group(&mut self, id: InputGroupId) {
         let input_group = &self.evaluation.program.input_groups[id];
         let mut value = self.eval_expr(&input_group.expr);
-        if matches!(input_group.owner, Owner::Output(_)) && value.holds(Marks::ENCRYPTED) {
-            value = value.marked(Marks::SECRECY);
+        if matches!(input_group.owner, Owner::Output(_)) && value.contains_mark(Marks::ENCRYPTED) {
+            value = value.with_marks(Marks::SECRECY);
         }
         self.evaluation.failures.extend(self.evaluation.check_input_group(id, &value));
         self.evaluation.received[id] = Some(value);
@@ -171,7 +170,7 @@ impl<'a> Evaluator<'_, 'a> {
                 let is_secret = self.is_secret(expr);
                 let pieces: Box<[DeliveredValue]> =
                     pieces.iter().map(|piece| self.eval_piece(piece, is_secret)).collect();
-                let text = self.functions.text(&pieces);
+                let text = self.functions.interpolate(&pieces);
                 self.attach_origin(text, Origin::Text(pieces))
             }
             ExprKind::List(items) => {
@@ -188,12 +187,12 @@ impl<'a> Evaluator<'_, 'a> {
 
     /// Evaluates a call of a provider function. The result is unknown, and is secret if any
     /// argument is.
-    fn eval_invoke(&mut self, input_groups: Ids<InputGroups>) -> DeliveredValue {
+    fn eval_invoke(&mut self, input_groups: IdRange<InputGroups>) -> DeliveredValue {
         input_groups.iter().for_each(|id| self.eval_input_group(id));
         let arguments = input_groups.first();
         let owner = arguments.map(|id| self.evaluation.program.input_groups[id].owner);
         let result = DeliveredValue::unknown(UnknownSource::Invoke(owner), None);
-        match arguments.and_then(|id| self.evaluation.of(id)) {
+        match arguments.and_then(|id| self.evaluation.group_value(id)) {
             Some(arguments) => result.with_secrecy_of(arguments),
             None => result,
         }
@@ -202,7 +201,7 @@ impl<'a> Evaluator<'_, 'a> {
     /// True if the literal text in this scalar must not be shown.
     fn is_secret(&self, scalar: &Expr<'_>) -> bool {
         let config = &self.evaluation.config;
-        config.secrets.hides(config.project.program, scalar.node.span)
+        config.secrets.is_secret_at(config.project.program, scalar.node.span)
     }
 
     /// Evaluates one piece of an interpolated string: literal text or a reference.
@@ -228,7 +227,7 @@ impl<'a> Evaluator<'_, 'a> {
             .iter()
             .map(|(key, value)| (self.eval_map_key(key), self.eval_expr(value)))
             .collect();
-        self.attach_origin(with_computed_keys(&entries), Origin::Entries(entries))
+        self.attach_origin(map_with_computed_keys(&entries), Origin::Entries(entries))
     }
 
     /// Evaluates a map key, and records a failure if it cannot be a string.
@@ -236,11 +235,11 @@ impl<'a> Evaluator<'_, 'a> {
         let name = self.eval_expr(key);
         match name.content() {
             Content::String(_) | Content::Unknown(None | Some(Primitive::String)) => name,
-            _ if name.holds(Marks::TENTATIVE) => name,
+            _ if name.contains_mark(Marks::OVERRIDABLE) => name,
             _ => {
                 let reason = format!("a map's key must be a string, not {}", name.describe());
                 self.record_expression_failure(key.node.span, name.origin(), reason);
-                let failed = DeliveredValue::failure(("key", name.fingerprint()));
+                let failed = DeliveredValue::failed(("key", name.fingerprint()));
                 name.origin().into_iter().fold(failed, DeliveredValue::with_origin)
             }
         }
@@ -254,7 +253,7 @@ impl<'a> Evaluator<'_, 'a> {
     ) -> DeliveredValue {
         let values: Box<[DeliveredValue]> =
             arguments.iter().map(|argument| self.eval_expr(argument)).collect();
-        let result = self.evaluation.call(function, &values, &mut self.functions);
+        let result = self.evaluation.call_function(function, &values, &mut self.functions);
         let result = result.map_err(|reason| (reason, failed_call(function, &values)));
         let origin = self.evaluation.origins.push(Origin::Call(function, values));
         let value = result.unwrap_or_else(|(reason, failure)| {
@@ -270,13 +269,13 @@ impl<'a> Evaluator<'_, 'a> {
         let reference = &program.references[id];
         if reference.is_placeholder() {
             let unresolved = UnknownSource::Placeholder(
-                reference.candidates.key().map(|key| program.project.former_key(key)),
+                reference.candidates.key().map(|key| program.project.key_before_rename(key)),
                 &reference.path,
             );
             return self
                 .attach_origin(DeliveredValue::unknown(unresolved, None), Origin::Reference(id));
         }
-        let target = self.evaluation.config.target(program, reference);
+        let target = self.evaluation.config.resolve_reference(program, reference);
         let origin = match self.underlying_variable_value(target) {
             Some(whole) => Origin::Variable { reference: id, whole },
             None => Origin::Reference(id),
@@ -297,7 +296,7 @@ impl<'a> Evaluator<'_, 'a> {
             Some(Target::Item(Item::Resource(resource))) => self.registered[resource],
             _ => true,
         };
-        match self.evaluation.read(target, &reference.path, &mut self.functions) {
+        match self.evaluation.read_target(target, &reference.path, &mut self.functions) {
             Some(Ok(value)) if is_ready => return value.with_origin(origin),
             Some(Err(reason)) => {
                 self.record_expression_failure(reference.span, Some(origin), reason)
@@ -343,7 +342,7 @@ impl<'a> Evaluator<'_, 'a> {
             (shorten(&reference.name), self.evaluation.program.place(reference.span));
         match (target, reference.candidates.key()) {
             (None, Some(key)) => self.record_failure(
-                Failure::new(FailureCause::Missing, place, format!("`{name}` has no value"))
+                Failure::new(FailureCause::MissingValue, place, format!("`{name}` has no value"))
                     .with_key(key),
             ),
             (None, None) => {
@@ -373,15 +372,15 @@ impl<'a> Evaluator<'_, 'a> {
 impl Evaluation<'_> {
     /// Calls a built-in function. The two that return a resource's name and type are handled here,
     /// because they need the program.
-    pub fn call(
+    pub fn call_function(
         &self,
         function: Function,
         arguments: &[DeliveredValue],
-        functions: &mut Functions,
+        functions: &mut FunctionEvaluator,
     ) -> Result<DeliveredValue, String> {
         let is_about_resource = matches!(function, Function::ResourceName | Function::ResourceType);
         let resource = match arguments.first().map(DeliveredValue::content) {
-            _ if !is_about_resource || !function.is_in(self.config.release) => None,
+            _ if !is_about_resource || !function.is_available_in(self.config.release) => None,
             Some(Content::Resource(id)) => Some(&self.program.resources[*id]),
             Some(Content::Unknown(_)) => None,
             _ => return Err(format!("`fn::{}` takes a resource", function.name())),
@@ -389,7 +388,7 @@ impl Evaluation<'_> {
         let known = resource.and_then(|resource| match function {
             Function::ResourceName => {
                 let name = resource.urn_name();
-                Some(DeliveredValue::from(&literal(name)))
+                Some(DeliveredValue::from(&literal_value(name)))
                     .filter(|_| name.text().is_some_and(|text| !text.contains('$')))
             }
             _ => {

@@ -10,13 +10,13 @@ use crate::text::{Help, Location};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum FailureCause {
     /// The CLI or the host rejects a config declaration.
-    Declaration,
+    RejectedDeclaration,
     /// The CLI rejects the value of a key.
-    Value,
+    RejectedValue,
     /// An alias cannot parse the value of its key.
     Unparsable,
     /// A key that is read or declared has no value.
-    Missing,
+    MissingValue,
     /// Variables or resources depend on each other in a cycle.
     Cycle,
     /// The host finds no program under any file name that it reads.
@@ -28,17 +28,15 @@ pub(crate) enum FailureCause {
     /// A structure error that is found only during evaluation.
     StructureError(StructureErrorKind),
     /// The project's own schema lacks a type, or causes one of `Evaluation::mismatches`.
-    Mismatch,
+    SchemaMismatch,
     /// The host cannot type-check or evaluate an expression.
     Expression,
 }
 
 /// A reason why Pulumi would fail to deploy a stack.
 ///
-/// **Do not reword `message`, or any text that it is built from.** Users' snapshots store it under
-/// `stops`, so a change would make their `pyamlfix test` fail. That includes the text of
-/// `DeliveredValue::describe`, `Mismatch::message` and the errors of built-in functions. `help` is
-/// not stored, and may change.
+/// Users' snapshots store `message` under `stops`. Rewording it makes the snapshot of a failing stack
+/// out of date, so it needs an upgrade step in the changelog. `help` is not stored.
 #[derive(Clone, Debug)]
 pub(crate) struct Failure {
     pub cause: FailureCause,
@@ -77,7 +75,7 @@ impl Failure {
 
     /// Returns the message, or a generic one if the failure is inside a secret, whose text the
     /// message might quote. Snapshots store the generic message too.
-    pub fn shown_reason(&self, excerpts: &mut Excerpts<'_>) -> String {
+    pub fn masked_message(&self, excerpts: &mut Excerpts<'_>) -> String {
         if excerpts.is_in_secret(&self.place) {
             "Pulumi fails here (inside a secret, whose text is not shown)".to_owned()
         } else {

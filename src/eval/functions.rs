@@ -30,7 +30,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 type EvalResult = Result<DeliveredValue, String>;
 
 /// Evaluates paths, interpolation and built-in functions as one release of the host does.
-pub(crate) struct Functions {
+pub(crate) struct FunctionEvaluator {
     release: Release,
     /// The remaining bytes of `TEXT_BUDGET`.
     budget: u64,
@@ -40,7 +40,7 @@ pub(crate) struct Functions {
     without_secrets: HashMap<Fingerprint, DeliveredValue>,
 }
 
-impl Functions {
+impl FunctionEvaluator {
     pub fn new(release: Release) -> Self {
         let (results, without_secrets) = Default::default();
         Self { release, budget: TEXT_BUDGET, results, without_secrets }
@@ -53,24 +53,28 @@ impl Functions {
     }
 
     /// Returns the value at `path`. A missing map field is null, as in Pulumi.
-    pub fn follow(&self, value: &DeliveredValue, path: &[Step]) -> EvalResult {
+    pub fn follow_path(&self, value: &DeliveredValue, path: &[Step]) -> EvalResult {
         path.iter().try_fold(value.clone(), |value, step| self.follow_step(&value, step))
     }
 
     /// Returns the value at `path`, or a `FAILED` value if the path is invalid. For callers that do
     /// not need the message, because the failure has been recorded already.
-    pub fn part_at(&self, whole: &DeliveredValue, path: &[Step]) -> DeliveredValue {
-        self.follow(whole, path)
-            .unwrap_or_else(|_| DeliveredValue::failure((whole.fingerprint(), path)))
+    pub fn follow_path_or_failed(&self, whole: &DeliveredValue, path: &[Step]) -> DeliveredValue {
+        self.follow_path(whole, path)
+            .unwrap_or_else(|_| DeliveredValue::failed((whole.fingerprint(), path)))
     }
 
     /// Calls a function, and returns a `FAILED` value instead of an error message.
-    pub fn result(&mut self, function: Function, arguments: &[DeliveredValue]) -> DeliveredValue {
+    pub fn call_or_failed(
+        &mut self,
+        function: Function,
+        arguments: &[DeliveredValue],
+    ) -> DeliveredValue {
         self.call(function, arguments).unwrap_or_else(|_| failed_call(function, arguments))
     }
 
     fn follow_step(&self, value: &DeliveredValue, step: &Step) -> EvalResult {
-        let may_have_part = value.is(Marks::TENTATIVE)
+        let may_have_part = value.has_mark(Marks::OVERRIDABLE)
             || matches!(value.content(), Content::Unknown(_) | Content::Resource(_));
         let part = match (value.part(step), value.content(), step) {
             (Some(part), ..) => part.clone(),
@@ -96,13 +100,14 @@ impl Functions {
     /// Replaces each secret nested in a config list or map with `{}`, as older hosts do.
     pub(super) fn with_secrets_lost(&mut self, value: DeliveredValue) -> DeliveredValue {
         fn drop_secrets(part: &DeliveredValue) -> DeliveredValue {
-            if part.is(Marks::SECRET) {
-                DeliveredValue::map(Table::with_capacity(0)).marked(Marks::UNKNOWN | Marks::GARBLED)
+            if part.has_mark(Marks::SECRET) {
+                DeliveredValue::map(Table::with_capacity(0))
+                    .with_marks(Marks::UNKNOWN | Marks::LOST_SECRET)
             } else {
                 part.map_parts(drop_secrets)
             }
         }
-        if value.is(Marks::SECRET) || !value.holds(Marks::SECRET) {
+        if value.has_mark(Marks::SECRET) || !value.contains_mark(Marks::SECRET) {
             return value;
         }
         self.without_secrets
@@ -112,7 +117,7 @@ impl Functions {
     }
 
     /// Prints the values one after another into a string, as `"v${version}"` does.
-    pub fn text(&mut self, values: &[DeliveredValue]) -> DeliveredValue {
+    pub fn interpolate(&mut self, values: &[DeliveredValue]) -> DeliveredValue {
         let pieces: Vec<DeliveredValue> =
             values.iter().map(|value| self.stringify(value)).collect();
         let size = pieces.iter().fold(0, |sum: u64, piece| sum.saturating_add(piece.size()));
@@ -132,7 +137,7 @@ impl Functions {
             print::write_go_format(value, &mut text);
             Ok(DeliveredValue::string(text))
         });
-        printed.unwrap_or_else(|_| DeliveredValue::failure(value.fingerprint()))
+        printed.unwrap_or_else(|_| DeliveredValue::failed(value.fingerprint()))
     }
 
     /// Runs `work`, and caches its result if the arguments are large. Returns an unknown value
@@ -147,7 +152,7 @@ impl Functions {
         let size = arguments.iter().fold(0, |sum: u64, value| sum.saturating_add(value.size()));
         if let Some(result) = self.results.get(&cache_key) {
             return result.clone();
-        } else if arguments.iter().any(|value| value.holds(Marks::UNKNOWN))
+        } else if arguments.iter().any(|value| value.contains_mark(Marks::UNKNOWN))
             || !self.try_spend_budget(size)
         {
             let returns_text = !matches!(function, Some(Function::Split | Function::Length));
@@ -166,7 +171,7 @@ impl Functions {
     /// Calls a built-in function. A function that this release lacks evaluates to a plain map.
     pub fn call(&mut self, function: Function, arguments: &[DeliveredValue]) -> EvalResult {
         let result = match arguments {
-            [argument] if !function.is_in(self.release) => {
+            [argument] if !function.is_available_in(self.release) => {
                 return Ok(call_as_map(function, argument));
             }
             // A single placeholder has supplied both arguments as a list.
@@ -180,7 +185,9 @@ impl Functions {
             Ok(value) if matches!(function, Function::Secret | Function::Unsecret) => Ok(value),
             Ok(value) => Ok(arguments.iter().fold(value, DeliveredValue::with_secrecy_of)),
             Err(_)
-                if arguments.iter().any(|value| value.holds(Marks::TENTATIVE | Marks::FAILED)) =>
+                if arguments
+                    .iter()
+                    .any(|value| value.contains_mark(Marks::OVERRIDABLE | Marks::FAILED)) =>
             {
                 Ok(unknown_result(function, arguments, None))
             }
@@ -193,7 +200,7 @@ impl Functions {
             Content::Unknown(_) => {
                 Ok(unknown_result(Function::Select, &[index.clone(), choices.clone()], None))
             }
-            Content::Number(_) if index.is(Marks::GO_TYPED) => {
+            Content::Number(_) if index.has_mark(Marks::GO_TYPED) => {
                 Err("its index must not come from an alias of type Integer".to_owned())
             }
             Content::Number(number) if *number >= 0.0 && number.fract() == 0.0 => {
@@ -242,7 +249,7 @@ impl Functions {
                 let pieces = items.items().iter().flat_map(|item| [delimiter, item]);
                 let pieces: Vec<DeliveredValue> = pieces.skip(1).cloned().collect();
                 let checked = pieces.iter().chain([delimiter]).try_for_each(require_string);
-                checked.map(|()| self.text(&pieces).without_secrecy())
+                checked.map(|()| self.interpolate(&pieces).without_secrecy())
             }
         };
         if items.size() > MAX_UNBUDGETED_SIZE {
@@ -274,14 +281,13 @@ impl Functions {
             Function::Sha1 => self.apply_to_text(function, first, sha1),
             Function::Length if first.is_structure() => count_parts(first),
             Function::Length => self.apply_to_text(function, first, count_graphemes),
-            Function::AssetArchive => Ok(call_as_map(function, first).marked(Marks::UNKNOWN)),
+            Function::AssetArchive => Ok(call_as_map(function, first).with_marks(Marks::UNKNOWN)),
             Function::StringAsset
             | Function::FileAsset
             | Function::RemoteAsset
             | Function::FileArchive
-            | Function::RemoteArchive => {
-                require_string(first).map(|()| call_as_map(function, first).marked(Marks::UNKNOWN))
-            }
+            | Function::RemoteArchive => require_string(first)
+                .map(|()| call_as_map(function, first).with_marks(Marks::UNKNOWN)),
             Function::ReadFile | Function::FileBase64 | Function::FileBase64Sha256 => {
                 require_string(first)
                     .map(|()| unknown_result(function, arguments, Some(Primitive::String)))
@@ -307,21 +313,21 @@ impl Functions {
 }
 
 /// Returns the string that the host inserts for `value` in an interpolated string.
-pub(crate) fn printed(value: &DeliveredValue) -> DeliveredValue {
-    Functions::new(Release::CURRENT).text(std::slice::from_ref(value))
+pub(crate) fn print_as_text(value: &DeliveredValue) -> DeliveredValue {
+    FunctionEvaluator::new(Release::CURRENT).interpolate(std::slice::from_ref(value))
 }
 
 /// Returns the `FAILED` value that stands in for the result of a failed call.
 pub(crate) fn failed_call(function: Function, arguments: &[DeliveredValue]) -> DeliveredValue {
-    DeliveredValue::failure((function, fingerprint_all(arguments)))
+    DeliveredValue::failed((function, fingerprint_all(arguments)))
 }
 
 /// Implements `fn::secret`. The host does not encrypt a null. The null is still marked `SECRET`,
 /// since any value that later replaces it will be secret.
 fn make_secret(value: &DeliveredValue) -> DeliveredValue {
     match value.content() {
-        Content::Null => value.clone().marked(Marks::SECRET),
-        _ => value.clone().marked(Marks::SECRECY),
+        Content::Null => value.clone().with_marks(Marks::SECRET),
+        _ => value.clone().with_marks(Marks::SECRECY),
     }
 }
 
@@ -349,7 +355,7 @@ fn call_as_map(function: Function, argument: &DeliveredValue) -> DeliveredValue 
 /// True for a list that functions accept, and for an unknown value that could be one.
 fn may_be_list(value: &DeliveredValue) -> bool {
     matches!(value.content(), Content::List(_) | Content::Unknown(None))
-        && !value.is(Marks::GO_TYPED)
+        && !value.has_mark(Marks::GO_TYPED)
 }
 
 fn not_a_list_error(value: &DeliveredValue) -> String {
@@ -368,7 +374,7 @@ fn require_string(value: &DeliveredValue) -> Result<(), String> {
 }
 
 fn count_parts(structure: &DeliveredValue) -> EvalResult {
-    if structure.is(Marks::GO_TYPED) {
+    if structure.has_mark(Marks::GO_TYPED) {
         return Err(not_a_list_error(structure));
     }
     Ok(DeliveredValue::number(structure.parts().count() as f64))
@@ -403,7 +409,7 @@ fn split(delimiter: &DeliveredValue, text: &DeliveredValue, release: Release) ->
         "" => text.split_inclusive(|_| true).map(DeliveredValue::string).collect(),
         delimiter => text.split(delimiter).map(DeliveredValue::string).collect(),
     });
-    if release.has_early_host { list.marked(Marks::GO_TYPED) } else { list }
+    if release.has_early_host { list.with_marks(Marks::GO_TYPED) } else { list }
 }
 
 #[cfg(test)]
@@ -413,8 +419,8 @@ mod tests {
 
     fn call(function: Function, arguments: &str) -> String {
         let arguments = DeliveredValue::from(&parse_json(arguments).unwrap());
-        let result = Functions::new(Release::CURRENT).call(function, arguments.items());
-        result.map_or_else(|reason| reason, |value| value.show())
+        let result = FunctionEvaluator::new(Release::CURRENT).call(function, arguments.items());
+        result.map_or_else(|reason| reason, |value| value.to_short_text())
     }
 
     #[test]
@@ -454,12 +460,16 @@ mod tests {
 
     #[test]
     fn text_with_an_unknown_piece_is_the_same_however_its_known_pieces_are_cut() {
-        let mut functions = Functions::new(Release::CURRENT);
+        let mut functions = FunctionEvaluator::new(Release::CURRENT);
         let (unknown, text) =
             (DeliveredValue::unknown(UnknownSource::Builtin("cwd"), None), DeliveredValue::string);
-        let cut =
-            functions.text(&[text("v"), DeliveredValue::number(1.5), text("-"), unknown.clone()]);
-        assert_eq!(cut, functions.text(&[text("v1.5-"), unknown.clone()]));
-        assert_ne!(cut, functions.text(&[text("v1.50-"), unknown]));
+        let cut = functions.interpolate(&[
+            text("v"),
+            DeliveredValue::number(1.5),
+            text("-"),
+            unknown.clone(),
+        ]);
+        assert_eq!(cut, functions.interpolate(&[text("v1.5-"), unknown.clone()]));
+        assert_ne!(cut, functions.interpolate(&[text("v1.50-"), unknown]));
     }
 }

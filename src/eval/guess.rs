@@ -9,13 +9,14 @@
 
 use super::{Access, DeliveredValue, cli, print_scalar};
 use crate::config::{
-    Placement, Primitive, ResolvedScalar, TypeGuessing, WrittenValue, go, literal, parse_json, read,
+    Placement, Primitive, ResolvedScalar, TypeGuessing, WrittenValue, go, literal_value,
+    parse_json, resolve_scalar,
 };
 use crate::secrecy::Secrets;
 use crate::yaml::Value;
 
 /// Returns the value that `${key}` yields for a top-level config value with this text.
-pub(crate) fn guess(text: &str, guessing: TypeGuessing) -> Value {
+pub(crate) fn guess_type(text: &str, guessing: TypeGuessing) -> Value {
     let has_leading_zero = text.len() > 1 && text.starts_with('0');
     let integer = || text.parse::<i64>().ok().map(|number| Value::Number(number as f64));
     let guessed = match guessing {
@@ -43,7 +44,10 @@ pub(crate) fn read_scalar(
     let (scalar, file) = (written.node.scalar()?, written.file);
     let is_typed_default = || {
         written.is_default()
-            && matches!(read(scalar), ResolvedScalar::Float(_) | ResolvedScalar::Timestamp(_))
+            && matches!(
+                resolve_scalar(scalar),
+                ResolvedScalar::Float(_) | ResolvedScalar::Timestamp(_)
+            )
     };
     match (access, written.placement) {
         (Access::AsText, _) => {
@@ -53,9 +57,13 @@ pub(crate) fn read_scalar(
             .filter(|guessed| matches!(guessed, Value::String(_)))
             .or_else(|| read_scalar(written, Access::Alias(Primitive::String), guessing)),
         (Access::Alias(primitive), Placement::Host) => primitive.parse(&scalar.text),
-        (Access::Alias(Primitive::String), _) => cli::text(scalar, file).map(Value::String),
-        (Access::Alias(primitive), _) => primitive.parse(&cli::text(scalar, file)?),
-        (Access::Native, Placement::Host | Placement::JsonText) => Some(literal(&written.node)),
+        (Access::Alias(Primitive::String), _) => {
+            cli::normalized_text(scalar, file).map(Value::String)
+        }
+        (Access::Alias(primitive), _) => primitive.parse(&cli::normalized_text(scalar, file)?),
+        (Access::Native, Placement::Host | Placement::JsonText) => {
+            Some(literal_value(&written.node))
+        }
         (Access::Native, Placement::Nested) => cli::nested_value(scalar, file),
         (Access::Native, _) if is_typed_default() => cli::nested_value(scalar, file),
         (Access::Native, Placement::Top)
@@ -64,22 +72,24 @@ pub(crate) fn read_scalar(
             cli::nested_value(scalar, file)
                 .map(|value| if value == Value::Null { Value::string("") } else { value })
         }
-        (Access::Native, Placement::Top) => Some(guess(&cli::text(scalar, file)?, guessing)),
+        (Access::Native, Placement::Top) => {
+            Some(guess_type(&cli::normalized_text(scalar, file)?, guessing))
+        }
         (Access::Native, Placement::Dotted) => {
-            Some(guess(&cli::text(scalar, file)?, TypeGuessing::ByCli))
+            Some(guess_type(&cli::normalized_text(scalar, file)?, TypeGuessing::ByCli))
         }
     }
 }
 
 /// Like `read_scalar`, but returns a `DeliveredValue` in which secret parts are masked.
-pub(crate) fn delivered_scalar(
+pub(crate) fn read_delivered_scalar(
     written: &WrittenValue<'_>,
     access: Access,
     guessing: TypeGuessing,
     secrets: &Secrets,
 ) -> Option<DeliveredValue> {
     let value = DeliveredValue::from(&read_scalar(written, access, guessing)?);
-    let paths = secrets.hidden_paths(written.file, written.node.span);
+    let paths = secrets.secret_paths(written.file, written.node.span);
     Some(paths.iter().fold(value, |value, path| value.masked_at(path)))
 }
 
@@ -99,7 +109,7 @@ mod tests {
             ("v1.30", r#""v1.30""#, r#""v1.30""#),
         ] {
             let guesses = [TypeGuessing::ByHost, TypeGuessing::ByCli]
-                .map(|guessing| guess(text, guessing).show());
+                .map(|guessing| guess_type(text, guessing).to_short_text());
             assert_eq!(guesses, [current, older], "{text}");
         }
     }

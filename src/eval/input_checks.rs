@@ -8,7 +8,7 @@ use crate::program::{
     ExprKind, Input, InputGroup, InputGroupId, InputGroupPart, Item, Owner, Reference, Slot,
     StructureErrorKind, Target,
 };
-use crate::text::{Help, nearest, shorten};
+use crate::text::{Help, closest_match, shorten};
 
 /// Why the host rejects the value of an input group.
 struct InputError {
@@ -39,8 +39,8 @@ impl Evaluation<'_> {
     ) -> Option<Failure> {
         let input_group = &self.program.input_groups[id];
         let InputError { kind, reason, help, origin } =
-            match (&input_group.part, input_group.holds()) {
-                _ if value.holds(Marks::FAILED) => None,
+            match (&input_group.part, input_group.option_content()) {
+                _ if value.contains_mark(Marks::FAILED) => None,
                 (InputGroupPart::Value, _) if matches!(input_group.owner, Owner::Resource(_)) => {
                     self.check_properties(input_group, value)
                 }
@@ -63,7 +63,7 @@ impl Evaluation<'_> {
                 (
                     _,
                     Some(
-                        FieldContent::Texts
+                        FieldContent::TextList
                         | FieldContent::ComputedTextMap
                         | FieldContent::Record(_),
                     ),
@@ -108,7 +108,7 @@ impl Evaluation<'_> {
         value: &DeliveredValue,
     ) -> Option<InputError> {
         if !matches!(input_group.expr.kind, ExprKind::Reference(_))
-            || value.is(Marks::UNKNOWN | Marks::TENTATIVE)
+            || value.has_mark(Marks::UNKNOWN | Marks::OVERRIDABLE)
         {
             return None;
         }
@@ -157,7 +157,7 @@ impl Evaluation<'_> {
             return None;
         }
         let names = self.program.resources.iter().filter_map(|resource| resource.name.text());
-        nearest(name, names.map(|name| (name, name)))
+        closest_match(name, names.map(|name| (name, name)))
     }
 
     /// Checks that `value` is a resource, and a provider if the option requires one.
@@ -182,11 +182,11 @@ impl Evaluation<'_> {
         match (value.content(), reference.filter(|reference| !reference.is_placeholder())) {
             (Content::Resource(id), _) => {
                 let needs_provider = matches!(
-                    input_group.holds(),
+                    input_group.option_content(),
                     Some(FieldContent::Provider | FieldContent::Providers)
                 );
                 let other = self.program.resources[*id].token.filter(|token| {
-                    needs_provider && !token.is_a_provider() && !token.text.contains('$')
+                    needs_provider && !token.is_provider() && !token.text.contains('$')
                 })?;
                 Some(InputError::new(
                     StructureErrorKind::NotAResource,
@@ -196,7 +196,10 @@ impl Evaluation<'_> {
                 ))
             }
             (_, Some(reference))
-                if matches!(self.config.target(self.program, reference), Some(Target::Key(_))) =>
+                if matches!(
+                    self.config.resolve_reference(self.program, reference),
+                    Some(Target::Key(_))
+                ) =>
             {
                 error(
                     format!(
@@ -232,8 +235,8 @@ fn check_scalar(value: &DeliveredValue, expected: Primitive) -> Option<InputErro
         ))
     };
     let may_differ =
-        matches!(value.content(), Content::Unknown(None)) || value.is(Marks::TENTATIVE);
-    if value.is(Marks::SECRET) && expected == Primitive::Boolean {
+        matches!(value.content(), Content::Unknown(None)) || value.has_mark(Marks::OVERRIDABLE);
+    if value.has_mark(Marks::SECRET) && expected == Primitive::Boolean {
         error("must not be a secret".to_owned())
     } else if !may_differ && value.primitive() != Some(expected) {
         error(format!("must be {}, not {}", Type::from(expected).with_article(), value.describe()))

@@ -37,15 +37,15 @@ mod tests;
 mod typecheck;
 
 pub(crate) use access::Access;
-pub(crate) use computed_map::with_computed_keys;
+pub(crate) use computed_map::map_with_computed_keys;
 pub(crate) use config::Config;
 pub(crate) use delivered::{Content, DeliveredValue, Identity, Marks, OriginId, Origins};
 pub(crate) use diff::{Comparison, Nested, Sides, find_differences};
-pub(crate) use evaluation::{Evaluation, Received};
+pub(crate) use evaluation::{Evaluation, ReceivedValues};
 pub(crate) use failure::{Failure, FailureCause};
 pub(crate) use fingerprint::Fingerprint;
-pub(crate) use functions::{Functions, failed_call, printed};
-pub(crate) use guess::{delivered_scalar, guess, read_scalar};
+pub(crate) use functions::{FunctionEvaluator, failed_call, print_as_text};
+pub(crate) use guess::{guess_type, read_delivered_scalar, read_scalar};
 pub(crate) use origin::Origin;
 pub(crate) use print::print_scalar;
 pub(crate) use resolve::PULUMI_FIELDS;
@@ -91,7 +91,8 @@ impl Evaluation<'static> {
 
     /// Returns the message of the first failure, or else the value of the last input group.
     pub fn outcome(&self) -> String {
-        let last = || self.received.iter().last().cloned().flatten().map(|value| value.show());
+        let last =
+            || self.received.iter().last().cloned().flatten().map(|value| value.to_short_text());
         self.failures
             .first()
             .map(|failure| failure.message.clone())

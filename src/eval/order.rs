@@ -108,7 +108,7 @@ fn start_visit<'a>(
 }
 
 fn waits_for_default_provider(resource: &Resource<'_>) -> bool {
-    let is_provider = resource.token.is_some_and(|token| token.is_a_provider());
+    let is_provider = resource.token.is_some_and(|token| token.is_provider());
     let own_provider = resource.node.field("options").and_then(|options| options.field("provider"));
     !is_provider && own_provider.is_none()
 }
@@ -123,7 +123,7 @@ fn dependency(evaluation: &Evaluation<'_>, reference: &Reference<'_>) -> Option<
     if reference.candidates.item().is_none() || !is_tracked(reference) {
         return None;
     }
-    match evaluation.config.target(evaluation.program, reference)? {
+    match evaluation.config.resolve_reference(evaluation.program, reference)? {
         Target::Item(item) => Some(item),
         _ => None,
     }
@@ -133,7 +133,9 @@ fn dependency(evaluation: &Evaluation<'_>, reference: &Reference<'_>) -> Option<
 fn default_providers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Item> {
     let resources = program.resources.with_ids();
     resources
-        .filter_map(|(id, resource)| Some((resource.default_provider_of()?, Item::Resource(id))))
+        .filter_map(|(id, resource)| {
+            Some((resource.default_provider_package()?, Item::Resource(id)))
+        })
         .collect()
 }
 
@@ -160,7 +162,7 @@ fn provider_cycle_failure(program: &Program<'_>, item: Item) -> Option<Failure> 
 /// the reference is the whole value.
 fn check_bracketed_name(program: &Program<'_>, reference: &Reference<'_>) -> Option<Failure> {
     let starts_with_a_bracket = reference.bracketed.first() == Some(&0);
-    (is_tracked(reference) && !reference.whole && starts_with_a_bracket).then(|| {
+    (is_tracked(reference) && !reference.is_whole_scalar && starts_with_a_bracket).then(|| {
         let reason = "the language host crashes on `${[\"...\"]}` inside a longer text";
         Failure::new(
             FailureCause::StructureError(StructureErrorKind::MalformedReference),

@@ -29,7 +29,7 @@ pub(crate) enum Origin<'a> {
 
 impl Origin<'_> {
     /// Returns the values that the expression was computed from.
-    pub fn ingredients(&self) -> Vec<&DeliveredValue> {
+    pub fn operands(&self) -> Vec<&DeliveredValue> {
         match self {
             Self::Literal(_) | Self::Reference(_) | Self::Invoke(_) => Vec::new(),
             Self::Variable { whole, .. } => vec![whole],

@@ -16,21 +16,22 @@ pub(super) fn evaluate(
 ) -> Result<DeliveredValue, Box<Failure>> {
     let place = || declaration.place_of_key();
     let ty = resolve_type(declaration, default.as_ref()).map_err(|(reason, help)| {
-        Failure::new(FailureCause::Declaration, place(), reason).with_help(help)
+        Failure::new(FailureCause::RejectedDeclaration, place(), reason).with_help(help)
     })?;
-    let name = declaration.alias_of().unwrap_or(declaration.spelling);
+    let name = declaration.aliased_key().unwrap_or(declaration.spelling);
     let Some(key) = Key::parse(name, config.project.name) else {
         let reason = format!("`{}` is not a valid config key", shorten(name));
-        return default
-            .ok_or_else(|| Failure::new(FailureCause::Declaration, place(), reason).into());
+        return default.ok_or_else(|| {
+            Failure::new(FailureCause::RejectedDeclaration, place(), reason).into()
+        });
     };
     if declaration.attribute("secret").is_some()
         && !declaration.is_secret()
         && !name.contains(':')
-        && config.stored(&key).holds(Marks::ENCRYPTED)
+        && config.host_value(&key).contains_mark(Marks::ENCRYPTED)
     {
         let failure = Failure::new(
-            FailureCause::Declaration,
+            FailureCause::RejectedDeclaration,
             place(),
             "this declaration has `secret: false`, but the value is a secret",
         );
@@ -39,18 +40,28 @@ pub(super) fn evaluate(
             .with_help("delete `secret`, or write `secret: true`")
             .into());
     }
-    let short = shorten(key.short(config.project.name));
+    let short = shorten(key.short_name(config.project.name));
     let value = match default {
-        Some(default) if !config.has(&key) && !config.project.hides(config.stack, &key) => {
-            default.marked(if config.stack.environment { Marks::TENTATIVE } else { Marks::empty() })
+        Some(default)
+            if !config.has_value(&key) && !config.project.is_hidden_secret(config.stack, &key) =>
+        {
+            default.with_marks(if config.stack.may_have_esc_values {
+                Marks::OVERRIDABLE
+            } else {
+                Marks::empty()
+            })
         }
-        None if !config.has(&key) && config.stack.may_set_more().is_none() => {
+        None if !config.has_value(&key)
+            && config.stack.hidden_reason_for_unset_keys().is_none() =>
+        {
             let reason = format!("`{short}` has no value");
-            return Err(Failure::new(FailureCause::Missing, place(), reason).with_key(&key).into());
+            return Err(Failure::new(FailureCause::MissingValue, place(), reason)
+                .with_key(&key)
+                .into());
         }
         _ if declaration.item_type() == Some(Type::Integer) && ty == Type::Array => {
             let failure = Failure::new(
-                FailureCause::Declaration,
+                FailureCause::RejectedDeclaration,
                 place(),
                 "the language host crashes on a list of integers",
             );
@@ -71,7 +82,7 @@ pub(super) fn evaluate(
     };
     // The host looks for `PROJECT:NAME` among the secret keys, even when NAME has a namespace.
     let value = if name.contains(':') { value.without_secrecy() } else { value };
-    Ok(if declaration.is_secret() { value.marked(Marks::SECRECY) } else { value })
+    Ok(if declaration.is_secret() { value.with_marks(Marks::SECRECY) } else { value })
 }
 
 /// Determines a parameter's type from its `type` and its default. An error is a failure message and
@@ -119,7 +130,7 @@ fn default_error(
     declaration: &Declaration<'_>,
     default: Option<&DeliveredValue>,
 ) -> Option<&'static str> {
-    if declaration.entry.value.field("default").is_some_and(Node::is_blank) {
+    if declaration.entry.value.field("default").is_some_and(Node::is_null) {
         return Some("the language host refuses a default that is null");
     }
     let Content::List(items) = default?.content() else { return None };
@@ -127,7 +138,7 @@ fn default_error(
         return Some("the language host refuses every default for a list of integers");
     }
     let has_same_type = |item: &DeliveredValue| {
-        item.is(Marks::UNKNOWN)
+        item.has_mark(Marks::UNKNOWN)
             || items.first().is_some_and(|first| first.type_name() == item.type_name())
     };
     if items.is_empty() {
@@ -153,26 +164,26 @@ fn parse_value(config: &Config<'_>, key: &Key, ty: Type) -> Option<DeliveredValu
     if let Some(primitive) = ty.primitive()
         && ty != Type::Integer
     {
-        return config.aliased(key, primitive);
+        return config.read_through_alias(key, primitive);
     }
     let value = match config.raw_text(key) {
         RawText::Text(text) if ty == Type::Integer => {
-            DeliveredValue::number(go::parse_any_base(&text)? as f64).marked(Marks::GO_TYPED)
+            DeliveredValue::number(go::parse_any_base(&text)? as f64).with_marks(Marks::GO_TYPED)
         }
         RawText::Text(text) => {
             let value = DeliveredValue::from(&parse_json(&text)?);
             match (value.content(), ty) {
-                (Content::List(_), Type::Array) => value.marked(Marks::GO_TYPED),
+                (Content::List(_), Type::Array) => value.with_marks(Marks::GO_TYPED),
                 (Content::Map(_), Type::Object) => value,
                 _ => return None,
             }
         }
         RawText::Hidden | RawText::Unset => DeliveredValue::unknown(
-            UnknownSource::Alias(config.project.former_key(key), ty),
+            UnknownSource::Alias(config.project.key_before_rename(key), ty),
             (ty == Type::Integer).then_some(Primitive::Number),
         ),
     };
-    Some(value.computed_from(&[config.stored(key)]))
+    Some(value.computed_from(&[config.host_value(key)]))
 }
 
 #[cfg(test)]

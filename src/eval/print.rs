@@ -24,7 +24,9 @@ pub(super) fn write_go_format(delivered: &DeliveredValue, out: &mut String) {
     match delivered.content() {
         Content::Null => out.push_str("<nil>"),
         Content::Bool(flag) => out.push_str(&flag.to_string()),
-        Content::Number(integer) if delivered.is(Marks::GO_TYPED) => _ = write!(out, "{integer}"),
+        Content::Number(integer) if delivered.has_mark(Marks::GO_TYPED) => {
+            _ = write!(out, "{integer}")
+        }
         Content::Number(number) => out.push_str(&go::print_float(*number)),
         Content::String(text) => out.push_str(text),
         Content::List(items) => {

@@ -1,7 +1,7 @@
 //! Resolves a reference to its target on one stack, and reads the target's value.
 
 use super::delivered::UnknownSource;
-use super::{Config, DeliveredValue, Evaluation, Functions, Marks};
+use super::{Config, DeliveredValue, Evaluation, FunctionEvaluator, Marks};
 use crate::config::{Block, Key, Primitive, Step};
 use crate::program::{Candidate, Item, ParameterId, Program, Reference, Target};
 
@@ -12,19 +12,20 @@ pub(crate) const PULUMI_FIELDS: [&str; 5] =
 impl Config<'_> {
     /// Returns the first of the reference's candidates that exists on this stack. A placeholder
     /// always resolves to its key, even if the key has no value.
-    pub fn target<'r>(
+    pub fn resolve_reference<'r>(
         &self,
         program: &Program<'_>,
         reference: &'r Reference<'_>,
     ) -> Option<Target<'r>> {
         reference.candidates.iter().find_map(|candidate| match candidate {
-            Candidate::Defined(Target::Key(key)) => self.has(key).then_some(Target::Key(key)),
+            Candidate::Defined(Target::Key(key)) => self.has_value(key).then_some(Target::Key(key)),
             Candidate::Defined(Target::Parameter(id)) => {
                 self.evaluates_parameter(program, id).then_some(Target::Parameter(id))
             }
             Candidate::Defined(target) => Some(target),
             Candidate::FallbackKey(key) => {
-                let may_have_value = self.has(key) || self.stack.may_set_more().is_some();
+                let may_have_value =
+                    self.has_value(key) || self.stack.hidden_reason_for_unset_keys().is_some();
                 (may_have_value || reference.is_placeholder()).then_some(Target::Key(key))
             }
         })
@@ -38,21 +39,21 @@ impl Config<'_> {
         let declaration = &parameter.declaration;
         let is_read =
             declaration.block == Block::Configuration || self.release.host_reads_config_block;
-        let waits_for_value = self.stack.may_set_more().is_some()
+        let waits_for_value = self.stack.hidden_reason_for_unset_keys().is_some()
             && parameter.default.is_none()
             && program.parameter_alias(id).is_none();
         is_read && !self.shadows(declaration.spelling) && !waits_for_value
     }
 
     /// Returns the value of `${key.path}`, or the failure message if the path is invalid.
-    pub fn native(
+    pub fn read_natively(
         &self,
         key: &Key,
         path: &[Step],
-        functions: &mut Functions,
+        functions: &mut FunctionEvaluator,
     ) -> Result<DeliveredValue, String> {
-        let stored = self.stored(key);
-        let value = functions.follow(&stored, path)?;
+        let stored = self.host_value(key);
+        let value = functions.follow_path(&stored, path)?;
         Ok(if self.release.loses_nested_secrets {
             functions.with_secrets_lost(value)
         } else {
@@ -64,30 +65,34 @@ impl Config<'_> {
 impl Evaluation<'_> {
     /// Returns the value at `path` in a target, or the failure message if the path is invalid.
     /// `None` if there is no target, or it has not been evaluated.
-    pub fn read(
+    pub fn read_target(
         &self,
         target: Option<Target<'_>>,
         path: &[Step],
-        functions: &mut Functions,
+        functions: &mut FunctionEvaluator,
     ) -> Option<Result<DeliveredValue, String>> {
         let root = match target? {
-            Target::Key(key) => return Some(self.config.native(key, path, functions)),
+            Target::Key(key) => return Some(self.config.read_natively(key, path, functions)),
             Target::Parameter(id) => self.parameters[id].clone()?,
             Target::Item(Item::Variable(id)) => self.variables[id].clone()?,
             Target::Item(Item::Resource(id)) => DeliveredValue::resource(id),
             Target::Pulumi => self.pulumi_variable(),
         };
-        Some(functions.follow(&root, path).map(|value| value.with_secrecy_of(&root)))
+        Some(functions.follow_path(&root, path).map(|value| value.with_secrecy_of(&root)))
     }
 
     /// Returns the value at `path` in a reference's target, or a `FAILED` value.
-    pub fn value_of(
+    pub fn read_reference(
         &self,
         reference: &Reference<'_>,
         path: &[Step],
-        functions: &mut Functions,
+        functions: &mut FunctionEvaluator,
     ) -> DeliveredValue {
-        let read = self.read(self.config.target(self.program, reference), path, functions);
+        let read = self.read_target(
+            self.config.resolve_reference(self.program, reference),
+            path,
+            functions,
+        );
         read.and_then(Result::ok).unwrap_or_else(|| self.failed_read(reference, path, functions))
     }
 
@@ -97,19 +102,17 @@ impl Evaluation<'_> {
         &self,
         reference: &Reference<'_>,
         path: &[Step],
-        functions: &mut Functions,
+        functions: &mut FunctionEvaluator,
     ) -> DeliveredValue {
-        let target = self.config.target(self.program, reference);
+        let target = self.config.resolve_reference(self.program, reference);
         let whole = match (target, reference.candidates.key()) {
-            (None, Some(key)) => Some(self.config.stored(key)),
-            _ => self.read(target, &[], functions).and_then(Result::ok),
+            (None, Some(key)) => Some(self.config.host_value(key)),
+            _ => self.read_target(target, &[], functions).and_then(Result::ok),
         };
-        let part = whole.map(|whole| functions.part_at(&whole, path));
+        let part = whole.map(|whole| functions.follow_path_or_failed(&whole, path));
         match part {
-            Some(part) if part.is(Marks::FAILED) => part,
-            _ => {
-                DeliveredValue::failure((reference.candidates.item().ok_or(&reference.name), path))
-            }
+            Some(part) if part.has_mark(Marks::FAILED) => part,
+            _ => DeliveredValue::failed((reference.candidates.item().ok_or(&reference.name), path)),
         }
     }
 
@@ -124,7 +127,8 @@ impl Evaluation<'_> {
             };
             (name.into(), value)
         };
-        DeliveredValue::map(PULUMI_FIELDS.into_iter().map(entry).collect()).marked(Marks::UNKNOWN)
+        DeliveredValue::map(PULUMI_FIELDS.into_iter().map(entry).collect())
+            .with_marks(Marks::UNKNOWN)
     }
 }
 
@@ -146,7 +150,11 @@ mod tests {
         ] {
             let body = format!("{head}\noutputs: {{it: '${{{name}}}'}}");
             let outcome = |release| Evaluation::sample(&body, "k: '1.50'", release).outcome();
-            assert_eq!([Release::CURRENT, Release::OLDER].map(outcome), [current, older], "{body}");
+            assert_eq!(
+                [Release::CURRENT, Release::OLDEST_TESTED].map(outcome),
+                [current, older],
+                "{body}"
+            );
         }
     }
 }

@@ -3,9 +3,9 @@
 
 use super::declared_type::check_value;
 use super::{Config, Failure, FailureCause, declaration_checks};
-use crate::config::{File, Key, Project, Release, ResolvedScalar, Shape, Stack, read};
+use crate::config::{File, Key, Project, Release, ResolvedScalar, Shape, Stack, resolve_scalar};
 use crate::grammar::PulumiReaction;
-use crate::program::{Program, Reference, Slot, StructureErrorKind, program_block};
+use crate::program::{Program, Reference, Slot, StructureErrorKind, find_program_section};
 use crate::schema::Token;
 use crate::text::shorten;
 use crate::yaml::Node;
@@ -26,8 +26,12 @@ pub(super) fn check_as_cli(
         let Some(key_path) = project.key_path_of(declaration) else {
             let place = declaration.place_of_key();
             failures.push(
-                Failure::new(FailureCause::Declaration, place, "this is not a valid config key")
-                    .with_help(KEY_HELP),
+                Failure::new(
+                    FailureCause::RejectedDeclaration,
+                    place,
+                    "this is not a valid config key",
+                )
+                .with_help(KEY_HELP),
             );
             continue;
         };
@@ -54,8 +58,12 @@ fn check_stack_file(
         if spelling.matches(':').count() > 1 && key().is_none() {
             let reason = format!("`{}` is not a valid config key", shorten(spelling));
             failures.push(
-                Failure::new(FailureCause::Declaration, file.at(entry.key.span), reason)
-                    .with_help(KEY_HELP),
+                Failure::new(
+                    FailureCause::RejectedDeclaration,
+                    file.locate(entry.key.span),
+                    reason,
+                )
+                .with_help(KEY_HELP),
             );
         }
         if let Some(node) = find_unreadable_scalar(&entry.value, release)
@@ -63,8 +71,8 @@ fn check_stack_file(
         {
             let reason =
                 format!("the Pulumi CLI cannot read this value of `{}`", shorten(spelling));
-            let failure =
-                Failure::new(FailureCause::Value, file.at(node.span), reason).with_key(&key);
+            let failure = Failure::new(FailureCause::RejectedValue, file.locate(node.span), reason)
+                .with_key(&key);
             failures.push(failure.with_help("put it in quotes, with no tag"));
         }
     }
@@ -72,7 +80,7 @@ fn check_stack_file(
 
 /// Finds the first scalar that the CLI cannot parse, such as `.inf`.
 fn find_unreadable_scalar(node: &Node, release: Release) -> Option<&Node> {
-    let is_unreadable = match node.scalar().map(read) {
+    let is_unreadable = match node.scalar().map(resolve_scalar) {
         None => return node.children().find_map(|child| find_unreadable_scalar(child, release)),
         Some(ResolvedScalar::Int(number)) => {
             i64::try_from(number).is_err() && !release.reads_unsigned_integers
@@ -137,20 +145,21 @@ pub(super) fn check_as_host(program: &Program<'_>, config: &Config<'_>) -> Vec<F
 fn check_type_token(program: &Program<'_>, token: &Token<'_>) -> Option<Failure> {
     let catalogue = program
         .schema
-        .catalogue_without(token)
+        .catalogue_if_missing(token)
         .filter(|catalogue| !catalogue.schema_source.is_built_in())?;
     Some(Failure::new(
-        FailureCause::Mismatch,
+        FailureCause::SchemaMismatch,
         program.place(token.node.span),
-        catalogue.lack_of(token),
+        catalogue.missing_token_message(token),
     ))
 }
 
 fn check_key_named_pulumi(config: &Config<'_>) -> Option<Failure> {
     let key = Key::parse("pulumi", config.project.name)?;
-    let set = config.stack.settings.get(&key).map(|setting| setting.place_of_key());
-    let declared =
-        || config.project.declared(&key).next().map(|declaration| declaration.place_of_key());
+    let set = config.stack.entries.get(&key).map(|setting| setting.place_of_key());
+    let declared = || {
+        config.project.declarations_of(&key).next().map(|declaration| declaration.place_of_key())
+    };
     let failure = Failure::new(
         FailureCause::StructureError(StructureErrorKind::DuplicateName),
         set.or_else(declared)?,
@@ -185,7 +194,7 @@ fn check_prefix_without_name(program: &Program<'_>) -> Option<Failure> {
         reference
             .candidates
             .key()
-            .is_some_and(|key| key.is_of(project.name) && key.full() == reference.name)
+            .is_some_and(|key| key.is_in_project(project.name) && key.full_name() == reference.name)
     };
     let reference = tracked_config_references(program).find(has_the_prefix)?;
     let reason = format!(
@@ -217,14 +226,14 @@ fn check_nameless_program(program: &Program<'_>, release: Release) -> Option<Fai
 /// Reports a program in a file that the host does not read. Without a compiler, it reads only
 /// `Main.json`, `Main.yaml`, `Pulumi.yaml` and, in recent releases, `Pulumi.yml`.
 fn check_program_file_name(project: &Project<'_>, release: Release) -> Option<Failure> {
-    let (file, name) = (&project.files.project, project.files.project.source.name());
+    let (file, name) = (&project.files.project, project.files.project.source.file_name());
     let is_unread = project.shape == Shape::Plain
         && project.files.main.is_none()
         && (name == "Pulumi.json" || name == "Pulumi.yml" && !release.reads_pulumi_yml);
     if !is_unread {
         return None;
     }
-    let place = file.at(program_block(file.root())?.key.span);
+    let place = file.locate(find_program_section(file.root())?.key.span);
     let failure = Failure::new(
         FailureCause::NoProgram,
         place,

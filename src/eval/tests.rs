@@ -29,14 +29,15 @@ fn the_model_agrees_with_every_recorded_spelling() {
             .stack("dev", format!("config:\n  {entry}: {spelling}\n"))
             .files()
             .unwrap();
-        let program = Program::of_files(&files);
+        let program = Program::from_files(&files);
         let (project, key_path) = (&program.project, KeyPath::parse(key, "app").unwrap());
         let Lookup::Written(found) = project.lookup(&project.stacks[0], &key_path) else {
             panic!("{line}")
         };
-        for (release, column) in [(Release::CURRENT, 2), (Release::OLDER, 4)] {
+        for (release, column) in [(Release::CURRENT, 2), (Release::OLDEST_TESTED, 4)] {
             let config = Config::new(&program, &project.stacks[0], release);
-            let value = config.convert(&found, &mut key_path.clone()).shown(&mut 100);
+            let value =
+                config.to_host_value(&found, &mut key_path.clone()).to_masked_value(&mut 100);
             let model = [Value::string(print_scalar(&value)), as_logged(value)];
             if model != [cells[column + 1], cells[column]].map(|cell| parse_json(cell).unwrap()) {
                 disagreements.push(format!("{line}\n  {release} model: {model:?}"));

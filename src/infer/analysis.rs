@@ -46,16 +46,20 @@ pub(crate) struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     /// Analyses the named stack, or all stacks if `stack` is `None`.
-    pub fn of(program: &'a Program<'a>, stack: Option<&str>) -> Self {
-        Self::on(program, program.project.selected(stack))
+    pub fn for_selected_stacks(program: &'a Program<'a>, stack: Option<&str>) -> Self {
+        Self::for_stacks(program, program.project.select_stacks(stack))
     }
 
     /// Analyses `stacks` on the project's primary release.
-    pub fn on(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>) -> Self {
-        Self::under(program, stacks, program.project.releases.primary)
+    pub fn for_stacks(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>) -> Self {
+        Self::for_release(program, stacks, program.project.releases.primary)
     }
 
-    pub fn under(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>, release: Release) -> Self {
+    pub fn for_release(
+        program: &'a Program<'a>,
+        stacks: Vec<&'a Stack<'a>>,
+        release: Release,
+    ) -> Self {
         const BATCH_SIZE: usize = 64;
         let (
             uses,
@@ -88,7 +92,7 @@ impl<'a> Analysis<'a> {
         };
         // Fill this cache now, or each thread below would compute it.
         program.secrets();
-        let resolver = TypeResolver::on(&program.project, stacks.iter().copied());
+        let resolver = TypeResolver::for_stacks(&program.project, stacks.iter().copied());
         let mut indexes = HashMap::default();
         for batch in stacks.chunks(BATCH_SIZE) {
             let analysed = parallel::map(batch, program.references.len(), |stack| {
@@ -175,27 +179,28 @@ impl<'a> Analysis<'a> {
 
     /// Returns the uses of `origin`, a reference inside a variable, that are edited where the
     /// variable is read and not at `origin` itself.
-    pub fn readers_of(&self, origin: &Reference<'_>) -> impl Iterator<Item = &Use<'a>> {
+    pub fn uses_edited_at_readers(&self, origin: &Reference<'_>) -> impl Iterator<Item = &Use<'a>> {
         self.readers.get(&origin.id).into_iter().flatten().map(|index| &self.uses[*index])
     }
 
     /// Returns the analysis of the same stacks on the oldest release that the project supports.
-    pub fn under_the_oldest_release(&self) -> &Self {
+    pub fn on_oldest_release(&self) -> &Self {
         let oldest = self.program.project.releases.oldest;
         if oldest.behaves_like(self.release) && self.program.runs_on(oldest) {
             return self;
         }
-        self.oldest.get_or_init(|| Box::new(Self::under(self.program, self.stacks.clone(), oldest)))
+        self.oldest
+            .get_or_init(|| Box::new(Self::for_release(self.program, self.stacks.clone(), oldest)))
     }
 
     /// Returns the uses that get a wrong value, or lose a secret, on the oldest supported release.
-    pub fn wrong_on_the_oldest_release(&self) -> HashSet<UseId> {
-        let oldest = self.under_the_oldest_release();
+    pub fn wrong_uses_on_oldest_release(&self) -> HashSet<UseId> {
+        let oldest = self.on_oldest_release();
         let is_wrong = |used: &&Use| {
             // An older host loses a nested secret when a variable contains the enclosing structure.
             let loses_secrets = oldest.release.loses_nested_secrets && used.reads_nested_path();
             let is_lost = |stack_use: &StackUse| {
-                loses_secrets && stack_use.lookup.hidden() == Some(HiddenReason::Secret)
+                loses_secrets && stack_use.lookup.hidden_reason() == Some(HiddenReason::Secret)
             };
             used.stack_uses.iter().any(|stack_use| stack_use.is_wrong() || is_lost(stack_use))
         };
@@ -226,7 +231,7 @@ impl Assumptions {
             used.key_path.path.is_empty() && used.alias.is_none() && used.has_unseen_value()
         });
         let bound = unseen.filter_map(|used| {
-            let access = match used.primitive(used.expected_type()?.ty)? {
+            let access = match used.required_primitive(used.expected_type()?.ty)? {
                 Primitive::String => used.text_access(),
                 other => Access::Alias(other),
             };
@@ -241,6 +246,6 @@ impl Analysis<'static> {
     /// Analyses `Program::sample`.
     pub fn sample(body: &str, config: &str) -> Self {
         let program = Program::sample(body, config);
-        Self::of(program, None)
+        Self::for_selected_stacks(program, None)
     }
 }

@@ -18,7 +18,7 @@ pub(crate) struct ConfigMismatch<'a> {
 
 /// Checks the config values that references pass to a provider, and the settings that providers
 /// read directly, such as `aws:defaultTags`.
-pub(crate) fn config_mismatches<'a>(analysis: &Analysis<'a>) -> Vec<ConfigMismatch<'a>> {
+pub(crate) fn find_config_mismatches<'a>(analysis: &Analysis<'a>) -> Vec<ConfigMismatch<'a>> {
     let (program, mut found, mut seen) = (analysis.program, Vec::new(), HashSet::default());
     let mut search = |file: &'a File,
                       node: &'a Node,
@@ -39,18 +39,18 @@ pub(crate) fn config_mismatches<'a>(analysis: &Analysis<'a>) -> Vec<ConfigMismat
         for stack in used
             .stack_uses
             .iter()
-            .filter(|stack_use| stack_use.lookup.hidden().is_none())
+            .filter(|stack_use| stack_use.lookup.hidden_reason().is_none())
             .map(|stack_use| stack_use.stack)
         {
-            let (file, whole) = match stack.settings.get(&used.key_path.key) {
+            let (file, whole) = match stack.entries.get(&used.key_path.key) {
                 Some(setting) => (setting.file, Some(&setting.entry.value)),
-                None => match program.project.declared(&used.key_path.key).next() {
+                None => match program.project.declarations_of(&used.key_path.key).next() {
                     Some(declaration) => (declaration.file, declaration.default()),
                     None => continue,
                 },
             };
             if let Some(node) =
-                used.key_path.path.iter().fold(whole, |node, step| step.child(node?))
+                used.key_path.path.iter().fold(whole, |node, step| step.select_node(node?))
             {
                 search(file, node, used.type_context, &used.key_path, stack.name);
             }
@@ -58,7 +58,7 @@ pub(crate) fn config_mismatches<'a>(analysis: &Analysis<'a>) -> Vec<ConfigMismat
     }
     for &stack in &analysis.stacks {
         for (key, setting) in
-            stack.settings.iter().filter(|(_, setting)| setting.entry.value.scalar().is_none())
+            stack.entries.iter().filter(|(_, setting)| setting.entry.value.scalar().is_none())
         {
             let key_path = KeyPath::whole(key);
             search(
@@ -87,7 +87,7 @@ impl<'a> Checker<'a> {
             return;
         }
         if let Some((choices, schema_source)) = context.enum_rejecting(node) {
-            self.record(MismatchKind::Choice { node, choices, schema_source }, node);
+            self.record(MismatchKind::InvalidChoice { node, choices, schema_source }, node);
         }
         for (_, item) in
             node.items().iter().enumerate().filter(|(index, _)| !context.skips_item(*index))
@@ -98,7 +98,7 @@ impl<'a> Checker<'a> {
         for (name, entry) in node.entries() {
             match record {
                 Some(record) if record.lacks(name) => self.record(
-                    MismatchKind::Property(UnknownProperty {
+                    MismatchKind::UnknownProperty(UnknownProperty {
                         key: &entry.key,
                         map: node,
                         record,

@@ -3,21 +3,23 @@
 //! At a `labels` input, `{version: 1.10}` converts to `{version: "1.10"}`. At an integer input,
 //! `"1.5"` gives a `ConversionError`.
 
-use super::loss::converted_config_digits;
-use super::number::{ErrorText, octal_reading};
+use super::number::{ErrorText, octal_value};
+use super::spelling::converted_config_digits;
 use super::{
     Assumptions, ConfigLeaf, ConversionError, Decimal, Evidence, ExpectedType, IntendedValue,
-    ScalarId, TypeContext, Uncertainty, is_respelled, scalar,
+    ScalarId, TypeContext, Uncertainty, is_respelled_by_cli, scalar,
 };
 use crate::config::{
     KeyPath, Placement, Primitive, ResolvedScalar, Step, Type, TypeGuessing, WrittenValue,
-    is_secret, read,
+    is_secret, resolve_scalar,
 };
-use crate::eval::{Access, Config, Content, DeliveredValue, Marks, guess, printed, read_scalar};
+use crate::eval::{
+    Access, Config, Content, DeliveredValue, Marks, guess_type, print_as_text, read_scalar,
+};
 use crate::program::{Reference, ReferenceId, Syntax};
 use crate::schema::Schema;
 use crate::text::Text;
-use crate::yaml::{EmitStyle, Node, Scalar, Value, flow};
+use crate::yaml::{EmitStyle, Node, Scalar, Value, to_flow_yaml};
 
 /// Converts one config value, recursing into its lists and maps.
 pub(super) struct Converter<'c, 'a> {
@@ -71,17 +73,17 @@ impl<'c, 'a> Converter<'c, 'a> {
     ) -> IntendedValue {
         let is_left_alone = written.node.scalar().is_none()
             && self.syntax == Syntax::Native
-            && context.is_in_text();
+            && context.is_interpolated();
         let value = if is_left_alone { None } else { self.convert_value(written, context) };
         let value = match value {
-            Some(value) if context.is_in_text() => self.format_for_text(value, written),
+            Some(value) if context.is_interpolated() => self.format_for_text(value, written),
             other => other,
         };
         match (self.error, value, self.uncertainty) {
             (Some(error), ..) => IntendedValue::Impossible(Box::new(error)),
             (None, None, _) => IntendedValue::AsSent,
             (None, Some(value), None) => IntendedValue::Value(value),
-            (None, Some(value), Some(uncertainty)) => IntendedValue::Doubtful(value, uncertainty),
+            (None, Some(value), Some(uncertainty)) => IntendedValue::Uncertain(value, uncertainty),
         }
     }
 
@@ -93,12 +95,12 @@ impl<'c, 'a> Converter<'c, 'a> {
         written: &WrittenValue<'_>,
     ) -> Option<DeliveredValue> {
         match value.content() {
-            Content::Number(number) => {
-                Some(DeliveredValue::string(number.to_string()).masked_if(value.is(Marks::MASKED)))
-            }
-            Content::Bool(flag) => {
-                Some(DeliveredValue::string(flag.to_string()).masked_if(value.is(Marks::MASKED)))
-            }
+            Content::Number(number) => Some(
+                DeliveredValue::string(number.to_string()).masked_if(value.has_mark(Marks::MASKED)),
+            ),
+            Content::Bool(flag) => Some(
+                DeliveredValue::string(flag.to_string()).masked_if(value.has_mark(Marks::MASKED)),
+            ),
             Content::List(_) | Content::Map(_) => {
                 let error = "is a structure, and cannot stand inside text".to_owned();
                 self.record_error(
@@ -127,7 +129,7 @@ impl<'c, 'a> Converter<'c, 'a> {
                     .is_some_and(|expected_type| expected_type.ty.primitive().is_none())
                     && !is_null(&written.node) =>
             {
-                match self.config.json_text(&self.key_path, written) {
+                match self.config.parse_json_text(&self.key_path, written) {
                     Some(parsed) => self.convert_structure(&parsed, context),
                     None => self.record_wrong_kind(
                         written,
@@ -155,7 +157,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         let is_parsed = self.syntax == Syntax::Native && written.placement == Placement::Top;
         let takes_structure = context.expected_type().is_none() && context.is_known();
         if is_parsed && takes_structure {
-            self.config.json_text(&self.key_path, written)
+            self.config.parse_json_text(&self.key_path, written)
         } else {
             None
         }
@@ -187,11 +189,11 @@ impl<'c, 'a> Converter<'c, 'a> {
         if expected_type
             .is_none_or(|expected_type| expected_type.evidence != Evidence::DeclaredOnly)
         {
-            let shown = self.config.secrets.show(written);
+            let shown = self.config.secrets.display_as_written(written);
             // Details such as the rounded number would reveal a secret, so secrets get generic
             // text.
             let (message, help) = match expected_type {
-                _ if !self.config.secrets.hides(written.file, written.node.span) => {
+                _ if !self.config.secrets.is_secret_at(written.file, written.node.span) => {
                     (format!("{shown} {error}"), help.into())
                 }
                 Some(expected_type) => {
@@ -240,10 +242,10 @@ impl<'c, 'a> Converter<'c, 'a> {
         let syntax = std::mem::replace(&mut self.syntax, Syntax::Placeholder(None));
         let structure = self.convert_children(written, TypeContext::default());
         self.syntax = syntax;
-        let text = flow(&structure.unmasked(), EmitStyle::Compact);
+        let text = to_flow_yaml(&structure.to_writable_value(), EmitStyle::Compact);
         DeliveredValue::string(text)
             .with_secrecy_of(&structure)
-            .masked_if(structure.holds(Marks::MASKED))
+            .masked_if(structure.contains_mark(Marks::MASKED))
     }
 
     fn convert_children(
@@ -256,7 +258,7 @@ impl<'c, 'a> Converter<'c, 'a> {
             let items = node.items().iter().enumerate();
             return DeliveredValue::list(
                 items
-                    .map(|(index, item)| self.convert_item(written.part(item), index, context))
+                    .map(|(index, item)| self.convert_item(written.nested(item), index, context))
                     .collect(),
             );
         }
@@ -264,7 +266,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         let entries = node.entries().map(|(name, entry)| {
             let context = map.field(name, self.schema);
             let value =
-                self.convert_child(written.part(&entry.value), Step::Field(name.into()), context);
+                self.convert_child(written.nested(&entry.value), Step::Field(name.into()), context);
             (Text::new(name), value)
         });
         DeliveredValue::map(entries.collect())
@@ -279,16 +281,16 @@ impl<'c, 'a> Converter<'c, 'a> {
     ) -> DeliveredValue {
         let step = Step::Index(index);
         if self.syntax == Syntax::Native && list.skips_item(index) {
-            return self.config.convert(&written, &mut self.key_path.clone().join(&[step]));
+            return self.config.to_host_value(&written, &mut self.key_path.clone().join(&[step]));
         }
-        if self.syntax != Syntax::Native || !list.item().is_in_text() {
+        if self.syntax != Syntax::Native || !list.item().is_interpolated() {
             return self.convert_child(written, step, list.item());
         }
         let mut key_path = self.key_path.clone().join(std::slice::from_ref(&step));
         let intended = self.convert_child(written.clone(), step, list.item());
         // An interpolated item may keep its type if it prints the same.
-        let sent = self.config.convert(&written, &mut key_path);
-        if printed(&sent) == intended { sent } else { intended }
+        let sent = self.config.to_host_value(&written, &mut key_path);
+        if print_as_text(&sent) == intended { sent } else { intended }
     }
 
     /// Converts the child at `step`, applying any `pyamlfix.types` entry for its path. Falls back
@@ -309,7 +311,8 @@ impl<'c, 'a> Converter<'c, 'a> {
         };
         let value =
             if is_null(&written.node) { None } else { self.convert_value(&written, context) };
-        let value = value.unwrap_or_else(|| self.config.convert(&written, &mut self.key_path));
+        let value =
+            value.unwrap_or_else(|| self.config.to_host_value(&written, &mut self.key_path));
         self.key_path.path.pop();
         value
     }
@@ -323,18 +326,19 @@ impl<'c, 'a> Converter<'c, 'a> {
         context: TypeContext<'a>,
     ) -> Option<DeliveredValue> {
         let is_native = self.syntax == Syntax::Native;
-        let quoted = &self.assumptions.quoted;
-        let is_assumed = !quoted.is_empty() && quoted.contains(&ScalarId::of(written));
+        let quoted = &self.assumptions.assumed_strings;
+        let is_assumed = !quoted.is_empty() && quoted.contains(&ScalarId::from_written(written));
         let expected_type = context.expected_type();
         let ty = expected_type
             .map(|expected_type| expected_type.ty)
             .or(is_assumed.then_some(Type::String));
-        let mode = if scalar.is_bare() { context.meaning().octal(&scalar.text) } else { None };
+        let mode =
+            if scalar.is_bare() { context.meaning().parse_file_mode(&scalar.text) } else { None };
         let converted = match ty {
             None | Some(Type::Integer | Type::Number) if mode.is_some() => {
                 mode.map(|mode| Ok(Value::Number(mode.into())))
             }
-            _ if read(scalar) == ResolvedScalar::Null && is_native && !is_assumed => None,
+            _ if resolve_scalar(scalar) == ResolvedScalar::Null && is_native && !is_assumed => None,
             _ if is_native && converted_config_digits(written, expected_type).is_some() => None,
             Some(ty) if ty.primitive().is_none() => Some(Err((
                 format!("is not {}", ty.with_article()),
@@ -354,7 +358,7 @@ impl<'c, 'a> Converter<'c, 'a> {
             self.uncertainty =
                 self.uncertainty.or(find_uncertainty(expected_type, scalar, intended));
         }
-        let is_secret = self.config.masks(written, &self.key_path);
+        let is_secret = self.config.is_masked(written, &self.key_path);
         let intended = intended.map(|value| DeliveredValue::from(&value).masked_if(is_secret));
         if quotes_may_matter(written, scalar) {
             let (written, key_path) = (written.clone(), self.key_path.clone());
@@ -364,29 +368,31 @@ impl<'c, 'a> Converter<'c, 'a> {
                 key_path,
                 stack,
                 type_context: context,
-                wanted: intended.clone(),
+                intended: intended.clone(),
                 reference,
             });
         }
-        let may_be_overridden = self.config.stack.environment && written.is_default();
-        intended.map(|value| if may_be_overridden { value.marked(Marks::TENTATIVE) } else { value })
+        let may_be_overridden = self.config.stack.may_have_esc_values && written.is_default();
+        intended.map(
+            |value| if may_be_overridden { value.with_marks(Marks::OVERRIDABLE) } else { value },
+        )
     }
 
     /// Returns Pulumi's guess for a spelling that our conversion rejects, such as `0x1F` or `t`, if
     /// a native reference delivers it in the expected type anyway.
     fn accept_pulumi_reading(&self, written: &WrittenValue<'_>, ty: Type) -> Option<Value> {
         let is_non_decimal = self.syntax == Syntax::Native
-            && !ty.respells()
+            && !ty.changes_spelling()
             && Decimal::parse(written.node.text()?).is_none();
         let guessed = read_scalar(written, Access::Native, TypeGuessing::ByHost)?;
         let is_finite = !matches!(guessed, Value::Number(number) if !number.is_finite());
-        (is_non_decimal && is_finite && Primitive::of(&guessed) == ty.primitive())
+        (is_non_decimal && is_finite && Primitive::of_value(&guessed) == ty.primitive())
             .then_some(guessed)
     }
 }
 
 fn is_null(node: &Node) -> bool {
-    node.scalar().map(read) == Some(ResolvedScalar::Null)
+    node.scalar().map(resolve_scalar) == Some(ResolvedScalar::Null)
 }
 
 /// Returns the reason, if any, why `intended` may not be what the author meant.
@@ -398,7 +404,7 @@ fn find_uncertainty(
     match intended {
         _ if expected_type.evidence == Evidence::DeclaredOnly => Some(Uncertainty::DeclaredOnly),
         Value::Number(_) => {
-            octal_reading(&scalar.text).map(|octal| Uncertainty::TwoReadings { octal })
+            octal_value(&scalar.text).map(|octal| Uncertainty::MaybeOctal { octal })
         }
         _ => None,
     }
@@ -410,9 +416,9 @@ fn quotes_may_matter(written: &WrittenValue<'_>, scalar: &Scalar) -> bool {
     let looks_typed = || {
         let text = scalar.text.trim().to_ascii_lowercase();
         Decimal::parse(&text).is_some()
-            || matches!(guess(&text, TypeGuessing::ByCli), Value::Bool(_))
+            || matches!(guess_type(&text, TypeGuessing::ByCli), Value::Bool(_))
     };
-    is_respelled(written) || written.placement != Placement::Top && looks_typed()
+    is_respelled_by_cli(written) || written.placement != Placement::Top && looks_typed()
 }
 
 #[cfg(test)]
@@ -425,8 +431,8 @@ mod tests {
             Analysis::sample(&format!("outputs: {{it: {output}}}"), &format!("k: {value}"));
         match &analysis.uses[0].stack_uses[0].intended {
             IntendedValue::AsSent => "as sent".to_owned(),
-            IntendedValue::Value(value) => value.show(),
-            IntendedValue::Doubtful(value, _) => format!("perhaps {}", value.show()),
+            IntendedValue::Value(value) => value.to_short_text(),
+            IntendedValue::Uncertain(value, _) => format!("perhaps {}", value.to_short_text()),
             IntendedValue::Impossible(error) => error.message.clone(),
         }
     }

@@ -34,12 +34,12 @@ impl Decimal {
     }
 
     /// Returns the shortest decimal that parses back to `number`.
-    pub fn of(number: f64) -> Option<Self> {
+    pub fn from_f64(number: f64) -> Option<Self> {
         Self::parse(&format!("{number:e}"))
     }
 
     /// Returns the nearest float.
-    pub fn float(&self) -> Option<f64> {
+    pub fn to_f64(&self) -> Option<f64> {
         self.0.to_scientific_notation().parse().ok()
     }
 
@@ -50,7 +50,7 @@ impl Decimal {
 
     /// Formats with exactly `places` decimals. Returns `None` if that would round, or if the number
     /// is far larger than any float64.
-    pub fn fixed(&self, places: u8) -> Option<String> {
+    pub fn to_fixed(&self, places: u8) -> Option<String> {
         let (own, places) = (self.0.fractional_digit_count(), i64::from(places));
         (own <= places && -own < MAX_WHOLE_DIGITS)
             .then(|| self.0.with_scale(places).to_plain_string())
@@ -90,14 +90,14 @@ mod tests {
             ("1.25", 1, None),
             ("1e400", 0, None),
         ] {
-            assert_eq!(Decimal::parse(text).unwrap().fixed(places).as_deref(), fixed, "{text}");
+            assert_eq!(Decimal::parse(text).unwrap().to_fixed(places).as_deref(), fixed, "{text}");
         }
     }
 
     #[test]
     fn a_float_comes_back_as_it_was() {
         for number in [0.0, 0.1, -1.0e-7, f64::MAX, f64::MIN_POSITIVE] {
-            assert_eq!(Decimal::of(number).unwrap().float(), Some(number));
+            assert_eq!(Decimal::from_f64(number).unwrap().to_f64(), Some(number));
         }
     }
 }

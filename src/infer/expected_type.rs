@@ -46,7 +46,9 @@ impl ExpectedType {
             Evidence::Placeholder => format!("the placeholder asks for {ty}"),
             Evidence::Text => "inside a longer string it must stay as written".to_owned(),
             Evidence::Argument | Evidence::Length => format!("Pulumi needs {ty} here"),
-            Evidence::Schema(schema_source) => format!("{} {ty} here", schema_source.takes()),
+            Evidence::Schema(schema_source) => {
+                format!("{} {ty} here", schema_source.expectation_prefix())
+            }
             Evidence::Name(name) => format!("values in `{name}` are strings"),
             Evidence::Pinned | Evidence::Declared | Evidence::DeclaredOnly => {
                 format!("the key is declared as {ty}")
@@ -59,7 +61,7 @@ impl ExpectedType {
     pub(super) fn is_only_for_scalars(self) -> bool {
         match self.evidence {
             Evidence::Schema(schema_source) => {
-                self.ty == Type::String && schema_source.omits_structures()
+                self.ty == Type::String && schema_source.string_may_accept_map()
             }
             other => matches!(other, Evidence::Name(_) | Evidence::Text | Evidence::Length),
         }
@@ -78,13 +80,16 @@ pub(crate) struct Declared<'a> {
 
 /// Looks up the declared type of `key_path`. `pyamlfix.types` overrides `config:` and
 /// `configuration:`. Declarations that pyamlfix generated are ignored.
-pub(crate) fn declared<'a>(project: &Project<'a>, key_path: &KeyPath) -> Option<Declared<'a>> {
+pub(crate) fn find_declared_type<'a>(
+    project: &Project<'a>,
+    key_path: &KeyPath,
+) -> Option<Declared<'a>> {
     if let Some(pin) = project.pinned.types.get(key_path) {
         let expected_type = ExpectedType { ty: pin.ty, evidence: Evidence::Pinned };
         return Some(Declared { expected_type, item_type: None, file: pin.file, node: pin.node });
     }
     let from_declaration = |key_path: &KeyPath| {
-        project.declared_at(key_path).filter(|declaration| !declaration.is_kept).find_map(
+        project.declarations_at(key_path).filter(|declaration| !declaration.is_generated).find_map(
             |declaration| {
                 let expected_type =
                     ExpectedType { ty: declaration.ty()?, evidence: Evidence::Declared };

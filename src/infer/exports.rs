@@ -15,10 +15,10 @@ pub(crate) struct Exports<'a> {
 }
 
 impl<'a> Exports<'a> {
-    pub fn of(program: &'a Program<'a>, stack: &'a Stack<'a>, release: Release) -> Self {
+    pub fn evaluate(program: &'a Program<'a>, stack: &'a Stack<'a>, release: Release) -> Self {
         let evaluation = evaluate(program, stack, release);
-        let intended = program.project.shape.is_resolved().then(|| {
-            IntendedInputs::of(
+        let intended = program.project.shape.is_preprocessed().then(|| {
+            IntendedInputs::compute(
                 &evaluation,
                 &TypeResolver::new(&program.project),
                 &Assumptions::default(),
@@ -28,20 +28,20 @@ impl<'a> Exports<'a> {
     }
 
     /// Returns the scalar type at `path` inside the named output, if it is known.
-    pub fn primitive(&self, output: &str, path: &[Step]) -> Option<Primitive> {
+    pub fn output_type(&self, output: &str, path: &[Step]) -> Option<Primitive> {
         let program = self.evaluation.program;
         let (id, _) = program.input_groups.with_ids().find(|(_, input_group)| {
             matches!(input_group.owner, Owner::Output(_)) && input_group.name == output
         })?;
         let at_path =
             |whole: &'_ DeliveredValue| path.iter().try_fold(whole, DeliveredValue::part).cloned();
-        let sent = at_path(self.evaluation.of(id)?)?;
+        let sent = at_path(self.evaluation.group_value(id)?)?;
         let value = match &self.intended {
             Some(intended) => at_path(intended.received[id].as_ref()?)?,
             None => sent.clone(),
         };
         match value.content() {
-            _ if value.is(Marks::TENTATIVE) => None,
+            _ if value.has_mark(Marks::OVERRIDABLE) => None,
             Content::Unknown(None) => self.resource_output_type(&sent),
             _ => value.primitive(),
         }

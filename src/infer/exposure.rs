@@ -3,7 +3,7 @@
 use super::{Analysis, StackUse};
 use crate::config::{Key, Lookup, Stack, Step, has_secret_inside, is_secret};
 use crate::eval::{Marks, evaluate};
-use crate::program::{Cover, Function, Program, Reach, Reached, Reference, ReferenceId};
+use crate::program::{DataFlow, Function, KeyFlow, Program, Protection, Reference, ReferenceId};
 use crate::text::{OrderedMap, Span};
 use foldhash::{HashMap, HashSet};
 
@@ -17,7 +17,7 @@ pub(crate) enum Exposure {
 }
 
 /// A reference that puts a secret in the state unencrypted.
-pub(crate) struct Exposed<'a> {
+pub(crate) struct ExposedSecret<'a> {
     pub reference: &'a Reference<'a>,
     pub key: Key,
     pub exposure: Exposure,
@@ -25,7 +25,7 @@ pub(crate) struct Exposed<'a> {
 }
 
 /// Returns the references that expose a secret, in source order.
-pub(crate) fn exposed<'a>(analysis: &Analysis<'a>) -> Vec<Exposed<'a>> {
+pub(crate) fn find_exposed_secrets<'a>(analysis: &Analysis<'a>) -> Vec<ExposedSecret<'a>> {
     let program = analysis.program;
     let mut not_encrypted: HashMap<ReferenceId, Vec<&Stack>> = HashMap::default();
     for used in &analysis.uses {
@@ -38,22 +38,26 @@ pub(crate) fn exposed<'a>(analysis: &Analysis<'a>) -> Vec<Exposed<'a>> {
     if not_encrypted.is_empty() && !may_use_json {
         return Vec::new();
     }
-    let mut found: OrderedMap<Span, Exposed> = OrderedMap::default();
-    for reached in Reach::of(program).keys {
-        let (exposure, mut stacks) = match (reached.cover, not_encrypted.get(&reached.reference.id))
-        {
-            (Cover::Clear | Cover::Json, Some(stacks)) => (Exposure::NotEncrypted, stacks.clone()),
-            (Cover::Json, None) if may_use_json => {
-                (Exposure::ThroughJson, stacks_with_nested_secret(analysis, &reached))
-            }
-            _ => continue,
-        };
+    let mut found: OrderedMap<Span, ExposedSecret> = OrderedMap::default();
+    for reached in DataFlow::trace_program(program).keys {
+        let (exposure, mut stacks) =
+            match (reached.protection, not_encrypted.get(&reached.reference.id)) {
+                (Protection::Clear | Protection::Json, Some(stacks)) => {
+                    (Exposure::NotEncrypted, stacks.clone())
+                }
+                (Protection::Json, None) if may_use_json => {
+                    (Exposure::ThroughJson, stacks_with_nested_secret(analysis, &reached))
+                }
+                _ => continue,
+            };
         stacks.sort_by_key(|stack| stack.name);
         stacks.dedup_by_key(|stack| stack.name);
         if !stacks.is_empty() {
-            let Reached { reference, key_path, .. } = reached;
-            found
-                .insert(reference.span, Exposed { reference, key: key_path.key, exposure, stacks });
+            let KeyFlow { reference, key_path, .. } = reached;
+            found.insert(
+                reference.span,
+                ExposedSecret { reference, key: key_path.key, exposure, stacks },
+            );
         }
     }
     found.sort_unstable_keys();
@@ -61,7 +65,7 @@ pub(crate) fn exposed<'a>(analysis: &Analysis<'a>) -> Vec<Exposed<'a>> {
 }
 
 /// A reference to a structure whose nested secret is lost on the project's oldest release.
-pub(crate) struct Garbled<'a> {
+pub(crate) struct LostSecret<'a> {
     pub reference: &'a Reference<'a>,
     pub key: Key,
     pub stacks: Vec<&'a Stack<'a>>,
@@ -69,26 +73,28 @@ pub(crate) struct Garbled<'a> {
 
 /// Returns the references that lose a nested secret, in source order. Only projects that set an
 /// oldest Pulumi version are checked.
-pub(crate) fn garbled<'a>(analysis: &Analysis<'a>) -> Vec<Garbled<'a>> {
+pub(crate) fn find_lost_secrets<'a>(analysis: &Analysis<'a>) -> Vec<LostSecret<'a>> {
     let program = analysis.program;
-    if program.project.releases.stated.is_none() || !runs_on_an_older_host(program) {
+    if program.project.releases.configured.is_none() || !runs_on_an_older_host(program) {
         return Vec::new();
     }
     let loses_a_secret = |stack: &&&Stack<'a>| {
         let evaluation = evaluate(program, stack, program.project.releases.oldest);
-        evaluation.received.iter().flatten().any(|value| value.holds(Marks::GARBLED))
+        evaluation.received.iter().flatten().any(|value| value.contains_mark(Marks::LOST_SECRET))
     };
     let affected: HashSet<Option<&str>> =
         analysis.stacks.iter().filter(loses_a_secret).map(|stack| stack.name).collect();
-    let mut found: OrderedMap<Span, Garbled> = OrderedMap::default();
-    for reached in
-        Reach::of(program).keys.into_iter().filter(|reached| reached.cover != Cover::Irrelevant)
+    let mut found: OrderedMap<Span, LostSecret> = OrderedMap::default();
+    for reached in DataFlow::trace_program(program)
+        .keys
+        .into_iter()
+        .filter(|reached| reached.protection != Protection::Irrelevant)
     {
         let mut stacks = stacks_with_nested_secret(analysis, &reached);
         stacks.retain(|stack| affected.contains(&stack.name));
         if !stacks.is_empty() {
-            let Reached { reference, key_path, .. } = reached;
-            found.insert(reference.span, Garbled { reference, key: key_path.key, stacks });
+            let KeyFlow { reference, key_path, .. } = reached;
+            found.insert(reference.span, LostSecret { reference, key: key_path.key, stacks });
         }
     }
     found.sort_unstable_keys();
@@ -96,7 +102,7 @@ pub(crate) fn garbled<'a>(analysis: &Analysis<'a>) -> Vec<Garbled<'a>> {
 }
 
 fn is_not_encrypted(stack_use: &StackUse<'_>) -> bool {
-    matches!(stack_use.lookup, Lookup::Hidden(_)) && stack_use.sent.is_exposed()
+    matches!(stack_use.lookup, Lookup::Hidden(_)) && stack_use.sent.is_unencrypted_secret()
 }
 
 /// True if the program can run on a supported release that loses nested secrets.
@@ -109,19 +115,19 @@ fn runs_on_an_older_host(program: &Program<'_>) -> bool {
 /// that reaches the input includes a secret.
 fn stacks_with_nested_secret<'a>(
     analysis: &Analysis<'a>,
-    reached: &Reached<'a>,
+    reached: &KeyFlow<'a>,
 ) -> Vec<&'a Stack<'a>> {
     let reference = reached.reference;
     if analysis.program.alias(reference).is_some() {
         return Vec::new();
     }
     let has_nested_secret = |stack: &&Stack<'a>| {
-        let Some(setting) = stack.settings.get(&reached.key_path.key) else { return false };
+        let Some(setting) = stack.entries.get(&reached.key_path.key) else { return false };
         let at = |path: &[Step]| {
-            path.iter().try_fold(&setting.entry.value, |node, step| step.child(node))
+            path.iter().try_fold(&setting.entry.value, |node, step| step.select_node(node))
         };
         at(&reference.path).is_some_and(has_secret_inside)
-            && at(&reached.key_path.path).is_some_and(|node| node.holds(&is_secret))
+            && at(&reached.key_path.path).is_some_and(|node| node.any_node(&is_secret))
     };
 
     analysis.stacks.iter().copied().filter(has_nested_secret).collect()
@@ -132,7 +138,10 @@ mod tests {
     use super::*;
 
     fn exposures(body: &str, config: &str) -> Vec<Exposure> {
-        exposed(&Analysis::sample(body, config)).iter().map(|exposed| exposed.exposure).collect()
+        find_exposed_secrets(&Analysis::sample(body, config))
+            .iter()
+            .map(|exposed| exposed.exposure)
+            .collect()
     }
 
     #[test]

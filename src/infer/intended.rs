@@ -2,7 +2,7 @@
 //! types. The proof compares an edited program with these.
 
 use super::{ScalarId, UseId};
-use crate::eval::{Access, DeliveredValue, Received};
+use crate::eval::{Access, DeliveredValue, ReceivedValues};
 use crate::program::ReferenceId;
 use foldhash::{HashMap, HashSet};
 
@@ -13,14 +13,14 @@ pub(crate) struct Assumptions {
     /// uncertain values, literals, and uses with no expected type.
     pub uses: HashMap<UseId, Access>,
     /// Config scalars that are assumed to be strings wherever no type is expected.
-    pub quoted: HashSet<ScalarId>,
+    pub assumed_strings: HashSet<ScalarId>,
     /// Uses that keep the value Pulumi sends, because a finding already reports them.
-    pub left: HashSet<UseId>,
+    pub left_as_sent: HashSet<UseId>,
 }
 
 /// The intended values of all inputs on one stack.
 pub(crate) struct IntendedInputs {
-    pub received: Received,
+    pub received: ReceivedValues,
     /// The intended value of each reference through which an input group reads a variable.
     pub through_variables: HashMap<ReferenceId, DeliveredValue>,
     /// True if some value is left to Pulumi's guess, and so may differ between releases.

@@ -81,7 +81,7 @@ impl NumberMeaning {
     }
 
     /// Returns `self` if it is known, and otherwise the meaning of the last name in `key_path`.
-    pub fn or_of(self, key_path: &KeyPath) -> Self {
+    pub fn or_from_key(self, key_path: &KeyPath) -> Self {
         let name = match key_path.path.last() {
             Some(Step::Field(name)) => name,
             _ => key_path.key.name(),
@@ -90,7 +90,7 @@ impl NumberMeaning {
     }
 
     /// Parses `text` as octal permissions, such as `0644`, if this is a file mode.
-    pub fn octal(self, text: &str) -> Option<u16> {
+    pub fn parse_file_mode(self, text: &str) -> Option<u16> {
         let digits = text.strip_prefix("0o").or(text.strip_prefix('0'))?;
         u16::from_str_radix(digits, 8).ok().filter(|_| self == Self::FileMode && digits.len() <= 4)
     }

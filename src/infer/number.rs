@@ -1,8 +1,8 @@
 //! Converts a scalar's text to a number, or explains why it is not one.
 
 use super::Decimal;
-use super::loss::fits_float64;
-use crate::config::{ResolvedScalar, Type, read};
+use super::spelling::fits_float64;
+use crate::config::{ResolvedScalar, Type, resolve_scalar};
 use crate::yaml::{Scalar, Value, number_text};
 
 /// A message and a help text. The message lacks its subject, the value: "is not an integer".
@@ -13,17 +13,17 @@ pub(super) type ErrorText = (String, String);
 pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, ErrorText> {
     let text = scalar.text.trim();
     let exact = Decimal::parse(text).ok_or_else(|| explain_not_decimal(text, ty))?;
-    if let ResolvedScalar::Int(octal) = read(scalar)
+    if let ResolvedScalar::Int(octal) = resolve_scalar(scalar)
         && Decimal::parse(&octal.to_string()).as_ref() != Some(&exact)
     {
-        let decimal = exact.fixed(0).unwrap_or_default();
+        let decimal = exact.to_fixed(0).unwrap_or_default();
         let error =
             format!("is {decimal} as a decimal, but YAML reads its leading zero as octal {octal}");
         return Err((error, format!("write {decimal} or {octal}, whichever you mean")));
     }
     let float: f64 = text.parse().unwrap_or(f64::NAN);
     match ty {
-        Type::Decimal(places) => exact.fixed(places).map(Value::string).ok_or_else(|| {
+        Type::Decimal(places) => exact.to_fixed(places).map(Value::string).ok_or_else(|| {
             if exact.places() <= i64::from(places) {
                 return explain_out_of_range(ty);
             }
@@ -50,7 +50,7 @@ pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, ErrorText> {
 
 /// Returns the octal value of text with a leading zero, if it differs from the decimal value: 256
 /// for `0400`, but `None` for `007`.
-pub(crate) fn octal_reading(text: &str) -> Option<i64> {
+pub(crate) fn octal_value(text: &str) -> Option<i64> {
     let text =
         Some(text.trim()).filter(|text| text.trim_start_matches(['+', '-']).starts_with('0'))?;
     i64::from_str_radix(text, 8).ok().filter(|octal| text.parse() != Ok(*octal))
@@ -105,7 +105,7 @@ mod tests {
         for (text, octal) in
             [("0400", Some(256)), ("-010", Some(-8)), ("007", None), ("08", None), ("400", None)]
         {
-            assert_eq!(octal_reading(text), octal, "{text}");
+            assert_eq!(octal_value(text), octal, "{text}");
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Decides a use's expected type when the place, the placeholder, an alias and the key's
 //! declaration each have something to say.
 
-use super::{Evidence, ExpectedType, TypeContext, Use, declared, is_damaged};
+use super::{
+    Evidence, ExpectedType, TypeContext, Use, find_declared_type, is_respelled_by_reference,
+};
 use crate::config::{HiddenValueHint, KeyPath, Lookup, Project, Stack, Type};
 use crate::memo::Memo;
 use crate::program::{Alias, Syntax};
@@ -21,7 +23,10 @@ impl<'a> TypeResolver<'a> {
     }
 
     /// Like `new`, but also considers the hook's stack if it is among `stacks`.
-    pub fn on(project: &'a Project<'a>, stacks: impl IntoIterator<Item = &'a Stack<'a>>) -> Self {
+    pub fn for_stacks(
+        project: &'a Project<'a>,
+        stacks: impl IntoIterator<Item = &'a Stack<'a>>,
+    ) -> Self {
         Self {
             hook_stack: stacks.into_iter().find(|stack| stack.is_inferred),
             ..Self::new(project)
@@ -43,8 +48,11 @@ impl<'a> TypeResolver<'a> {
             // scalar or an interpolation.
             let is_scalar = own.is_some_and(|expected_type| expected_type.ty.primitive().is_some())
                 && ty.primitive().is_some();
-            let base =
-                if context.is_in_text() || is_scalar { context } else { TypeContext::default() };
+            let base = if context.is_interpolated() || is_scalar {
+                context
+            } else {
+                TypeContext::default()
+            };
             return base.with_key_type(ExpectedType { ty, evidence: Evidence::Placeholder });
         } else if let Some(alias) = alias.filter(|alias| self.alias_decides(alias, key_path, own)) {
             let expected_type = alias
@@ -54,7 +62,7 @@ impl<'a> TypeResolver<'a> {
                 context.with_key_type(expected_type)
             });
         }
-        let Some(declared) = declared(self.project, key_path) else { return context };
+        let Some(declared) = find_declared_type(self.project, key_path) else { return context };
         let is_native = syntax == Syntax::Native;
         let mut expected_type = declared.expected_type;
         match own {
@@ -62,7 +70,7 @@ impl<'a> TypeResolver<'a> {
                 return context.with_key_type(expected_type);
             }
             Some(own) if own.ty != Type::Array || context.is_known() => return context,
-            _ if is_native && context.is_untouched() => return context,
+            _ if is_native && context.is_to_json_argument() => return context,
             _ => {}
         }
         if is_native
@@ -93,14 +101,17 @@ impl<'a> TypeResolver<'a> {
     ) -> bool {
         match own {
             Some(expected_type) => {
-                matches!(expected_type.evidence, Evidence::Name(_)) && !alias.follows_need()
+                matches!(expected_type.evidence, Evidence::Name(_))
+                    && !alias.follows_expected_type()
             }
-            None => !(alias.follows_need() && self.project.pinned.types.contains_key(key_path)),
+            None => {
+                !(alias.follows_expected_type() && self.project.pinned.types.contains_key(key_path))
+            }
         }
     }
 
     /// Returns the expected type that `used` would have as a plain `${key}`.
-    pub fn unbound(&self, used: &Use<'a>) -> Option<ExpectedType> {
+    pub fn expected_type_without_binding(&self, used: &Use<'a>) -> Option<ExpectedType> {
         self.resolve_context(
             &used.key_path,
             Syntax::Native,
@@ -112,11 +123,13 @@ impl<'a> TypeResolver<'a> {
 
     /// True if `${key}` loses the value's spelling on any stack.
     fn is_respelled_on_any_stack(&self, key_path: &KeyPath) -> bool {
-        self.respelled.get_or(key_path, || {
+        self.respelled.get_or_compute(key_path, || {
             let mut stacks = self.project.stacks.iter().chain(self.hook_stack);
             stacks.any(|stack| match self.project.lookup(stack, key_path) {
-                _ if stack.sightings.get(&key_path.key) == Some(&HiddenValueHint::Damaged) => true,
-                Lookup::Written(written) => is_damaged(&written),
+                _ if stack.hidden_hints.get(&key_path.key) == Some(&HiddenValueHint::Damaged) => {
+                    true
+                }
+                Lookup::Written(written) => is_respelled_by_reference(&written),
                 _ => false,
             })
         })
@@ -126,7 +139,9 @@ impl<'a> TypeResolver<'a> {
 /// True if `declared` is a formatting type (`decimal(N)`, `json` or `float32`) that produces the
 /// `required` type, and so still applies.
 fn refines(declared: Type, required: Type) -> bool {
-    declared.respells() && declared.primitive() == required.primitive() && required != Type::Integer
+    declared.changes_spelling()
+        && declared.primitive() == required.primitive()
+        && required != Type::Integer
 }
 
 #[cfg(test)]

@@ -1,15 +1,15 @@
 //! Converts one scalar to a given type, or to the type that it is written in.
 
-use super::loss::is_plain_decimal;
 use super::number::{self, ErrorText};
-use crate::config::{ResolvedScalar, Type, json_node, read};
+use super::spelling::is_plain_decimal;
+use crate::config::{ResolvedScalar, Type, json_node, resolve_scalar};
 use crate::text::{Span, shorten};
-use crate::yaml::{EmitStyle, Scalar, Tag, Value, flow, number_text, quote};
+use crate::yaml::{EmitStyle, Scalar, Tag, Value, number_text, quote, to_flow_yaml};
 
 /// Converts `scalar` to `ty`, working from its text so that `1.10` can become `"1.10"`.
 pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, ErrorText> {
     match ty {
-        Type::String => Ok(match (scalar.tag, read(scalar)) {
+        Type::String => Ok(match (scalar.tag, resolve_scalar(scalar)) {
             (Tag::Binary, ResolvedScalar::Binary(text)) => Value::String(text),
             _ => Value::String(scalar.text.clone()),
         }),
@@ -20,9 +20,8 @@ pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, ErrorText> {
         Type::Json if json_node(&scalar.text, Span::default()).is_some() => {
             Ok(Value::String(scalar.text.clone()))
         }
-        Type::Json => {
-            convert_untyped(scalar).map(|value| Value::string(flow(&value, EmitStyle::Compact)))
-        }
+        Type::Json => convert_untyped(scalar)
+            .map(|value| Value::string(to_flow_yaml(&value, EmitStyle::Compact))),
         _ => number::convert(scalar, ty),
     }
 }
@@ -35,7 +34,7 @@ pub(super) fn convert_untyped(scalar: &Scalar) -> Result<Value, ErrorText> {
         let help = "quote it, or give the placeholder a type such as `|string` or `|number`";
         Err((format!("has two readings: the string {text} and {other}"), help.to_owned()))
     };
-    let number = match read(scalar) {
+    let number = match resolve_scalar(scalar) {
         ResolvedScalar::Bool(flag) => return Ok(Value::Bool(flag)),
         ResolvedScalar::Null if scalar.text.is_empty() => return Ok(Value::string("")),
         ResolvedScalar::Null => return two_readings("no value".to_owned()),

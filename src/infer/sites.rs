@@ -19,7 +19,7 @@ pub(super) fn choose_sites(uses: &mut [Use<'_>]) {
             used.site.span,
             used.expected_type().is_none(),
             used.type_class(),
-            used.type_context.is_in_text(),
+            used.type_context.is_interpolated(),
         )
     });
 }

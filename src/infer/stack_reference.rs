@@ -32,14 +32,14 @@ pub(crate) struct ReferencedStack {
 impl ReferencedStack {
     /// Returns the stack that `resource` refers to. `None` if the resource is not a stack
     /// reference, or the project is unknown.
-    pub fn of(evaluation: &Evaluation<'_>, resource: &Resource<'_>) -> Option<Self> {
-        if !resource.is_a_stack_reference() {
+    pub fn from_resource(evaluation: &Evaluation<'_>, resource: &Resource<'_>) -> Option<Self> {
+        if !resource.is_stack_reference() {
             return None;
         }
         let program = evaluation.program;
         let properties =
             resource.input_groups.iter().find(|id| program.input_groups[*id].is_properties());
-        let properties = properties.and_then(|id| evaluation.of(id));
+        let properties = properties.and_then(|id| evaluation.group_value(id));
         let name = match properties.and_then(|map| map.part(&Step::Field("name".into()))) {
             Some(name) => known_text(evaluation, name, 0),
             None if properties.is_some_and(|properties| !properties.is_structure()) => return None,
@@ -71,7 +71,7 @@ fn known_text(evaluation: &Evaluation<'_>, text: &DeliveredValue, depth: usize) 
     /// Limits the work: a stack's name has few parts, but each level of variables can double them.
     const MAX_LEVELS: usize = 4;
     match (evaluation.origin_of(text), text.text()) {
-        (_, Some(known)) if !text.is(Marks::TENTATIVE | Marks::SECRET | Marks::MASKED) => {
+        (_, Some(known)) if !text.has_mark(Marks::OVERRIDABLE | Marks::SECRET | Marks::MASKED) => {
             known.to_owned()
         }
         (Some(Origin::Text(pieces)), _) if depth < MAX_LEVELS => {
@@ -86,8 +86,8 @@ fn known_text(evaluation: &Evaluation<'_>, text: &DeliveredValue, depth: usize) 
                 .key()
                 .filter(|_| evaluation.program.references[*id].path.is_empty());
             let value = key
-                .map(|key| evaluation.config.stored(key))
-                .filter(|value| !value.is(Marks::TENTATIVE));
+                .map(|key| evaluation.config.host_value(key))
+                .filter(|value| !value.has_mark(Marks::OVERRIDABLE));
             value.as_ref().and_then(DeliveredValue::text).unwrap_or(UNKNOWN_PART).to_owned()
         }
         _ => UNKNOWN_PART.to_owned(),

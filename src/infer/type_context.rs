@@ -8,7 +8,9 @@ use super::names::{self, NameHint};
 use super::{Evidence, ExpectedType, NumberMeaning};
 use crate::config::{KeyPath, Step, Type, is_secret};
 use crate::grammar::FieldContent;
-use crate::program::{ExprKind, Function, Input, InputGroup, InputGroupPart, Program, Slot, Takes};
+use crate::program::{
+    ArgumentType, ExprKind, Function, Input, InputGroup, InputGroupPart, Program, Slot,
+};
 use crate::schema::{Choices, FieldType, Schema, SchemaSource, Typed, TypedRecord};
 use crate::yaml::{Entry, Node};
 
@@ -93,13 +95,13 @@ impl<'a> TypeContext<'a> {
     /// Returns the context at the root of an input group, such as a resource's properties.
     pub(super) fn for_input_group(program: &'a Program<'a>, input_group: &InputGroup<'a>) -> Self {
         let argument = |ty| Self::expecting(ExpectedType { ty, evidence: Evidence::Argument });
-        match (&input_group.part, program.fields(input_group)) {
+        match (&input_group.part, program.schema_fields(input_group)) {
             (_, Some(record)) => Self::for_record(record),
             _ if input_group.goes_to_provider() => {
                 Self { coverage: Coverage::Missing, ..Self::default() }
             }
-            (InputGroupPart::Option(_), ..) => match input_group.holds() {
-                Some(FieldContent::Texts) => Self::STRING.list_of(),
+            (InputGroupPart::Option(_), ..) => match input_group.option_content() {
+                Some(FieldContent::TextList) => Self::STRING.list_of(),
                 Some(FieldContent::Record(_) | FieldContent::ComputedTextMap) => {
                     Self::from_base(Base::MapOf(STRING_ARGUMENT))
                 }
@@ -125,7 +127,7 @@ impl<'a> TypeContext<'a> {
     pub(super) fn for_provider_setting(program: &'a Program<'a>, key_path: &KeyPath) -> Self {
         let (key, schema) = (&key_path.key, &*program.schema);
 
-        let is_setting = !key.is_of(program.project.name) && key_path.path.is_empty();
+        let is_setting = !key.is_in_project(program.project.name) && key_path.path.is_empty();
         match is_setting.then(|| schema.provider(key.namespace())).flatten() {
             Some(provider) => Self::for_record(provider.inputs()).field(key.name(), schema),
             None => Self::default(),
@@ -134,7 +136,7 @@ impl<'a> TypeContext<'a> {
 
     /// Returns the context of `input`. The program's list and map literals are consulted as far as
     /// the path runs through them.
-    pub fn at(program: &'a Program<'a>, input: &Input) -> Self {
+    pub fn at_input(program: &'a Program<'a>, input: &Input) -> Self {
         let input_group = &program.input_groups[input.input_group];
         let (mut context, mut expr) =
             (Self::for_input_group(program, input_group), &input_group.expr);
@@ -143,42 +145,42 @@ impl<'a> TypeContext<'a> {
                 Step::Field(name) => context.for_map(expr.node).field(name, &program.schema),
                 Step::Index(_) => context.item(),
             };
-            expr = expr.part(step).unwrap_or(expr);
+            expr = expr.child_at(step).unwrap_or(expr);
         }
         context
     }
 
     /// Returns the context of `input` if it is an interpolated string or a reference, and the path
     /// to it runs only through list and map literals.
-    pub fn of_input(program: &'a Program<'a>, input: &Input) -> Option<Self> {
+    pub fn at_reference_input(program: &'a Program<'a>, input: &Input) -> Option<Self> {
         let expr = input
             .path
             .iter()
             .try_fold(&program.input_groups[input.input_group].expr, |expr, step| {
-                expr.part(step)
+                expr.child_at(step)
             })?;
         matches!(expr.kind, ExprKind::Text(_) | ExprKind::Reference(_))
-            .then(|| Self::at(program, input))
+            .then(|| Self::at_input(program, input))
     }
 
     /// Returns the context of argument `index`, for a call of `function` in this context.
     pub(super) fn argument(self, function: Function, index: usize) -> Self {
-        match function.signature().takes.get(index).unwrap_or(&Takes::Anything) {
-            Takes::Text => Self::STRING,
-            Takes::Texts => Self::STRING.list_of(),
-            Takes::Integer => {
+        match function.signature().argument_types.get(index).unwrap_or(&ArgumentType::Anything) {
+            ArgumentType::Text => Self::STRING,
+            ArgumentType::Texts => Self::STRING.list_of(),
+            ArgumentType::Integer => {
                 Self::expecting(ExpectedType { ty: Type::Integer, evidence: Evidence::Argument })
             }
-            Takes::Result => self,
-            Takes::Results => self.list_of(),
-            Takes::Data if self.is_lacking() || self.is_built_in() => {
+            ArgumentType::Result => self,
+            ArgumentType::Results => self.list_of(),
+            ArgumentType::Data if self.lacks_schema() || self.is_built_in() => {
                 Self { coverage: Coverage::JsonText, ..Self::from_base(Base::ToJsonArgument) }
             }
-            Takes::Data => Self::from_base(Base::ToJsonArgument),
-            Takes::Countable => {
+            ArgumentType::Data => Self::from_base(Base::ToJsonArgument),
+            ArgumentType::Countable => {
                 Self::expecting(ExpectedType { ty: Type::String, evidence: Evidence::Length })
             }
-            Takes::Anything => Self::default(),
+            ArgumentType::Anything => Self::default(),
         }
     }
 
@@ -211,13 +213,13 @@ impl<'a> TypeContext<'a> {
     }
 
     /// True for the direct argument of `fn::toJSON`.
-    pub fn is_untouched(self) -> bool {
+    pub fn is_to_json_argument(self) -> bool {
         self.base == Base::ToJsonArgument && self.list_depth == 0
     }
 
     /// True if the provider has a type for this place that we lack. `pyamlfix schema` would save
     /// it.
-    pub fn is_lacking(self) -> bool {
+    pub fn lacks_schema(self) -> bool {
         self.coverage == Coverage::Missing
     }
 
@@ -241,7 +243,7 @@ impl<'a> TypeContext<'a> {
     }
 
     /// True if the value is interpolated into a longer string.
-    pub fn is_in_text(self) -> bool {
+    pub fn is_interpolated(self) -> bool {
         self.base == Self::TEXT.base && self.list_depth == 0
     }
 
@@ -288,7 +290,7 @@ impl<'a> TypeContext<'a> {
             return None;
         };
         let is_rejected =
-            self.schema_source.is_complete && !value.is_blank() && !choices.allows(value.text()?);
+            self.schema_source.is_complete && !value.is_null() && !choices.allows(value.text()?);
         is_rejected.then_some((choices, self.schema_source))
     }
 
@@ -344,7 +346,7 @@ impl<'a> TypeContext<'a> {
     /// and coverage, unless its schema type is disputed or allows any value.
     fn child(self, base: Base<'a>) -> Self {
         match base {
-            Base::FieldType(FieldType::Disputed(_)) => {
+            Base::FieldType(FieldType::PerMajor(_)) => {
                 Self { coverage: Coverage::Missing, ..Self::default() }
             }
             Base::FieldType(ty) if ty.ty().is_none() => {
@@ -435,7 +437,7 @@ impl<'a> TypeContext<'a> {
     /// releases.
     fn record_field(self, record: Option<TypedRecord<'a>>, name: &str) -> Self {
         match record.and_then(|record| record.field(name)) {
-            Some(Typed { ty, schema_source }) if !matches!(ty, FieldType::Disputed(_)) => {
+            Some(Typed { ty, schema_source }) if !matches!(ty, FieldType::PerMajor(_)) => {
                 Self { schema_source, ..self }.child(Base::FieldType(ty))
             }
             _ => Self { coverage: Coverage::Missing, ..Self::from_base(self.base_from_name(name)) },

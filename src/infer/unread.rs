@@ -3,7 +3,8 @@
 
 use super::convert::Converter;
 use super::{
-    Analysis, Assumptions, ConfigLeaf, IntendedValue, TypeContext, TypeResolver, holds_respelled,
+    Analysis, Assumptions, ConfigLeaf, IntendedValue, TypeContext, TypeResolver,
+    contains_respelled_by_cli,
 };
 use crate::config::{Key, KeyPath};
 use crate::eval::{Config, DeliveredValue};
@@ -18,12 +19,13 @@ impl<'a> Analysis<'a> {
             (TypeResolver::new(project), Assumptions::default(), Vec::new());
         for &stack in &self.stacks {
             let config = Config::new(self.program, stack, self.release);
-            let settings = stack
-                .settings
-                .iter()
-                .filter(|(_, setting)| holds_respelled(setting.file, &setting.entry.value));
+            let settings = stack.entries.iter().filter(|(_, setting)| {
+                contains_respelled_by_cli(setting.file, &setting.entry.value)
+            });
             let declared = project.declarations.iter().filter(|declaration| {
-                declaration.default().is_some_and(|node| holds_respelled(declaration.file, node))
+                declaration
+                    .default()
+                    .is_some_and(|node| contains_respelled_by_cli(declaration.file, node))
             });
             let declared = declared.filter_map(|declaration| project.key_path_of(declaration));
             for key_path in settings.map(|(key, _)| KeyPath::whole(key)).chain(declared) {
@@ -43,7 +45,7 @@ impl<'a> Analysis<'a> {
 
 /// Returns the intended value of a provider setting such as `aws:region`. Returns `None` if
 /// Pulumi's own value should stay or conversion fails.
-pub(crate) fn wanted_setting<'a>(
+pub(crate) fn intended_setting<'a>(
     program: &'a Program<'a>,
     config: &Config<'a>,
     key: &Key,
@@ -58,7 +60,7 @@ pub(crate) fn wanted_setting<'a>(
         assumptions,
         &mut Vec::new(),
     ) {
-        IntendedValue::Value(value) | IntendedValue::Doubtful(value, _) => Some(value),
+        IntendedValue::Value(value) | IntendedValue::Uncertain(value, _) => Some(value),
         IntendedValue::AsSent | IntendedValue::Impossible(_) => None,
     }
 }
@@ -72,7 +74,7 @@ fn convert_unread<'a>(
     assumptions: &Assumptions,
     leaves: &mut Vec<ConfigLeaf<'a>>,
 ) -> IntendedValue {
-    let Some(written) = config.lookup(&key_path).written().cloned() else {
+    let Some(written) = config.lookup(&key_path).written_value().cloned() else {
         return IntendedValue::AsSent;
     };
     let context = TypeContext::for_provider_setting(program, &key_path);

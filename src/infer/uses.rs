@@ -7,8 +7,8 @@
 //!   labels: {app: "${v}"}  # the reader; the input is `labels.app`
 //! ```
 
-use super::loss::converted_config_digits;
-use super::{ExpectedType, TypeContext, declared};
+use super::spelling::converted_config_digits;
+use super::{ExpectedType, TypeContext, find_declared_type};
 use crate::config::{
     File, HiddenReason, HiddenValueHint, KeyPath, Lookup, Primitive, Project, Stack, Type,
     WrittenValue,
@@ -32,7 +32,7 @@ impl ScalarId {
         Self(Fingerprint::of((&file.role, span)))
     }
 
-    pub fn of(written: &WrittenValue<'_>) -> Self {
+    pub fn from_written(written: &WrittenValue<'_>) -> Self {
         Self::new(written.file, written.node.span)
     }
 }
@@ -92,7 +92,7 @@ pub(crate) enum IntendedValue {
     AsSent,
     Value(DeliveredValue),
     /// The most likely value, where the evidence is too weak for a safe fix.
-    Doubtful(DeliveredValue, Uncertainty),
+    Uncertain(DeliveredValue, Uncertainty),
     /// The value cannot be converted to the expected type.
     Impossible(Box<ConversionError>),
 }
@@ -103,7 +103,7 @@ pub(crate) enum Uncertainty {
     /// See `Evidence::DeclaredOnly`.
     DeclaredOnly,
     /// A number with a leading zero, which may be meant as octal.
-    TwoReadings { octal: i64 },
+    MaybeOctal { octal: i64 },
 }
 
 /// Why a value cannot be converted to its expected type.
@@ -122,7 +122,7 @@ pub(crate) struct ConfigLeaf<'a> {
     pub stack: &'a Stack<'a>,
     pub type_context: TypeContext<'a>,
     /// The converted value. `None` if Pulumi's own value should stay or conversion failed.
-    pub wanted: Option<DeliveredValue>,
+    pub intended: Option<DeliveredValue>,
     /// The reference that reads the scalar. `None` for the results of `declared_leaves`.
     pub reference: Option<ReferenceId>,
 }
@@ -181,14 +181,14 @@ impl<'a> Use<'a> {
 
     /// Returns the primitive that must arrive for a value of type `ty`. An interpolated scalar
     /// always arrives as a string.
-    pub fn primitive(&self, ty: Type) -> Option<Primitive> {
+    pub fn required_primitive(&self, ty: Type) -> Option<Primitive> {
         ty.primitive()
-            .map(|own| if self.type_context.is_in_text() { Primitive::String } else { own })
+            .map(|own| if self.type_context.is_interpolated() { Primitive::String } else { own })
     }
 
     /// True if the value must arrive as a string.
-    pub fn needs_text(&self) -> bool {
-        self.expected_type().and_then(|expected_type| self.primitive(expected_type.ty))
+    pub fn expects_string(&self) -> bool {
+        self.expected_type().and_then(|expected_type| self.required_primitive(expected_type.ty))
             == Some(Primitive::String)
     }
 
@@ -200,9 +200,9 @@ impl<'a> Use<'a> {
     /// True if some stack may give the key a value that neither the files nor the hook have shown.
     pub fn has_unseen_value(&self) -> bool {
         self.stack_uses.iter().any(|stack_use| {
-            let is_unseen = stack_use.lookup.written().is_none()
-                || stack_use.lookup.hidden() == Some(HiddenReason::Environment);
-            is_unseen && !stack_use.stack.sightings.contains_key(&self.key_path.key)
+            let is_unseen = stack_use.lookup.written_value().is_none()
+                || stack_use.lookup.hidden_reason() == Some(HiddenReason::Environment);
+            is_unseen && !stack_use.stack.hidden_hints.contains_key(&self.key_path.key)
         })
     }
 
@@ -223,7 +223,7 @@ impl<'a> Use<'a> {
     pub fn converted_digits(&self, stack_use: &StackUse<'_>) -> Option<String> {
         let is_guessed = self.alias.is_none() && !self.origin.is_placeholder();
         converted_config_digits(
-            stack_use.lookup.written().filter(|_| is_guessed)?,
+            stack_use.lookup.written_value().filter(|_| is_guessed)?,
             self.type_context.expected_type(),
         )
     }
@@ -236,14 +236,13 @@ impl<'a> Use<'a> {
     /// Returns a fingerprint that is equal for uses which one value at the origin would satisfy.
     pub(super) fn type_class(&self) -> Fingerprint {
         let context = self.type_context;
-        match self
-            .expected_type()
-            .and_then(|expected_type| Some((expected_type.ty, self.primitive(expected_type.ty)?)))
-        {
+        match self.expected_type().and_then(|expected_type| {
+            Some((expected_type.ty, self.required_primitive(expected_type.ty)?))
+        }) {
             Some((ty, primitive)) => {
-                Fingerprint::of(("scalar", primitive, ty.respells().then_some(ty)))
+                Fingerprint::of(("scalar", primitive, ty.changes_spelling().then_some(ty)))
             }
-            None if context.is_known() || context.is_untouched() => {
+            None if context.is_known() || context.is_to_json_argument() => {
                 Fingerprint::of(("position", context))
             }
             None => Fingerprint::of(("open", context.expected_type())),
@@ -254,17 +253,17 @@ impl<'a> Use<'a> {
 impl StackUse<'_> {
     /// Returns the intended value. For an ambiguous number such as `0400`, that is the decimal
     /// reading. Returns `None` if the only evidence is `DeclaredOnly`.
-    pub fn value(&self) -> Option<&DeliveredValue> {
+    pub fn intended_value(&self) -> Option<&DeliveredValue> {
         match &self.intended {
             IntendedValue::Value(value)
-            | IntendedValue::Doubtful(value, Uncertainty::TwoReadings { .. }) => Some(value),
+            | IntendedValue::Uncertain(value, Uncertainty::MaybeOctal { .. }) => Some(value),
             _ => None,
         }
     }
 
     /// True if Pulumi sends something other than the intended value.
     pub fn is_wrong(&self) -> bool {
-        self.value().is_some_and(|value| *value != self.sent)
+        self.intended_value().is_some_and(|value| *value != self.sent)
     }
 
     /// True if no file sets the key, and no secret or ESC environment supplies a value.
@@ -273,12 +272,12 @@ impl StackUse<'_> {
     }
 
     /// True if the value is a number with a leading zero that Pulumi does not send as the decimal.
-    pub fn has_two_readings(&self) -> bool {
-        matches!(self.intended, IntendedValue::Doubtful(_, Uncertainty::TwoReadings { .. }))
+    pub fn is_ambiguous_octal(&self) -> bool {
+        matches!(self.intended, IntendedValue::Uncertain(_, Uncertainty::MaybeOctal { .. }))
             && self.is_wrong()
     }
 
-    pub fn problem(&self) -> Option<&ConversionError> {
+    pub fn conversion_error(&self) -> Option<&ConversionError> {
         if let IntendedValue::Impossible(problem) = &self.intended { Some(problem) } else { None }
     }
 }
@@ -286,12 +285,14 @@ impl StackUse<'_> {
 impl<'s, 'a> UseSite<'s, 'a> {
     /// True if, on some stack, the intended value is a secret that is written in plain text.
     pub fn has_masked_value(self) -> bool {
-        self.stack_uses().filter_map(StackUse::value).any(|value| value.is(Marks::MASKED))
+        self.stack_uses()
+            .filter_map(StackUse::intended_value)
+            .any(|value| value.has_mark(Marks::MASKED))
     }
 
     /// True if, on some stack, Pulumi's guess may be exactly what the author wants (inner quotes,
     /// or a number in exponent form). A binding must not be added then.
-    pub fn may_rely_on_its_guess(self) -> bool {
+    pub fn may_rely_on_the_guess(self) -> bool {
         self.uses.iter().any(|used| {
             used.stack_uses.iter().any(|stack_use| {
                 stack_use.has_inner_quotes || used.converted_digits(stack_use).is_some()
@@ -320,14 +321,16 @@ impl<'s, 'a> UseSite<'s, 'a> {
     /// That is ruled out if the key is declared as a scalar, or is a scalar on some stack.
     pub fn may_read_a_structure(self, project: &Project<'_>) -> bool {
         let key_path = &self.first.key_path;
-        let is_scalar = |stack_use: &StackUse| match stack_use.stack.sightings.get(&key_path.key) {
-            Some(sighting) => *sighting != HiddenValueHint::Structure,
-            None => {
-                stack_use.lookup.written().is_some_and(|written| written.node.scalar().is_some())
-            }
+        let is_scalar = |stack_use: &StackUse| match stack_use.stack.hidden_hints.get(&key_path.key)
+        {
+            Some(hint) => *hint != HiddenValueHint::Structure,
+            None => stack_use
+                .lookup
+                .written_value()
+                .is_some_and(|written| written.node.scalar().is_some()),
         };
         self.uses.iter().any(|used| used.type_context.also_accepts_structures())
-            && declared(project, key_path)
+            && find_declared_type(project, key_path)
                 .is_none_or(|declared| declared.expected_type.ty.primitive().is_none())
             && !self.stack_uses().any(is_scalar)
     }

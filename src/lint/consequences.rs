@@ -67,7 +67,7 @@ fn cover_references_to_dropped_resources(context: &Context<'_, '_>, covered: &mu
     let errors = context.structure_errors().iter().map(|(error, _)| error);
     let dropped: HashSet<&str> = errors
         .filter(|error| error.reaction == PulumiReaction::Deletes)
-        .flat_map(|error| &error.lost)
+        .flat_map(|error| &error.misread_entries)
         .filter_map(|entry| entry.key.text())
         .collect();
     if dropped.is_empty() {
@@ -85,7 +85,7 @@ fn cover_references_to_dropped_resources(context: &Context<'_, '_>, covered: &mu
 
 /// Drops the findings on placeholders in text that Pulumi misreads because of a structure error.
 /// Those placeholders cannot be resolved, and it is enough that `findings` has the structure error.
-pub(crate) fn leave_out_placeholders_in_lost_text(
+pub(crate) fn drop_placeholders_in_misread_text(
     context: &Context<'_, '_>,
     findings: &mut Vec<Finding>,
 ) {
@@ -93,7 +93,10 @@ pub(crate) fn leave_out_placeholders_in_lost_text(
     let errors = context.structure_errors().iter().map(|(error, _)| error);
     let mut covered = SpanSet::default();
     for error in errors.filter(|error| reported.contains(&error.place())) {
-        error.lost.iter().for_each(|entry| covered.insert(&error.file.at(entry.value.span)));
+        error
+            .misread_entries
+            .iter()
+            .for_each(|entry| covered.insert(&error.file.locate(entry.value.span)));
     }
     if covered.0.is_empty() {
         return;
@@ -117,22 +120,27 @@ pub(crate) fn leave_out_placeholders_in_lost_text(
 /// - a `missing-value` whose key the stack sets with a typo, which `unread-key` reports;
 /// - any other lint at a reference that `unknown-name` or `not-a-resource` reports.
 pub(super) fn drop_all<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> Vec<Lint<'a>> {
-    let mut lints = outdated_binding::without_consequences(context, lints);
+    let mut lints = outdated_binding::suppress_consequences(context, lints);
     drop_unread_warnings_at_errors(&mut lints);
     let (mut covered, mut misread_names) = (SpanSet::default(), HashSet::<String>::default());
     let mut causes: HashSet<(Location, StructureErrorKind)> = HashSet::default();
     let errors = context.structure_errors().iter().map(|(error, _)| error);
     for error in errors.filter(|error| error.reaction != PulumiReaction::Accepts) {
         causes.insert((error.place(), error.kind));
-        for span in error.owner.into_iter().chain([error.span]) {
-            covered.insert(&error.file.at(span));
+        for span in error.owner_span.into_iter().chain([error.span]) {
+            covered.insert(&error.file.locate(span));
         }
-        for entry in &error.lost {
-            covered.insert(&error.file.at(Span::new(entry.key.span.start, entry.value.span.end)));
+        for entry in &error.misread_entries {
+            covered
+                .insert(&error.file.locate(Span::new(entry.key.span.start, entry.value.span.end)));
             let names =
                 entry.key.text().into_iter().chain(entry.value.entries().map(|(name, _)| name));
             misread_names.extend(names.filter_map(|name| {
-                Some(Key::parse(name, context.project.name)?.short(context.project.name).to_owned())
+                Some(
+                    Key::parse(name, context.project.name)?
+                        .short_name(context.project.name)
+                        .to_owned(),
+                )
             }));
         }
     }

@@ -4,10 +4,11 @@ use super::similar_names::{MAX_SUGGESTIONS, is_similar_name, name_without_prefix
 use crate::bind::Purpose;
 use crate::config::{HiddenReason, Key, Lookup, Project, Shape, TypeGuessing};
 use crate::grammar::PulumiReaction;
-use crate::infer::{Analysis, ConfigMismatch, StackUse, config_mismatches};
+use crate::infer::{Analysis, ConfigMismatch, StackUse, find_config_mismatches};
 use crate::plan::Planner;
 use crate::program::{
-    Candidates, Program, Reference, StructureError, program_block, structure_errors_in_stack_file,
+    Candidates, Program, Reference, StructureError, find_program_section,
+    structure_errors_in_stack_file,
 };
 use std::cell::OnceCell;
 
@@ -15,7 +16,7 @@ use std::cell::OnceCell;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum BindingPolicy {
     /// References that pass a hidden value, such as a secret, to an input that expects a string.
-    Hidden,
+    HiddenValues,
     /// Every reference that `render` would bind, so that no future value can break the program.
     ForDeployment,
     /// Every reference that has an expected type.
@@ -31,7 +32,7 @@ pub(crate) struct Context<'s, 'a> {
     pub planner: Planner<'s, 'a>,
     pub binding_policy: BindingPolicy,
     /// True while `render` or the hook runs the rules, before it produces output.
-    pub is_resolving: bool,
+    pub is_producing_output: bool,
     /// True if the output must also suit stacks that do not exist yet, which may set any key.
     covers_future_stacks: bool,
     structure_errors: OnceCell<Vec<(StructureError<'a>, Vec<String>)>>,
@@ -46,7 +47,7 @@ impl<'s, 'a> Context<'s, 'a> {
         let binding_policy = if project.settings.bind_all == Some(true) {
             BindingPolicy::All
         } else {
-            BindingPolicy::Hidden
+            BindingPolicy::HiddenValues
         };
         Self {
             analysis,
@@ -54,7 +55,7 @@ impl<'s, 'a> Context<'s, 'a> {
             project,
             planner,
             binding_policy,
-            is_resolving: false,
+            is_producing_output: false,
             covers_future_stacks: false,
             structure_errors: OnceCell::new(),
             unknown_names: OnceCell::new(),
@@ -63,8 +64,8 @@ impl<'s, 'a> Context<'s, 'a> {
     }
 
     /// Marks the context as used by `render` or the hook.
-    pub fn resolving(self) -> Self {
-        Self { is_resolving: true, ..self }
+    pub fn producing_output(self) -> Self {
+        Self { is_producing_output: true, ..self }
     }
 
     /// Makes the rules allow for stacks that do not exist yet.
@@ -73,18 +74,18 @@ impl<'s, 'a> Context<'s, 'a> {
     }
 
     /// Returns how the Pulumi release that findings describe guesses the type of a config value.
-    pub(super) fn typing(&self) -> TypeGuessing {
-        self.analysis.release.typing
+    pub(super) fn type_guessing(&self) -> TypeGuessing {
+        self.analysis.release.type_guessing
     }
 
     /// Raises the binding policy, unless the project's settings already ask for more.
-    pub fn with_at_least(self, binding_policy: BindingPolicy) -> Self {
+    pub fn with_min_binding_policy(self, binding_policy: BindingPolicy) -> Self {
         Self { binding_policy: binding_policy.max(self.binding_policy), ..self }
     }
 
     /// True if the program passes through `render` or the hook before Pulumi reads it.
-    pub(super) fn is_resolved(&self) -> bool {
-        self.is_resolving || self.project.shape.is_resolved()
+    pub(super) fn is_preprocessed(&self) -> bool {
+        self.is_producing_output || self.project.shape.is_preprocessed()
     }
 
     /// Returns the structure errors in the program and in the analysed stack files. Each comes with
@@ -110,12 +111,12 @@ impl<'s, 'a> Context<'s, 'a> {
 
     /// Returns the names and values inside config values that a provider's types do not allow.
     pub(super) fn config_mismatches(&self) -> &[ConfigMismatch<'a>] {
-        self.config_mismatches.get_or_init(|| config_mismatches(self.analysis))
+        self.config_mismatches.get_or_init(|| find_config_mismatches(self.analysis))
     }
 
     /// True if a structure error or a malformed placeholder may hide a reference from the analysis.
     pub(super) fn has_misread_text(&self) -> bool {
-        !self.program.malformed.is_empty()
+        !self.program.malformed_placeholders.is_empty()
             || self
                 .program
                 .structure_errors
@@ -126,10 +127,10 @@ impl<'s, 'a> Context<'s, 'a> {
     /// True if we see every reference that Pulumi will evaluate, and so can tell that a key is
     /// unread. False for a component, which has no config.
     pub(super) fn sees_all_readers(&self) -> bool {
-        let is_hidden = self.project.files.other_program().is_some()
-            && program_block(self.project.files.project.root()).is_some();
+        let is_hidden = self.project.files.separate_program().is_some()
+            && find_program_section(self.project.files.project.root()).is_some();
         !matches!(self.project.shape, Shape::Foreign | Shape::Component)
-            && program_block(self.project.program.root()).is_some()
+            && find_program_section(self.project.program.root()).is_some()
             && !is_hidden
             && !self.has_misread_text()
     }
@@ -147,12 +148,12 @@ impl<'s, 'a> Context<'s, 'a> {
     }
 
     /// True if only some of the project's stacks are analysed, as with `-s`.
-    pub fn is_partial(&self) -> bool {
+    pub fn omits_some_stacks(&self) -> bool {
         self.analysis.stacks.len() < self.project.stacks.len()
     }
 
     /// True if the stack has no value to replace a placeholder with.
-    pub(super) fn is_missing(&self, stack_use: &StackUse<'_>) -> bool {
+    pub(super) fn has_no_value(&self, stack_use: &StackUse<'_>) -> bool {
         match stack_use.lookup {
             Lookup::Missing => true,
             Lookup::Hidden(HiddenReason::NoStack) => !self.covers_future_stacks,
@@ -173,7 +174,7 @@ impl<'s, 'a> Context<'s, 'a> {
     }
 
     /// True if a provider, or a program that we cannot see, may read the key without a reference.
-    pub(super) fn is_read_elsewhere(&self, key: &Key) -> bool {
-        self.project.shape == Shape::Foreign || self.program.is_providers_setting(key)
+    pub(super) fn is_read_without_reference(&self, key: &Key) -> bool {
+        self.project.shape == Shape::Foreign || self.program.is_provider_setting(key)
     }
 }

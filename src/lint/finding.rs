@@ -15,12 +15,12 @@ pub(crate) struct Lint<'a> {
     pub proposals: Vec<Proposal<'a>>,
     /// The start offset of the scalar that contains the finding. An ignore comment on that line
     /// counts too, which matters for a block scalar.
-    pub scalar: usize,
+    pub scalar_start: usize,
     /// True if no output can be produced, as when a placeholder would stay unresolved. An ignore
     /// comment cannot silence such a lint in `render` or the hook.
     pub blocks_output: bool,
     /// A fix that `render` and the hook apply to their output, besides binding and inlining keys.
-    pub in_output: Option<Proposal<'a>>,
+    pub output_fix: Option<Proposal<'a>>,
     /// The key that has no value because of this finding: `multiAz`, if the stack sets `multiAZ`.
     pub(super) explains_missing_key: Option<String>,
     /// For the lint of a structure error: its kind, and what Pulumi does about it.
@@ -33,9 +33,9 @@ impl From<Finding> for Lint<'_> {
         Self {
             finding,
             proposals: Vec::new(),
-            scalar,
+            scalar_start: scalar,
             blocks_output: false,
-            in_output: None,
+            output_fix: None,
             explains_missing_key: None,
             structure_error: None,
         }
@@ -44,30 +44,30 @@ impl From<Finding> for Lint<'_> {
 
 impl<'a> Lint<'a> {
     /// Creates the lint for a finding at a reference, whose scalar may start on an earlier line.
-    pub(super) fn at(reference: &Reference<'_>, finding: Finding) -> Self {
+    pub(super) fn at_reference(reference: &Reference<'_>, finding: Finding) -> Self {
         let scalar = finding
             .place
             .span
             .start
             .saturating_sub(reference.span.start - reference.node.span.start);
-        Self { scalar, ..finding.into() }
+        Self { scalar_start: scalar, ..finding.into() }
     }
 
     /// Attaches a fix that `render` and the hook apply to their output. In a project that uses
     /// either, the finding then does not block the deployment.
-    pub(super) fn fixed_in_output(
+    pub(super) fn with_output_fix(
         self,
         context: &Context<'_, 'a>,
         in_output: Option<Proposal<'a>>,
     ) -> Self {
         let finding =
-            self.finding.allowing_deployment_if(context.is_resolved() && in_output.is_some());
-        Self { finding, in_output, ..self }
+            self.finding.allowing_deployment_if(context.is_preprocessed() && in_output.is_some());
+        Self { finding, output_fix: in_output, ..self }
     }
 
     /// Attaches the possible fixes, best first. If one corrects a typo, the finding notes that the
     /// fix assumes the suggested name.
-    pub(super) fn proposing(self, proposals: impl IntoIterator<Item = Proposal<'a>>) -> Self {
+    pub(super) fn with_proposals(self, proposals: impl IntoIterator<Item = Proposal<'a>>) -> Self {
         let mut lint = Self { proposals: proposals.into_iter().collect(), ..self };
         if lint.proposals.iter().any(|proposal| proposal.stage == Stage::Typos) {
             lint.finding.assumption = Assumption::AsSuggested;

@@ -31,7 +31,7 @@ fn covered_line(file: &File, comment: Span) -> usize {
     let source = &file.source;
     let line = source.line_of(comment.start);
     let is_comment =
-        |line: &usize| source.line(*line).of(&source.text).trim_start().starts_with('#');
+        |line: &usize| source.line_span(*line).slice(&source.text).trim_start().starts_with('#');
     (line..line + 100).find(|line| !is_comment(line)).unwrap_or(line)
 }
 
@@ -41,10 +41,10 @@ pub(crate) type Ignores<'a> = OrderedMap<(&'a Path, usize, &'a str), Ignore<'a>>
 pub(super) fn read_ignores<'a>(project: &Project<'a>) -> Ignores<'a> {
     let mut ignores = Ignores::default();
     for file in project.files.iter() {
-        let extent = file.extent();
+        let extent = file.role_span();
         let is_in_file = |comment: &&Span| (extent.start..extent.end).contains(&comment.start);
         for &comment in file.document.comments.iter().filter(is_in_file) {
-            for rule in rules_named_in(comment.of(&file.source.text)).into_iter().flatten() {
+            for rule in rules_named_in(comment.slice(&file.source.text)).into_iter().flatten() {
                 let slot = (file.source.path.as_path(), covered_line(file, comment), rule);
                 ignores.insert(slot, Ignore { file, comment, is_used: false });
             }
@@ -60,13 +60,14 @@ pub(super) fn drop_ignored(ignores: &mut Ignores<'_>, lints: &mut Vec<Lint<'_>>)
     }
     lints.retain(|lint| {
         let source = &lint.finding.place.source;
-        let index = [lint.finding.place.span.start, lint.scalar].into_iter().find_map(|offset| {
-            ignores.get_index_of(&(
-                source.path.as_path(),
-                source.line_of(offset),
-                lint.finding.rule,
-            ))
-        });
+        let index =
+            [lint.finding.place.span.start, lint.scalar_start].into_iter().find_map(|offset| {
+                ignores.get_index_of(&(
+                    source.path.as_path(),
+                    source.line_of(offset),
+                    lint.finding.rule,
+                ))
+            });
         let ignore = index.and_then(|index| ignores.get_index_mut(index));
         ignore.map(|(_, ignore)| ignore.is_used = true).is_none()
     });

@@ -25,7 +25,8 @@ pub(crate) fn is_intended_as_text(program: &Program<'_>, reference: &Reference<'
     });
     let scalar = reference.node.text().unwrap_or_default();
     !is_known
-        && (is_policy_variable(inside) || !reference.whole && is_script_variable(inside, scalar))
+        && (is_policy_variable(inside)
+            || !reference.is_whole_scalar && is_script_variable(inside, scalar))
 }
 
 fn is_policy_variable(inside: &str) -> bool {

@@ -7,10 +7,10 @@
 mod consequences;
 mod context;
 mod finding;
+mod finding_parts;
 mod ignore_comments;
 mod literal_text;
 mod not_checked;
-mod parts;
 mod provider_name;
 mod registry;
 mod reported_failure;
@@ -23,18 +23,17 @@ mod similar_names;
 mod structure_error;
 #[cfg(test)]
 mod tests;
-mod yaml_snippet;
 
-pub(crate) use consequences::leave_out_placeholders_in_lost_text;
+pub(crate) use consequences::drop_placeholders_in_misread_text;
 pub(crate) use context::{BindingPolicy, Context};
 pub(crate) use finding::Lint;
 pub(crate) use literal_text::is_intended_as_text;
-pub(crate) use not_checked::{Keys, NotChecked, not_checked};
-pub(crate) use registry::{RULES, named};
+pub(crate) use not_checked::{ListedKeys, NotChecked, list_hidden_values};
+pub(crate) use registry::{RULES, find_rule};
 pub(crate) use rule::{Check, Pass, Renderer, Rule};
 pub(crate) use rules::bindings::unbindable_value;
 pub(crate) use rules::changed_values::unbound_value;
 pub(crate) use run::{
-    check, check_by_rendering, check_failures, check_for_output, check_values, mistakes_in,
+    check, check_by_rendering, check_failures, check_for_output, check_settings, check_values,
 };
-pub(crate) use silence::{silence, silence_and_report};
+pub(crate) use silence::{silence, silence_and_report_unused};

@@ -21,7 +21,7 @@ pub(crate) struct NotChecked {
 
 /// Which keys are listed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Keys {
+pub(crate) enum ListedKeys {
     /// Only the keys that reach an input.
     Used,
     /// Also the other keys that a stack sets, and its ESC environment.
@@ -29,7 +29,7 @@ pub(crate) enum Keys {
 }
 
 /// Returns one entry for each key and stack where all or part of the value is hidden.
-pub(crate) fn not_checked(context: &Context<'_, '_>, keys: Keys) -> Vec<NotChecked> {
+pub(crate) fn list_hidden_values(context: &Context<'_, '_>, keys: ListedKeys) -> Vec<NotChecked> {
     // A component's values are checked in the programs that use it.
     if context.project.shape == Shape::Component {
         return Vec::new();
@@ -39,9 +39,9 @@ pub(crate) fn not_checked(context: &Context<'_, '_>, keys: Keys) -> Vec<NotCheck
         for stack_use in used
             .stack_uses
             .iter()
-            .filter(|stack_use| !used.origin.is_placeholder() || !context.is_missing(stack_use))
+            .filter(|stack_use| !used.origin.is_placeholder() || !context.has_no_value(stack_use))
         {
-            if let Some(hidden) = stack_use.lookup.hidden() {
+            if let Some(hidden) = stack_use.lookup.hidden_reason() {
                 collector.add(
                     Some(&used.key_path.key),
                     stack_use.stack,
@@ -51,7 +51,7 @@ pub(crate) fn not_checked(context: &Context<'_, '_>, keys: Keys) -> Vec<NotCheck
             }
         }
     }
-    if keys == Keys::All {
+    if keys == ListedKeys::All {
         context.analysis.stacks.iter().for_each(|stack| collector.add_unread_keys(stack));
     }
     collector.entries.into_values().collect()
@@ -72,9 +72,9 @@ impl<'l, 'a: 'l> Collector<'l, 'a> {
         hidden: HiddenReason,
         read_at: Location,
     ) {
-        let setting = key.and_then(|key| stack.settings.get(key));
+        let setting = key.and_then(|key| stack.entries.get(key));
         self.entries.entry((key, stack.name)).or_insert_with(|| NotChecked {
-            key: key.map_or("environment", |key| key.short(self.project.name)).to_owned(),
+            key: key.map_or("environment", |key| key.short_name(self.project.name)).to_owned(),
             stack: stack.name.map(str::to_owned),
             hidden,
             place: setting.map_or(read_at, |setting| setting.place_of_key()),
@@ -86,22 +86,23 @@ impl<'l, 'a: 'l> Collector<'l, 'a> {
     /// yet.
     fn add_unread_keys(&mut self, stack: &'a Stack<'a>) {
         let (project, file) = (self.project, stack.file.unwrap_or(&self.project.files.project));
-        for (key, setting) in &stack.settings {
+        for (key, setting) in &stack.entries {
             let is_plain =
                 setting.entry.value.scalar().is_some() && !project.is_declared_secret(key);
-            if !is_plain && let Some(hidden) = project.lookup(stack, &KeyPath::whole(key)).hidden()
+            if !is_plain
+                && let Some(hidden) = project.lookup(stack, &KeyPath::whole(key)).hidden_reason()
             {
-                self.add(Some(key), stack, hidden, file.at(setting.entry.key.span));
+                self.add(Some(key), stack, hidden, file.locate(setting.entry.key.span));
             }
         }
         let is_listed = |unchecked: &NotChecked| {
             unchecked.hidden == HiddenReason::Environment
                 && unchecked.stack.as_deref() == stack.name
         };
-        if stack.environment && !self.entries.values().any(is_listed) {
+        if stack.may_have_esc_values && !self.entries.values().any(is_listed) {
             let span =
                 file.root().field_entry("environment").map_or(Span::at(0), |entry| entry.key.span);
-            self.add(None, stack, HiddenReason::Environment, file.at(span));
+            self.add(None, stack, HiddenReason::Environment, file.locate(span));
         }
     }
 }

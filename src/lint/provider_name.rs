@@ -57,7 +57,7 @@ pub(super) fn with_help(
     schema_source: SchemaSource,
     diagnosis: Diagnosis,
 ) -> Finding {
-    let help = match (diagnosis, schema_source.release()) {
+    let help = match (diagnosis, schema_source.table_version()) {
         (Diagnosis::Explained(help), _) => help,
         (Diagnosis::InOtherMajor, _) => help![format!(
             "{} has it, but the project asks for {}",

@@ -80,6 +80,6 @@ pub(super) fn rule_names() -> Vec<&'static str> {
 }
 
 /// Looks a rule up by its name. The error is a message for the user, with its help.
-pub(crate) fn named(name: &str) -> Result<&'static Rule, (String, Help)> {
+pub(crate) fn find_rule(name: &str) -> Result<&'static Rule, (String, Help)> {
     RULES.iter().find(|rule| rule.name == name).ok_or_else(|| no_such_rule(name, &rule_names()))
 }

@@ -1,8 +1,8 @@
 //! Groups the failures that the evaluator found on each stack, for the rules that report them.
 
-use super::parts::names;
+use super::finding_parts::stack_names;
 use super::{Context, Rule};
-use crate::bind::written_by_us;
+use crate::bind::generated_entries;
 use crate::config::{Key, Project};
 use crate::diagnostic::Finding;
 use crate::eval::{Failure, FailureCause};
@@ -16,10 +16,10 @@ impl<'s, 'a> Context<'s, 'a> {
         for (stack, failure) in
             self.analysis.failures.iter().filter(|(_, failure)| causes.contains(&failure.cause))
         {
-            let entry = found.entry((failure.place.order(), &failure.message));
+            let entry = found.entry((failure.place.sort_key(), &failure.message));
             let new =
                 || ReportedFailure { failure, place: failure.place.clone(), stacks: Vec::new() };
-            entry.or_insert_with(new).stacks.extend(names([*stack]));
+            entry.or_insert_with(new).stacks.extend(stack_names([*stack]));
         }
         found.into_values().collect()
     }
@@ -29,11 +29,11 @@ impl<'s, 'a> Context<'s, 'a> {
     /// A failure inside a generated binding is moved to the first reference that reads the binding.
     /// It is dropped if the same key has another failure already.
     pub(super) fn missing_key_failures(&self) -> Vec<ReportedFailure<'s>> {
-        let failures = self.failures(&[FailureCause::Missing]);
+        let failures = self.failures(&[FailureCause::MissingValue]);
         if failures.is_empty() {
             return failures;
         }
-        let generated = written_by_us(self.program);
+        let generated = generated_entries(self.program);
         let references =
             generated.iter().flat_map(|entry| &self.program.references[entry.references]);
         let spans = references
@@ -62,10 +62,10 @@ impl<'s, 'a> Context<'s, 'a> {
     }
 
     /// True if the Pulumi CLI refuses the key's value on some stack, which `refused-value` reports.
-    pub(super) fn is_refused(&self, key: &Key) -> bool {
+    pub(super) fn has_refused_value(&self, key: &Key) -> bool {
         let mut failures = self.analysis.failures.iter();
         failures.any(|(_, failure)| {
-            failure.cause == FailureCause::Value && failure.key.as_ref() == Some(key)
+            failure.cause == FailureCause::RejectedValue && failure.key.as_ref() == Some(key)
         })
     }
 }
@@ -81,7 +81,7 @@ impl ReportedFailure<'_> {
     /// Starts a finding of `rule` with this failure's place, stacks, key and help.
     pub fn finding(&self, rule: &Rule, message: String, project: &Project<'_>) -> Finding {
         let finding = rule.finding(self.place.clone(), message).stacks(self.stacks.clone());
-        let key = self.failure.key.as_ref().map(|key| key.short(project.name).to_owned());
+        let key = self.failure.key.as_ref().map(|key| key.short_name(project.name).to_owned());
         Finding { key, help: self.failure.help.clone(), ..finding }
     }
 }

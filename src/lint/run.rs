@@ -3,7 +3,7 @@
 use super::registry::{RULES, rule_names};
 use super::rules::bindings::invalid_declaration;
 use super::{Check, Context, Lint, Pass, Renderer, Rule, consequences};
-use crate::config::{SettingMistake, Settings};
+use crate::config::{SettingError, Settings};
 use crate::diagnostic::Finding;
 use crate::grammar::PulumiReaction;
 use crate::infer::Analysis;
@@ -39,7 +39,7 @@ pub(crate) fn check_by_rendering(analysis: &Analysis<'_>, renderer: &dyn Rendere
 }
 
 /// Checks settings that come from `.pyamlfix.yaml` or the command line, outside any project.
-pub(crate) fn mistakes_in(settings: &Settings) -> Vec<SettingMistake> {
+pub(crate) fn check_settings(settings: &Settings) -> Vec<SettingError> {
     invalid_declaration::mistakes_in(settings, &rule_names())
 }
 

@@ -15,11 +15,15 @@ pub(super) fn is_secret_anywhere(project: &Project<'_>, key_path: &KeyPath) -> b
 
 /// Returns the advice to set a key on `stacks`. The command has `--secret` if the value is secret
 /// on any stack, and names its stack, since Pulumi would otherwise write to the selected one.
-pub(super) fn set_command(program: &Program<'_>, key_path: &KeyPath, stacks: &[String]) -> Help {
+pub(super) fn set_command_help(
+    program: &Program<'_>,
+    key_path: &KeyPath,
+    stacks: &[String],
+) -> Help {
     let project = &program.project;
     let is_masked = |stack| {
-        project.lookup(stack, key_path).written().is_some_and(|written| {
-            program.secrets().has_credential_in(written) && written.node.scalar().is_some()
+        project.lookup(stack, key_path).written_value().is_some_and(|written| {
+            program.secrets().contains_credential(written) && written.node.scalar().is_some()
         })
     };
     let storage = if is_secret_anywhere(project, key_path) || project.stacks.iter().any(is_masked) {
@@ -40,8 +44,12 @@ mod tests {
     fn a_secret_stays_one_and_a_path_is_quoted() {
         let program = Program::sample("", "db: {pins: [{secure: x}], host: h}");
         let advice = |spelling| {
-            set_command(program, &program.project.key_path(spelling).unwrap(), &["qa".to_owned()])
-                .to_string()
+            set_command_help(
+                program,
+                &program.project.parse_key_path(spelling).unwrap(),
+                &["qa".to_owned()],
+            )
+            .to_string()
         };
         assert_eq!(
             advice("db.pins[0]"),

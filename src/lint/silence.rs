@@ -26,7 +26,7 @@ pub(crate) fn silence<'a>(project: &Project<'a>, mut lints: Vec<Lint<'a>>) -> Ve
 
 /// Like `silence`, and adds a lint for each ignore comment that silences nothing. `lints` must come
 /// from all rules and all stacks, or a comment that is needed would be reported.
-pub(crate) fn silence_and_report<'a>(
+pub(crate) fn silence_and_report_unused<'a>(
     project: &Project<'a>,
     mut lints: Vec<Lint<'a>>,
 ) -> Vec<Lint<'a>> {

@@ -2,7 +2,7 @@
 
 use crate::config::Step;
 use crate::program::Reference;
-use crate::text::nearest;
+use crate::text::closest_match;
 
 /// The most findings that get a suggestion, since each search compares every known name.
 pub(super) const MAX_SUGGESTIONS: usize = 20;
@@ -31,7 +31,7 @@ pub(super) fn is_similar_name(one: &str, other: &str) -> bool {
     let has_one_word_more = shorter.len() >= 2
         && longer.len() == shorter.len() + 1
         && shorter.iter().all(|word| rest.any(|other| other == word));
-    has_one_word_more || one.len() > 3 && nearest(one, [(other, ())]).is_some()
+    has_one_word_more || one.len() > 3 && closest_match(one, [(other, ())]).is_some()
 }
 
 /// Splits a camelCase, kebab-case or snake_case name into lowercase words.

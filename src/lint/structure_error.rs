@@ -33,7 +33,7 @@ pub(super) fn lints<'a>(
             .finding(rule, reported.failure.message.clone(), context.project)
             .label(format!("{}{}", reaction_label(reaction), on_stacks(&reported.stacks)));
         let lint = Lint { structure_error: Some((kind, reaction)), ..finding.into() };
-        lints.push(lint.proposing(wrap_in_list(context, reported.failure)));
+        lints.push(lint.with_proposals(wrap_in_list(context, reported.failure)));
     }
     lints
 }
@@ -65,19 +65,19 @@ fn lint_for_error<'a>(rule: &Rule, error: &StructureError<'a>, stacks: &[String]
         .filter(|repair| !(error.file.is_merged() && matches!(repair, Repair::Move { .. })));
     let proposal = repair.map(|repair| typo_fix(Change::Repair(error.file, repair)));
     let structure_error = Some((error.kind, error.reaction));
-    Lint { structure_error, ..finding.into() }.proposing(proposal)
+    Lint { structure_error, ..finding.into() }.with_proposals(proposal)
 }
 
 /// Proposes a change that corrects a typo. The fix is unsafe, since it guesses what was intended.
 pub(super) fn typo_fix(change: Change<'_>) -> Proposal<'_> {
-    Proposal { changes: vec![change], stage: Stage::Typos, ..Proposal::default().guessing() }
+    Proposal { changes: vec![change], stage: Stage::Typos, ..Proposal::default().into_guess() }
 }
 
 /// Proposes `["${db}"]` for an option that expects a list, as in `dependsOn: ${db}`.
 fn wrap_in_list<'a>(context: &Context<'_, 'a>, failure: &Failure) -> Option<Proposal<'a>> {
     let input_group = &context.program.input_groups[failure.input.as_ref()?.input_group];
     let (ExprKind::Reference(id), Some(FieldContent::Resources | FieldContent::Providers)) =
-        (&input_group.expr.kind, input_group.holds())
+        (&input_group.expr.kind, input_group.option_content())
     else {
         return None;
     };

@@ -26,7 +26,7 @@ fn rules_in(folder: &str) -> Vec<&'static Rule> {
     let mut names: Vec<_> = stems.map(|stem| stem.to_str().unwrap().replace('_', "-")).collect();
     names.retain(|name| name != "mod");
     names.sort();
-    names.iter().map(|name| super::named(name).expect(name)).collect()
+    names.iter().map(|name| super::find_rule(name).expect(name)).collect()
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::recover::catch_panic;
 use crate::diagnostic::Finding;
 use crate::engine;
 use crate::text::{Location, Source};
-use crate::workspace::{Anchor, Indexes, Loaded, Workspace};
+use crate::workspace::{LoadedProject, ProjectPath, RepositoryIndexes, Workspace};
 use lsp_server::Notification;
 use lsp_types::notification::{
     DidChangeTextDocument, DidChangeWatchedFiles, DidCloseTextDocument, DidOpenTextDocument,
@@ -41,7 +41,7 @@ struct TextDocument {
 pub(super) struct OpenFile {
     pub path: PathBuf,
     /// Identifies the project that the file belongs to.
-    pub anchor: Anchor,
+    pub anchor: ProjectPath,
     version: Option<i32>,
 }
 
@@ -53,11 +53,11 @@ pub(super) struct Documents {
     pub client: Client,
     /// Repository indexes, cached between keystrokes for diagnostics only. A request that edits
     /// files always builds fresh ones.
-    indexes: Arc<Indexes>,
+    indexes: Arc<RepositoryIndexes>,
     /// The projects whose diagnostics must be recomputed.
-    stale: BTreeSet<Anchor>,
+    stale: BTreeSet<ProjectPath>,
     /// For each project, the files that show diagnostics now and may need them cleared.
-    published: BTreeMap<Anchor, BTreeSet<Url>>,
+    published: BTreeMap<ProjectPath, BTreeSet<Url>>,
 }
 
 impl Documents {
@@ -91,8 +91,8 @@ impl Documents {
     }
 
     /// Schedules new diagnostics for a project, or for all projects if `anchor` is a settings file.
-    fn mark_stale(&mut self, anchor: Anchor) {
-        if anchor.is_settings() {
+    fn mark_stale(&mut self, anchor: ProjectPath) {
+        if anchor.is_settings_file() {
             self.mark_all_stale();
         }
         self.stale.insert(anchor);
@@ -111,7 +111,7 @@ impl Documents {
         }
         let path = uri.to_file_path().ok()?;
         let (path, anchor) =
-            Anchor::of_buffer(&path, |path| self.workspace.buffers.contains_key(path))?;
+            ProjectPath::for_buffer(&path, |path| self.workspace.buffers.contains_key(path))?;
         self.workspace.buffers.insert(path.clone(), Arc::new(Source::new(&path, text)));
         self.mark_stale(anchor.clone());
         let previous = self.open.insert(uri, OpenFile { path, anchor, version });
@@ -166,7 +166,7 @@ impl Documents {
             }),
             code: Some(NumberOrString::String(finding.rule.to_owned())),
             source: Some("pyamlfix".to_owned()),
-            message: finding.sentence(),
+            message: finding.to_plain_text(),
             related_information: (!self.client.lacks_related_information)
                 .then(|| related.collect()),
             ..Diagnostic::default()
@@ -191,16 +191,16 @@ impl Documents {
         notifications
     }
 
-    fn findings(&self, anchor: &Anchor) -> Vec<Finding> {
-        if anchor.is_settings() {
-            return Vec::from_iter(self.workspace.mistake_in_settings(anchor.folder()));
+    fn findings(&self, anchor: &ProjectPath) -> Vec<Finding> {
+        if anchor.is_settings_file() {
+            return Vec::from_iter(self.workspace.settings_error(anchor.folder()));
         }
         match self
             .workspace
-            .batch_with(self.indexes.clone())
+            .batch_with_indexes(self.indexes.clone())
             .load(anchor)
-            .included()
-            .map(Loaded::whole)
+            .unless_skipped()
+            .map(LoadedProject::into_complete_files)
         {
             None => Vec::new(),
             Some(Ok(files)) => engine::check(&files, None).findings,
@@ -209,7 +209,7 @@ impl Documents {
     }
 
     /// Returns a project's diagnostics, grouped by file. A project with no open file has none.
-    fn diagnostics_by_file(&self, anchor: &Anchor) -> BTreeMap<Url, Vec<Diagnostic>> {
+    fn diagnostics_by_file(&self, anchor: &ProjectPath) -> BTreeMap<Url, Vec<Diagnostic>> {
         let open = self.open.iter().filter(|(_, open)| open.anchor == *anchor);
         let mut by_file: BTreeMap<_, Vec<_>> =
             open.map(|(uri, _)| (uri.clone(), Vec::new())).collect();

@@ -12,12 +12,12 @@ pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.py
 
 impl Request<'_> {
     pub fn formatting(&self) -> Option<Vec<TextEdit>> {
-        self.safe_edits(&self.load().included()?.whole().ok()?)
+        self.safe_edits(&self.load().unless_skipped()?.into_complete_files().ok()?)
     }
 
     /// Returns the edits that apply all safe fixes to the open file alone.
     fn safe_edits(&self, files: &Files) -> Option<Vec<TextEdit>> {
-        Some(self.buffer.edits_to(&*engine::fix_one(
+        Some(self.buffer.edits_to(&*engine::fix_single_file(
             files,
             &self.open.path,
             FixOptions::new(Safety::Safe),
@@ -30,7 +30,7 @@ impl Request<'_> {
         }
         let (range, context) = (self.params.range, &self.params.context);
         let span = Span::new(self.buffer.offset(range.start), self.buffer.offset(range.end));
-        let loaded = self.load().included()?.whole();
+        let loaded = self.load().unless_skipped()?.into_complete_files();
         let mut actions = Vec::new();
         if context.accepts(&CodeActionKind::QUICKFIX) {
             actions.extend(match &loaded {

@@ -69,7 +69,7 @@ impl Request<'_> {
     pub fn rename(&self) -> Result<WorkspaceEdit, String> {
         let files = self
             .load()
-            .whole()
+            .into_complete_files()
             .or(Err("Nothing is renamed while a file of the project does not parse."))?;
         let files = self.part_at_cursor(files);
         let edited = editor::rename(&files, &self.open.path, self.cursor(), &self.params.new_name)

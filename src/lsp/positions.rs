@@ -20,12 +20,13 @@ pub(super) struct Positions<'a> {
 impl Positions<'_> {
     /// Returns the number of UTF-16 units that a byte-order mark occupies on `line`: 0 or 1.
     fn bom_units(&self, line: usize) -> usize {
-        usize::from(self.is_buffer && line == 0 && self.source.start() > 0)
+        usize::from(self.is_buffer && line == 0 && self.source.content_start() > 0)
     }
 
     fn position(&self, offset: usize) -> Position {
         let line = self.source.line_of(offset);
-        let character = self.source.before(offset).encode_utf16().count() + self.bom_units(line);
+        let character =
+            self.source.line_prefix(offset).encode_utf16().count() + self.bom_units(line);
         let [line, character] =
             [line, character].map(|index| u32::try_from(index).unwrap_or(u32::MAX));
         Position { line, character }
@@ -37,9 +38,9 @@ impl Positions<'_> {
 
     /// Returns the byte offset of `position`, clamped to the end of its line.
     pub fn offset(&self, position: Position) -> usize {
-        let line = self.source.line(position.line as usize);
+        let line = self.source.line_span(position.line as usize);
         let mut units = self.bom_units(position.line as usize);
-        for (at, ch) in line.of(&self.source.text).char_indices() {
+        for (at, ch) in line.slice(&self.source.text).char_indices() {
             if units >= position.character as usize {
                 return line.start + at;
             }
@@ -52,7 +53,7 @@ impl Positions<'_> {
     /// cursor and marks in place, and do not repeat a secret that is on an edited line.
     pub fn edits_to(&self, new: &Source) -> Vec<TextEdit> {
         let lines = |source: &Source, lines: std::ops::Range<usize>| {
-            Span::new(source.line(lines.start).start, source.line(lines.end).start)
+            Span::new(source.line_span(lines.start).start, source.line_span(lines.end).start)
         };
         let mut edits = Vec::new();
         for op in TextDiff::from_lines(&self.source.text, &new.text)
@@ -61,8 +62,10 @@ impl Positions<'_> {
             .filter(|op| op.tag() != DiffTag::Equal)
         {
             let span = lines(self.source, op.old_range());
-            let changes =
-                diff_words(span.of(&self.source.text), lines(new, op.new_range()).of(&new.text));
+            let changes = diff_words(
+                span.slice(&self.source.text),
+                lines(new, op.new_range()).slice(&new.text),
+            );
             edits.extend(changes.into_iter().map(|Edit { span: inner, text }| {
                 TextEdit::new(
                     self.range(Span::new(span.start + inner.start, span.start + inner.end)),

@@ -4,7 +4,7 @@ use super::documents::{Documents, OpenFile};
 use super::positions::Positions;
 use crate::config::Files;
 use crate::text::Source;
-use crate::workspace::Loaded;
+use crate::workspace::LoadedProject;
 use lsp_types::{CodeActionKind, Position, Range, TextDocumentIdentifier, WorkspaceEdit};
 use serde::Deserialize;
 use std::sync::Arc;
@@ -61,13 +61,13 @@ impl<'a> Request<'a> {
     }
 
     /// Loads the open file's project, including unsaved changes.
-    pub fn load(&self) -> Loaded {
+    pub fn load(&self) -> LoadedProject {
         self.documents.workspace.load(&self.open.anchor)
     }
 
     /// Narrows a plugin's files to the component under the cursor. Other projects are unchanged.
     pub fn part_at_cursor(&self, files: Files) -> Files {
-        files.part_at(&self.open.path, self.cursor())
+        files.narrow_to_component_at(&self.open.path, self.cursor())
     }
 
     /// Loads the project, skipping broken stack files, and narrows it with `part_at_cursor`.

@@ -3,7 +3,7 @@
 //! `lsp-server`'s reader is not used, because it gives up at the first malformed message and quotes
 //! that message in its error.
 
-use crate::workspace::MAX_FILE;
+use crate::workspace::MAX_FILE_BYTES;
 use lsp_server::{ErrorCode, Message, RequestId};
 use serde_json::json;
 use serde_json::value::RawValue;
@@ -31,7 +31,7 @@ fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut length = 0;
     loop {
         let mut line = Vec::new();
-        if input.take(MAX_FILE).read_until(b'\n', &mut line)? == 0 {
+        if input.take(MAX_FILE_BYTES).read_until(b'\n', &mut line)? == 0 {
             return Ok(None);
         }
         // If the previous length was too short, the rest of that body precedes this header.
@@ -46,7 +46,7 @@ fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
         }
     }
     let mut body = Vec::new();
-    if length <= 2 * MAX_FILE {
+    if length <= 2 * MAX_FILE_BYTES {
         _ = input.take(length).read_to_end(&mut body)?
     } else {
         _ = io::copy(&mut input.take(length), &mut io::sink())?

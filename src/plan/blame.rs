@@ -4,7 +4,7 @@
 //! literal or config scalar from which that input gets its value.
 
 use super::Proposal;
-use crate::bind::{Change, Spot};
+use crate::bind::{Change, ChangeTarget};
 use crate::config::{Key, Stack};
 use crate::eval::{Config, Failure, FailureCause};
 use crate::infer::{Analysis, LiteralUse, OutputUse, ScalarId, Use, UseId, VariableRead};
@@ -39,7 +39,7 @@ struct Suspects {
 pub(super) struct Blame<'b, 'a> {
     analysis: &'b Analysis<'a>,
     sources: BTreeMap<&'b Input, Vec<InputSource<'b, 'a>>>,
-    by_spot: HashMap<Spot, Vec<usize>>,
+    by_spot: HashMap<ChangeTarget, Vec<usize>>,
     by_key: HashMap<&'b Key, Vec<(usize, &'b Change<'a>)>>,
     /// Each task paired with the uses that its proposal fixes.
     served: HashSet<(usize, UseId)>,
@@ -62,9 +62,9 @@ impl<'b, 'a> Blame<'b, 'a> {
             }
         }
         for &(task, proposal) in trial {
-            blame.served.extend(proposal.serves.iter().map(|(id, _)| (task, *id)));
-            for change in proposal.changes.iter().chain(&proposal.upkeep) {
-                blame.by_spot.entry(change.spot()).or_default().push(task);
+            blame.served.extend(proposal.fixed_uses.iter().map(|(id, _)| (task, *id)));
+            for change in proposal.changes.iter().chain(&proposal.preserving_changes) {
+                blame.by_spot.entry(change.target()).or_default().push(task);
                 proposal
                     .key
                     .iter()
@@ -92,16 +92,16 @@ impl<'b, 'a> Blame<'b, 'a> {
     fn suspects(&mut self, violation: &Violation<'a>) -> Vec<usize> {
         match (&violation.kind, violation.input()) {
             (_, Some(input)) => self.suspects_for_input(input, violation.stack),
-            (ViolationKind::Stops(failure), None) => self.suspects_for_failure(failure),
+            (ViolationKind::Fails(failure), None) => self.suspects_for_failure(failure),
             (ViolationKind::ChangesSetting { key_path, .. }, None) => {
                 let config = Config::on_primary_release(self.analysis.program, violation.stack);
                 let spot = config
                     .lookup(key_path)
-                    .written()
-                    .map(|written| Spot::Scalar(ScalarId::of(written)));
+                    .written_value()
+                    .map(|written| ChangeTarget::Scalar(ScalarId::from_written(written)));
                 spot.and_then(|spot| self.by_spot.get(&spot)).cloned().unwrap_or_default()
             }
-            (ViolationKind::Strips(key), None) => {
+            (ViolationKind::StripsSecrecy(key), None) => {
                 self.by_key.remove(key).into_iter().flatten().map(|(task, _)| task).collect()
             }
             _ => Vec::new(),
@@ -112,11 +112,14 @@ impl<'b, 'a> Blame<'b, 'a> {
     /// respelled value in the file that it names. A host failure, or any failure in the program
     /// file, points to a replaced reference.
     fn suspects_for_failure(&self, failure: &Failure) -> Vec<usize> {
-        let is_by_cli = matches!(failure.cause, FailureCause::Value | FailureCause::Declaration);
+        let is_by_cli = matches!(
+            failure.cause,
+            FailureCause::RejectedValue | FailureCause::RejectedDeclaration
+        );
         let changes =
             failure.key.as_ref().and_then(|key| self.by_key.get(key)).into_iter().flatten();
         let at_fault = changes.filter(|(_, change)| match change {
-            Change::Respell(file, ..) => {
+            Change::ReplaceNode(file, ..) => {
                 is_by_cli && file.offset_of(&failure.place.source.path, 0).is_some()
             }
             Change::Replace(..) => {
@@ -149,10 +152,15 @@ impl<'b, 'a> Blame<'b, 'a> {
             match input_source {
                 InputSource::Use(used) => self.add_use_suspects(used, stack, &mut suspects),
                 InputSource::Output(OutputUse { id, site, .. }) => site.iter().for_each(|site| {
-                    self.add_spot_suspects(Spot::Reference(site.id), None, *id, &mut suspects)
+                    self.add_spot_suspects(
+                        ChangeTarget::Reference(site.id),
+                        None,
+                        *id,
+                        &mut suspects,
+                    )
                 }),
                 InputSource::Literal(literal) => {
-                    let spot = Spot::Scalar(ScalarId::new(
+                    let spot = ChangeTarget::Scalar(ScalarId::new(
                         analysis.program.project.program,
                         literal.node.span,
                     ));
@@ -172,12 +180,20 @@ impl<'b, 'a> Blame<'b, 'a> {
         if !self.searched.insert((used.id, stack.name)) {
             return;
         }
-        self.add_spot_suspects(Spot::Reference(used.origin.id), used.reader, used.id, suspects);
+        self.add_spot_suspects(
+            ChangeTarget::Reference(used.origin.id),
+            used.reader,
+            used.id,
+            suspects,
+        );
         for leaf in
             used.stack_use_on(stack).map_or(&[][..], |stack_use| self.analysis.leaves_of(stack_use))
         {
-            let tasks =
-                self.by_spot.get(&Spot::Scalar(ScalarId::of(&leaf.written))).into_iter().flatten();
+            let tasks = self
+                .by_spot
+                .get(&ChangeTarget::Scalar(ScalarId::from_written(&leaf.written)))
+                .into_iter()
+                .flatten();
             let group = if leaf.expected_type().is_none() {
                 &mut suspects.side_effects
             } else {
@@ -191,13 +207,13 @@ impl<'b, 'a> Blame<'b, 'a> {
     /// use `id`.
     fn add_spot_suspects(
         &self,
-        origin: Spot,
+        origin: ChangeTarget,
         reader: Option<VariableRead<'_>>,
         id: UseId,
         suspects: &mut Suspects,
     ) {
         let spots = std::iter::once(origin)
-            .chain(reader.map(|reader| Spot::Reference(reader.reference.id)));
+            .chain(reader.map(|reader| ChangeTarget::Reference(reader.reference.id)));
         for &task in spots.filter_map(|spot| self.by_spot.get(&spot)).flatten() {
             let group = if self.served.contains(&(task, id)) {
                 &mut suspects.references

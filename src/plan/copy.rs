@@ -5,7 +5,7 @@
 
 use super::inline::keep_secret_if;
 use super::{Inlined, Proposal};
-use crate::bind::{Change, Replacement, assemble};
+use crate::bind::{Change, Replacement, expression_for_value};
 use crate::config::{HiddenReason, Step};
 use crate::eval::{Content, DeliveredValue, Evaluation, Marks, Origin, OriginId, evaluate};
 use crate::infer::{Analysis, Assumptions, IntendedInputs, TypeResolver, Use};
@@ -51,9 +51,9 @@ impl<'s, 'a> Copies<'s, 'a> {
     ) -> Option<Proposal<'a>> {
         let (program, stack) = (self.analysis.program, *self.analysis.stacks.first()?);
         let evaluation = evaluate(program, stack, self.analysis.release);
-        let intended = IntendedInputs::of(
+        let intended = IntendedInputs::compute(
             &evaluation,
-            &TypeResolver::on(&program.project, [stack]),
+            &TypeResolver::for_stacks(&program.project, [stack]),
             assumptions,
         );
         let (mut seen, mut has_grown) = (HashSet::default(), false);
@@ -77,7 +77,7 @@ impl<'s, 'a> Copies<'s, 'a> {
                             self.add(&program.references[*reference], sent, intended, extent)
                         });
                     }
-                    Some(origin) => to_visit.extend(origin.ingredients()),
+                    Some(origin) => to_visit.extend(origin.operands()),
                     None => to_visit.extend(sent.parts()),
                 }
             }
@@ -105,7 +105,7 @@ impl<'s, 'a> Copies<'s, 'a> {
             intended.clone()
         };
         let Some(copy) = build_copy(reference, &value) else { return false };
-        let was_secret = intended.holds(Marks::SECRET) || sent.holds(Marks::SECRET);
+        let was_secret = intended.contains_mark(Marks::SECRET) || sent.contains_mark(Marks::SECRET);
         self.by_reference
             .insert(reference.id, (extent, keep_secret_if(was_secret, reference, copy)));
         true
@@ -122,10 +122,9 @@ impl<'s, 'a> Copies<'s, 'a> {
             .collect();
         let is_visible = |used: &&Use| {
             used.origin.in_variable
-                && used
-                    .stack_uses
-                    .iter()
-                    .all(|stack_use| stack_use.lookup.hidden() != Some(HiddenReason::Environment))
+                && used.stack_uses.iter().all(|stack_use| {
+                    stack_use.lookup.hidden_reason() != Some(HiddenReason::Environment)
+                })
         };
         let mut inlined = Vec::new();
         if let Some((&first, _)) = self.by_reference.first() {
@@ -147,7 +146,7 @@ fn first_computed_part<'d>(
     evaluation: &'d Evaluation<'_>,
     input: &Input,
 ) -> Option<&'d DeliveredValue> {
-    let mut delivered = evaluation.of(input.input_group)?;
+    let mut delivered = evaluation.group_value(input.input_group)?;
     for step in &input.path {
         match delivered.part(step) {
             Some(part) if delivered.origin().is_none() => delivered = part,
@@ -164,10 +163,10 @@ fn mark_unchanged_parts(intended: &DeliveredValue, sent: &DeliveredValue) -> Del
         sent.part(&step).map_or_else(|| part.clone(), |sent| mark_unchanged_parts(part, sent))
     };
     match intended.content() {
-        _ if intended == sent => intended.clone().marked(Marks::TENTATIVE),
-        Content::List(_) => {
-            DeliveredValue::list(intended.steps().map(|(step, value)| part(step, value)).collect())
-        }
+        _ if intended == sent => intended.clone().with_marks(Marks::OVERRIDABLE),
+        Content::List(_) => DeliveredValue::list(
+            intended.parts_with_steps().map(|(step, value)| part(step, value)).collect(),
+        ),
         Content::Map(entries) => {
             let entries = entries
                 .iter()
@@ -181,14 +180,14 @@ fn mark_unchanged_parts(intended: &DeliveredValue, sent: &DeliveredValue) -> Del
 /// Returns the replacement that writes `value` in place of `reference`. An interpolated reference
 /// can only be replaced by a non-empty string that is certain and not masked.
 fn build_copy(reference: &Reference<'_>, value: &DeliveredValue) -> Option<Replacement> {
-    if reference.whole {
+    if reference.is_whole_scalar {
         let root = Step::Field(reference.name.clone());
         let mut path = std::iter::once(root).chain(reference.path.iter().cloned()).collect();
-        return assemble(value, &mut path).map(Replacement::Expression);
+        return expression_for_value(value, &mut path).map(Replacement::Expression);
     }
     let text = value
         .text()
-        .filter(|text| !text.is_empty() && !value.is(Marks::TENTATIVE | Marks::MASKED))?;
+        .filter(|text| !text.is_empty() && !value.has_mark(Marks::OVERRIDABLE | Marks::MASKED))?;
     Some(Replacement::Inline(Value::string(text)))
 }
 
@@ -203,7 +202,7 @@ mod tests {
             .map(|json| DeliveredValue::from(&parse_json(json).unwrap()));
         let copy = mark_unchanged_parts(&intended, &sent);
         let is_still_read = |whole: &DeliveredValue| {
-            whole.parts().map(|value| value.is(Marks::TENTATIVE)).collect::<Vec<_>>()
+            whole.parts().map(|value| value.has_mark(Marks::OVERRIDABLE)).collect::<Vec<_>>()
         };
         assert_eq!(copy, intended);
         assert_eq!(is_still_read(&copy), [true, false]);

@@ -1,11 +1,13 @@
 //! Decides what may replace a reference in generated output, without leaking a secret or changing
 //! how Pulumi parses the program.
 
-use crate::bind::{Purpose, Replacement, assemble, outline, unchecked};
+use crate::bind::{
+    Purpose, Replacement, expand_around_secrets, expression_for_value, hide_from_type_check,
+};
 use crate::config::{HiddenReason, KeyPath, Step};
 use crate::eval::Marks;
 use crate::infer::{StackUse, Use, UseSite};
-use crate::program::{Owner, Program, Reference, ReferenceId, Slot, function_name, parts};
+use crate::program::{Owner, Program, Reference, ReferenceId, Slot, function_name, template_parts};
 use crate::secrecy::Secrets;
 use crate::yaml::{Node, Value};
 
@@ -21,21 +23,25 @@ pub(crate) struct Inlined {
 
 impl Inlined {
     pub(super) fn new(used: &Use<'_>, reference: ReferenceId) -> Self {
-        let is_text =
-            used.stack_uses.iter().filter_map(StackUse::value).any(|value| value.text().is_some());
+        let is_text = used
+            .stack_uses
+            .iter()
+            .filter_map(StackUse::intended_value)
+            .any(|value| value.text().is_some());
         Self { reference, key_path: used.key_path.clone(), is_text }
     }
 }
 
 /// Wraps an inlined structure so that the host's type check cannot see it, if the check might
 /// reject it. The check skips a structure that comes from config, but would inspect a literal.
-pub(super) fn hide_from_type_check<'a>(
+pub(super) fn hide_from_type_check_if_needed<'a>(
     program: &'a Program<'a>,
     site: UseSite<'_, 'a>,
     replacement: Replacement,
 ) -> Replacement {
     let may_be_refused = |used: &Use<'a>| {
-        let mut values = used.stack_uses.iter().filter_map(|stack_use| stack_use.lookup.written());
+        let mut values =
+            used.stack_uses.iter().filter_map(|stack_use| stack_use.lookup.written_value());
         used.input.as_ref().is_some_and(|input| {
             matches!(program.input_groups[input.input_group].owner, Owner::Resource(_))
         }) && values
@@ -48,7 +54,7 @@ pub(super) fn hide_from_type_check<'a>(
                 && !is_all_properties(program, site)
                 && site.uses.iter().any(may_be_refused) =>
         {
-            Replacement::Expression(unchecked(value))
+            Replacement::Expression(hide_from_type_check(value))
         }
         other => other,
     }
@@ -70,7 +76,7 @@ pub(super) fn keep_secret_if(
     replacement: Replacement,
 ) -> Replacement {
     if was_secret && reference.slot.is_evaluated() {
-        Replacement::SecretLike(Box::new(replacement))
+        Replacement::KeepSecrecy(Box::new(replacement))
     } else {
         replacement
     }
@@ -88,10 +94,13 @@ pub(super) fn may_inline_secret(
     stack_use: &StackUse<'_>,
 ) -> bool {
     let asks_for_spelling =
-        site.first.expected_type().is_some_and(|expected_type| expected_type.ty.respells());
+        site.first.expected_type().is_some_and(|expected_type| expected_type.ty.changes_spelling());
     let only_looks_secret = !secrets.reaches_secret_input(&site.first.key_path.key);
     (purpose == Purpose::Compiled || asks_for_spelling || only_looks_secret)
-        && !stack_use.lookup.written().is_some_and(|written| secrets.has_credential_in(written))
+        && !stack_use
+            .lookup
+            .written_value()
+            .is_some_and(|written| secrets.contains_credential(written))
 }
 
 /// Returns the intended value as a replacement for the site's reference, if it can be inlined.
@@ -103,25 +112,27 @@ pub(super) fn inline_value(
     stack_use: &StackUse<'_>,
     may_inline_secret: bool,
 ) -> Option<Replacement> {
-    let (value, reference) = (stack_use.value()?, site.reference());
+    let (value, reference) = (stack_use.intended_value()?, site.reference());
     let is_written_out = !value.is_structure() || reference.slot.is_verbatim();
-    if is_written_out && value.holds(Marks::MASKED) && !may_inline_secret {
+    if is_written_out && value.contains_mark(Marks::MASKED) && !may_inline_secret {
         return None;
     }
-    match stack_use.lookup.hidden() {
+    match stack_use.lookup.hidden_reason() {
         None if !value.is_structure() => {
-            let value = value.unmasked();
+            let value = value.to_writable_value();
             can_inline(reference, &value).then_some(Replacement::Inline(value))
         }
-        None if reference.slot.is_verbatim() => Some(Replacement::Inline(value.unmasked())),
+        None if reference.slot.is_verbatim() => {
+            Some(Replacement::Inline(value.to_writable_value()))
+        }
         // Older hosts send `{}` for a secret inside a structure, but send the exact text when the
         // secret is read by its own path.
         None | Some(HiddenReason::Secret) if value.is_structure() => {
             let has_evaluated_parts =
                 reference.slot.is_evaluated() || reference.slot == Slot::Structure;
-            let is_allowed = has_evaluated_parts || !value.holds(Marks::SECRET);
+            let is_allowed = has_evaluated_parts || !value.contains_mark(Marks::SECRET);
             if is_allowed {
-                assemble(value, &mut reference_path(site)).map(Replacement::Expression)
+                expression_for_value(value, &mut reference_path(site)).map(Replacement::Expression)
             } else {
                 None
             }
@@ -140,14 +151,14 @@ fn reference_path(site: UseSite<'_, '_>) -> Vec<Step> {
 /// `{host: "${db.host}", pin: "${db.pin}"}`. The result contains no config values.
 pub(super) fn reference_each_part(site: UseSite<'_, '_>) -> Option<Value> {
     let written: Vec<_> =
-        site.stack_uses().filter_map(|stack_use| stack_use.lookup.written()).collect();
+        site.stack_uses().filter_map(|stack_use| stack_use.lookup.written_value()).collect();
     let may_be_overridden =
         written.iter().any(|written| written.hidden == Some(HiddenReason::Environment));
-    if may_be_overridden || site.first.type_context.is_in_text() {
+    if may_be_overridden || site.first.type_context.is_interpolated() {
         return None;
     }
     let nodes: Vec<&Node> = written.iter().map(|written| &written.node).collect();
-    outline(&nodes, &mut reference_path(site)).filter(Value::is_structure)
+    expand_around_secrets(&nodes, &mut reference_path(site)).filter(Value::is_structure)
 }
 
 /// False if inlining `value` would change how Pulumi parses the program, as when a map key would
@@ -155,14 +166,16 @@ pub(super) fn reference_each_part(site: UseSite<'_, '_>) -> Option<Value> {
 fn can_inline(reference: &Reference<'_>, value: &Value) -> bool {
     let text = reference.node.text().unwrap_or_default();
     match value {
-        Value::String(key) if reference.slot == Slot::Key => {
-            function_name(&[text.get(..reference.decoded.start).unwrap_or_default(), key].concat())
-                .is_none()
-        }
+        Value::String(key) if reference.slot == Slot::Key => function_name(
+            &[text.get(..reference.decoded_span.start).unwrap_or_default(), key].concat(),
+        )
+        .is_none(),
         // Inlining "" for `a` in `${a}${b}` would leave a lone reference, which the host does not
         // convert to a string.
-        Value::String(empty) if empty.is_empty() && !reference.whole && text.contains("${") => {
-            parts(text).map(|(span, _)| span.end - span.start).sum::<usize>() < text.len()
+        Value::String(empty)
+            if empty.is_empty() && !reference.is_whole_scalar && text.contains("${") =>
+        {
+            template_parts(text).map(|(span, _)| span.end - span.start).sum::<usize>() < text.len()
         }
         _ => true,
     }

@@ -15,4 +15,4 @@ pub(crate) use inline::Inlined;
 pub(crate) use planner::Planner;
 pub(crate) use proposal::{Proposal, Stage};
 pub(crate) use search::{EditTarget, Plan, Priority, Rejection, Task, Trial};
-pub(crate) use source::{FixSelection, FixStatus, Policy, select_fixes};
+pub(crate) use source::{FixPolicy, FixSelection, FixStatus, select_fixes};

@@ -4,14 +4,15 @@
 //! where a variable is read, or to bind the key inside the variable.
 
 use super::inline::{
-    hide_from_type_check, inline_value, keep_secret_if, may_inline_secret, reference_each_part,
+    hide_from_type_check_if_needed, inline_value, keep_secret_if, may_inline_secret,
+    reference_each_part,
 };
 use super::{Inlined, Proposal};
-use crate::bind::{Change, Chooser, Purpose, Replacement, apparent_type};
+use crate::bind::{AccessChooser, Change, Purpose, Replacement, apparent_type};
 use crate::config::{Placement, Primitive, Type, WrittenValue};
-use crate::eval::{Access, Marks, printed};
+use crate::eval::{Access, Marks, print_as_text};
 use crate::infer::{
-    Analysis, IntendedValue, StackUse, Uncertainty, Use, UseId, UseSite, is_respelled,
+    Analysis, IntendedValue, StackUse, Uncertainty, Use, UseId, UseSite, is_respelled_by_cli,
 };
 use foldhash::HashMap;
 use std::cell::OnceCell;
@@ -22,24 +23,24 @@ pub(crate) struct Planner<'s, 'a> {
     pub purpose: Purpose,
     /// True if the result is for a single stack, whose values may then be written into it.
     pub may_inline: bool,
-    chooser: Chooser<'a>,
+    chooser: AccessChooser<'a>,
     /// Cache for `type_on_other_stacks`.
     types_on_all_stacks: OnceCell<HashMap<UseId, Type>>,
 }
 
 impl<'s, 'a> Planner<'s, 'a> {
     pub fn new(analysis: &'s Analysis<'a>, purpose: Purpose) -> Self {
-        let chooser = Chooser::new(analysis.program, purpose);
+        let chooser = AccessChooser::new(analysis.program, purpose);
         Self { analysis, purpose, may_inline: false, chooser, types_on_all_stacks: OnceCell::new() }
     }
 
-    pub fn inlining(self) -> Self {
+    pub fn with_inlining(self) -> Self {
         Self { may_inline: true, ..self }
     }
 
     /// Proposes fixes, best first, for a site that gets a wrong value or is a placeholder. The
     /// error explains why there is none.
-    pub fn mends(&self, site: UseSite<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
+    pub fn propose_fixes(&self, site: UseSite<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
         let inlined = self.propose_inline(site);
         // Prefer a binding to inlining if the value is secret or goes to a secret input.
         let is_sensitive =
@@ -48,10 +49,10 @@ impl<'s, 'a> Planner<'s, 'a> {
         if inlined.is_some() && !is_sensitive {
             return Ok(Vec::from_iter(inlined));
         }
-        let (as_text, access) = (self.text_at_readers(site), self.access(site));
+        let (as_text, access) = (self.stringify_at_readers(site), self.choose_access(site));
         let proposals: Vec<Proposal> = match access {
             Ok(access) => {
-                let at_site = self.at_site(site, access);
+                let at_site = self.bind_at_site(site, access);
                 let keeping_secrecy = self.bind_keeping_secrecy(site, access);
                 [at_site, inlined, as_text, keeping_secrecy, self.bind_in_variable(site, access)]
                     .into_iter()
@@ -68,24 +69,25 @@ impl<'s, 'a> Planner<'s, 'a> {
 
     /// Proposes edits that keep a currently correct site correct for any future value. Prefers
     /// bindings, and falls back to inlining.
-    pub fn precautions(&self, site: UseSite<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
-        let bindings = self.access(site).and_then(|access| self.bindings(site, access));
+    pub fn propose_precautions(&self, site: UseSite<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
+        let bindings =
+            self.choose_access(site).and_then(|access| self.propose_bindings(site, access));
         bindings.or_else(|why| self.propose_inline(site).map(|inlined| vec![inlined]).ok_or(why))
     }
 
     /// Proposes ways to read the key with `access` that do not affect a variable's other readers.
-    pub fn bindings(
+    pub fn propose_bindings(
         &self,
         site: UseSite<'_, 'a>,
         access: Access,
     ) -> Result<Vec<Proposal<'a>>, String> {
         let mut proposals: Vec<Proposal> = self
-            .at_site(site, access)
+            .bind_at_site(site, access)
             .into_iter()
             .chain(self.bind_keeping_secrecy(site, access))
             .collect();
         if proposals.is_empty() && access == Access::AsText {
-            proposals.extend(self.text_at_readers(site));
+            proposals.extend(self.stringify_at_readers(site));
         }
         if proposals.is_empty() {
             Err(self.explain_unreachable_key().to_owned())
@@ -96,9 +98,9 @@ impl<'s, 'a> Planner<'s, 'a> {
 
     /// Chooses a way to read the site's key that is correct for every visible value. The error
     /// explains why there is none.
-    pub fn access(&self, site: UseSite<'_, 'a>) -> Result<Access, String> {
+    pub fn choose_access(&self, site: UseSite<'_, 'a>) -> Result<Access, String> {
         let is_unseen = site.first.expected_type().is_none()
-            && site.stack_uses().all(|stack_use| stack_use.lookup.written().is_none());
+            && site.stack_uses().all(|stack_use| stack_use.lookup.written_value().is_none());
         let other_type = if is_unseen && self.purpose != Purpose::Source {
             self.type_on_other_stacks(site)
         } else {
@@ -108,7 +110,7 @@ impl<'s, 'a> Planner<'s, 'a> {
     }
 
     /// Chooses a way to bind the site's key as a string, whatever type its input expects.
-    pub fn text_access(&self, site: UseSite<'_, 'a>) -> Result<Access, String> {
+    pub fn choose_text_access(&self, site: UseSite<'_, 'a>) -> Result<Access, String> {
         self.chooser.text_access(site)
     }
 
@@ -116,7 +118,7 @@ impl<'s, 'a> Planner<'s, 'a> {
     /// they agree.
     fn type_on_other_stacks(&self, site: UseSite<'_, 'a>) -> Option<Type> {
         let types = self.types_on_all_stacks.get_or_init(|| {
-            let all = Analysis::of(self.analysis.program, None);
+            let all = Analysis::for_selected_stacks(self.analysis.program, None);
             all.uses
                 .iter()
                 .filter_map(|used| Some((used.id, apparent_type(used.stack_uses.iter()).ok()??)))
@@ -161,8 +163,8 @@ impl<'s, 'a> Planner<'s, 'a> {
             stack_use,
             may_inline_secret(program.secrets(), self.purpose, site, stack_use),
         )?;
-        let replacement = hide_from_type_check(program, site, inlined);
-        let was_secret = stack_use.sent.is(Marks::SECRET) && !site.is_placeholder()
+        let replacement = hide_from_type_check_if_needed(program, site, inlined);
+        let was_secret = stack_use.sent.has_mark(Marks::SECRET) && !site.is_placeholder()
             || stack_use.passes_secret && !site.is_at_origin();
         Some(self.propose_replacement(
             site,
@@ -173,7 +175,7 @@ impl<'s, 'a> Planner<'s, 'a> {
 
     /// Proposes to bind the key at the site. Returns `None` if the site cannot read the key
     /// directly. In generated output, a structure with nested secrets is instead read part by part.
-    pub fn at_site(&self, site: UseSite<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
+    pub fn bind_at_site(&self, site: UseSite<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
         if !self.can_read_the_key(site) {
             return None;
         }
@@ -185,9 +187,11 @@ impl<'s, 'a> Planner<'s, 'a> {
                 && !site.is_at_origin()
                 && site.stack_uses().any(|stack_use| stack_use.passes_secret);
         let replacement = match outline {
-            Some(outline) => {
-                hide_from_type_check(self.analysis.program, site, Replacement::Expression(outline))
-            }
+            Some(outline) => hide_from_type_check_if_needed(
+                self.analysis.program,
+                site,
+                Replacement::Expression(outline),
+            ),
             None => Replacement::Bind(site.first.key_path.clone(), access),
         };
         Some(self.propose_replacement(
@@ -204,7 +208,7 @@ impl<'s, 'a> Planner<'s, 'a> {
             self.purpose == Purpose::Source && !site.is_at_origin() && self.can_read_the_key(site);
         let binding = || Box::new(Replacement::Bind(site.first.key_path.clone(), access));
         is_needed
-            .then(|| self.propose_replacement(site, access, Replacement::SecretLike(binding())))
+            .then(|| self.propose_replacement(site, access, Replacement::KeepSecrecy(binding())))
     }
 
     /// Proposes to bind the key inside the variable that the site reads, which also affects the
@@ -221,22 +225,22 @@ impl<'s, 'a> Planner<'s, 'a> {
     /// Proposes to make a string of the value at each reader, by interpolating it. Pulumi prints
     /// the value that it has guessed, so this works only for a visible value that prints as
     /// written, or for a value inside a structure.
-    pub fn text_at_readers(&self, site: UseSite<'_, 'a>) -> Option<Proposal<'a>> {
+    pub fn stringify_at_readers(&self, site: UseSite<'_, 'a>) -> Option<Proposal<'a>> {
         let mut changes = Vec::new();
         for used in site.uses {
-            let prints_right = |stack_use: &StackUse<'_>| match stack_use.value() {
-                Some(value) => *value == printed(&stack_use.sent),
+            let prints_right = |stack_use: &StackUse<'_>| match stack_use.intended_value() {
+                Some(value) => *value == print_as_text(&stack_use.sent),
                 // In source files, `unbound-value` still reports a hidden value afterwards.
                 None => {
-                    stack_use.lookup.written().is_some()
+                    stack_use.lookup.written_value().is_some()
                         || !used.key_path.path.is_empty()
                         || self.purpose == Purpose::Source
                 }
             };
             let reader = used.reader?.reference;
-            if !used.needs_text() || !used.stack_uses.iter().all(prints_right) {
+            if !used.expects_string() || !used.stack_uses.iter().all(prints_right) {
                 return None;
-            } else if reader.whole {
+            } else if reader.is_whole_scalar {
                 changes.push(Change::Replace(reader, Replacement::AsText));
             }
         }
@@ -252,13 +256,13 @@ impl<'s, 'a> Planner<'s, 'a> {
         replacement: Replacement,
     ) -> Proposal<'a> {
         let (reference, holds_value) =
-            (site.reference(), self.may_inline && replacement.holds_value());
+            (site.reference(), self.may_inline && replacement.inlines_value());
         let mut proposal =
             self.new_proposal(site, access, vec![Change::Replace(reference, replacement)]);
         proposal.inlined.extend(holds_value.then(|| Inlined::new(site.first, reference.id)));
-        for other in self.analysis.readers_of(reference) {
+        for other in self.analysis.uses_edited_at_readers(reference) {
             if other.reader.is_some_and(|reader| reader.is_direct) {
-                proposal.upkeep.push(Change::Replace(
+                proposal.preserving_changes.push(Change::Replace(
                     other.site,
                     Replacement::Bind(other.key_path.clone(), other.access()),
                 ));
@@ -278,7 +282,7 @@ impl<'s, 'a> Planner<'s, 'a> {
         let proposal = Proposal {
             changes,
             key: Some(site.first.key_path.key.clone()),
-            serves,
+            fixed_uses: serves,
             ..Proposal::default()
         };
         if self.purpose != Purpose::Source {
@@ -287,10 +291,10 @@ impl<'s, 'a> Planner<'s, 'a> {
         let is_guess = site.stack_uses().any(|stack_use| {
             matches!(
                 stack_use.intended,
-                IntendedValue::Doubtful(_, Uncertainty::TwoReadings { .. })
+                IntendedValue::Uncertain(_, Uncertainty::MaybeOctal { .. })
             )
         });
-        Proposal { is_guess, once_quoted: scalars_to_quote(site, access), ..proposal }
+        Proposal { is_guess, required_quotes: scalars_to_quote(site, access), ..proposal }
     }
 }
 
@@ -300,10 +304,10 @@ fn scalars_to_quote<'a>(site: UseSite<'_, 'a>, access: Access) -> Vec<WrittenVal
     if access.alias_type() != Some(Primitive::String) {
         return Vec::new();
     }
-    let stack_uses = site.stack_uses_where(|stack_use| stack_use.value().is_some());
-    let values = stack_uses.into_iter().filter_map(|stack_use| stack_use.lookup.written());
+    let stack_uses = site.stack_uses_where(|stack_use| stack_use.intended_value().is_some());
+    let values = stack_uses.into_iter().filter_map(|stack_use| stack_use.lookup.written_value());
     values
-        .filter(|written| is_respelled(written) && written.placement != Placement::Host)
+        .filter(|written| is_respelled_by_cli(written) && written.placement != Placement::Host)
         .cloned()
         .collect()
 }

@@ -15,16 +15,16 @@ pub(crate) enum Stage {
     /// a safe fix.
     Typos,
     /// Updates a binding to match its key. The binding's old value is irrelevant.
-    Upkeep,
+    BindingUpdates,
     /// An ordinary fix.
     #[default]
-    Mends,
+    Fixes,
     /// Protects against values that the key may get later, so it must be proven for any value.
     Precautions,
 }
 
 impl Stage {
-    pub const ALL: [Self; 4] = [Self::Typos, Self::Upkeep, Self::Mends, Self::Precautions];
+    pub const ALL: [Self; 4] = [Self::Typos, Self::BindingUpdates, Self::Fixes, Self::Precautions];
 }
 
 /// One candidate fix: a set of changes that are accepted or rejected together.
@@ -33,19 +33,19 @@ pub(crate) struct Proposal<'a> {
     pub changes: Vec<Change<'a>>,
     /// Extra changes that preserve what a variable's other readers get. An entry of `changes` at
     /// the same spot, in any proposal, overrides them.
-    pub upkeep: Vec<Change<'a>>,
+    pub preserving_changes: Vec<Change<'a>>,
     /// The config key that the proposal is about.
     pub key: Option<Key>,
     /// The uses that the proposal fixes, and how each reads its value afterwards.
-    pub serves: Vec<(UseId, Access)>,
+    pub fixed_uses: Vec<(UseId, Access)>,
     /// A scalar that the proposal assumes to be a string wherever no type is expected.
-    pub takes_for_text: Option<ScalarId>,
+    pub assumed_string: Option<ScalarId>,
     /// True if the evidence for the expected type is weak or the value is ambiguous, which makes
     /// the fix unsafe.
     pub is_guess: bool,
     pub stage: Stage,
     /// Scalars that other proposals must quote for this one to be correct.
-    pub once_quoted: Vec<WrittenValue<'a>>,
+    pub required_quotes: Vec<WrittenValue<'a>>,
     /// Replaces the finding's help once the proposal is proven.
     pub advice: Option<Help>,
     /// The config values that the proposal writes into the program.
@@ -55,7 +55,7 @@ pub(crate) struct Proposal<'a> {
 impl<'a> Proposal<'a> {
     /// Proposes to wrap the scalar that contains `reference` in `fn::secret`. Returns `None` where
     /// Pulumi does not evaluate functions.
-    pub fn conceal(reference: &'a Reference<'a>, key: &Key) -> Option<Self> {
+    pub fn wrap_in_secret(reference: &'a Reference<'a>, key: &Key) -> Option<Self> {
         let itself = Replacement::Text(reference.text().to_owned());
         let proposal = Self {
             changes: vec![Change::Replace(reference, Replacement::Secret(Box::new(itself)))],
@@ -65,15 +65,15 @@ impl<'a> Proposal<'a> {
         reference
             .slot
             .is_evaluated()
-            .then(|| proposal.advising(help![Command::FIX, " puts it inside `fn::secret`"]))
+            .then(|| proposal.with_advice(help![Command::FIX, " puts it inside `fn::secret`"]))
     }
 
-    pub fn advising(self, advice: impl Into<Help>) -> Self {
+    pub fn with_advice(self, advice: impl Into<Help>) -> Self {
         Self { advice: Some(advice.into()), ..self }
     }
 
     /// Marks the proposal as a guess, and so as unsafe.
-    pub fn guessing(self) -> Self {
+    pub fn into_guess(self) -> Self {
         Self { is_guess: true, ..self }
     }
 }

@@ -19,7 +19,7 @@
 use super::Proposal;
 use super::blame::{Blame, Culprits};
 use super::copy::Copies;
-use crate::bind::{Change, Spot};
+use crate::bind::{Change, ChangeTarget};
 use crate::diagnostic::FatalError;
 use crate::infer::{Analysis, Assumptions, ScalarId};
 use crate::proof::Violation;
@@ -32,7 +32,7 @@ pub(crate) enum Priority {
     /// A fix in the source, which is accepted or rejected on its own.
     Independent,
     /// A precaution: this run is correct without it.
-    BindingPolicy,
+    Precaution,
     /// An edit inside a variable, whose readers can get copies of the value instead.
     Replaceable,
     /// The plan fails without it.
@@ -43,7 +43,7 @@ pub(crate) enum Priority {
 pub(crate) struct Task<'a> {
     /// In order of preference. At most one is kept.
     pub proposals: Vec<Proposal<'a>>,
-    pub standing: Priority,
+    pub priority: Priority,
 }
 
 /// A task with the proposals that have not been rejected yet. The first is tried next.
@@ -69,7 +69,7 @@ pub(crate) struct Trial<'p, 'a> {
 impl<'p, 'a> Trial<'p, 'a> {
     /// Returns all changes in order of precedence.
     pub fn changes(&self) -> impl Iterator<Item = &'p Change<'a>> {
-        let upkeep = self.proposals.iter().flat_map(|proposal| &proposal.upkeep);
+        let upkeep = self.proposals.iter().flat_map(|proposal| &proposal.preserving_changes);
         self.proposals.iter().flat_map(|proposal| &proposal.changes).chain(upkeep)
     }
 }
@@ -86,10 +86,10 @@ pub(crate) enum Rejection<'a> {
 
 /// The destination of a plan's edits: the source files, or generated output.
 pub(crate) trait EditTarget<'a> {
-    type Written;
+    type Output;
 
     /// Applies the trial's edits in memory, proves them, and returns the result.
-    fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<Self::Written, Rejection<'a>>;
+    fn apply_and_prove(&self, trial: &Trial<'_, 'a>) -> Result<Self::Output, Rejection<'a>>;
 }
 
 /// The state of the search.
@@ -105,7 +105,7 @@ pub(crate) struct Plan<'p, 'a, T: EditTarget<'a>> {
     /// The reason for each task's first rejection.
     pub(super) rejections: Culprits,
     /// The result of the last trial that passed.
-    pub(super) output: Option<T::Written>,
+    pub(super) output: Option<T::Output>,
 }
 
 impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
@@ -128,10 +128,10 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
 
     /// Runs trials until one passes, and returns its output. Fails if a trial is rejected and no
     /// proposal can be dropped.
-    pub fn carry_out(mut self, tasks: &'p [Task<'a>]) -> Result<T::Written, Rejection<'a>> {
+    pub fn run(mut self, tasks: &'p [Task<'a>]) -> Result<T::Output, Rejection<'a>> {
         let pending = tasks.iter().map(|task| PendingTask {
             proposals: task.proposals.iter().collect(),
-            priority: task.standing,
+            priority: task.priority,
         });
         let mut queue: Queue = pending.enumerate().collect();
         loop {
@@ -167,7 +167,7 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
 
     /// Proves the accepted proposals together with each pending task's first proposal. If copies
     /// are allowed, answers violations by adding copies and retrying, until no more can be added.
-    fn run_trial(&mut self, queue: &Queue<'p, 'a>) -> Result<T::Written, Rejection<'a>> {
+    fn run_trial(&mut self, queue: &Queue<'p, 'a>) -> Result<T::Output, Rejection<'a>> {
         let candidates = current_proposals(queue);
         let chosen: Vec<&Proposal> = self
             .accepted
@@ -176,13 +176,17 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
             .chain(candidates.iter().map(|(_, proposal)| *proposal))
             .collect();
         let mut assumptions = self.assumptions.clone();
-        assumptions.uses.extend(chosen.iter().flat_map(|proposal| proposal.serves.iter().copied()));
-        assumptions.quoted.extend(chosen.iter().filter_map(|proposal| proposal.takes_for_text));
+        assumptions
+            .uses
+            .extend(chosen.iter().flat_map(|proposal| proposal.fixed_uses.iter().copied()));
+        assumptions
+            .assumed_strings
+            .extend(chosen.iter().filter_map(|proposal| proposal.assumed_string));
         let mut trial =
             Trial { analysis: self.analysis, proposals: chosen, candidates, assumptions };
-        let Some(copies) = &mut self.copies else { return self.target.try_out(&trial) };
+        let Some(copies) = &mut self.copies else { return self.target.apply_and_prove(&trial) };
         copies.clear();
-        let mut result = self.target.try_out(&trial);
+        let mut result = self.target.apply_and_prove(&trial);
         while let Err(Rejection::Violations(violations)) = &result
             && let Some(copy) = copies.extend_for(violations, &trial.assumptions)
         {
@@ -193,7 +197,7 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
                 candidates: Vec::new(),
                 assumptions: trial.assumptions,
             };
-            result = self.target.try_out(&with_copy);
+            result = self.target.apply_and_prove(&with_copy);
             trial.assumptions = with_copy.assumptions;
         }
         result
@@ -276,17 +280,17 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
     /// Drops each proposal that edits the same spot as an earlier one, in a different way.
     fn drop_overlaps(&mut self, queue: &mut Queue<'p, 'a>) {
         let accepted = self.accepted.values().flat_map(|proposal| &proposal.changes);
-        let mut taken: HashMap<Spot, &Change<'a>> =
-            accepted.map(|change| (change.spot(), change)).collect();
+        let mut taken: HashMap<ChangeTarget, &Change<'a>> =
+            accepted.map(|change| (change.target(), change)).collect();
         for task in queue.keys().copied().collect::<Vec<usize>>() {
             while let Some(&proposal) =
                 queue.get(&task).and_then(|pending| pending.proposals.first())
             {
                 let is_free = |change: &Change<'a>| {
-                    taken.get(&change.spot()).is_none_or(|other| other.agrees_with(change))
+                    taken.get(&change.target()).is_none_or(|other| other.agrees_with(change))
                 };
                 if proposal.changes.iter().all(is_free) {
-                    taken.extend(proposal.changes.iter().map(|change| (change.spot(), change)));
+                    taken.extend(proposal.changes.iter().map(|change| (change.target(), change)));
                     break;
                 }
                 self.reject(queue, task, "another fix changes the same place".to_owned());
@@ -298,19 +302,20 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
     /// adds those quotes.
     fn find_missing_quotes(&self, queue: &Queue<'p, 'a>) -> Culprits {
         let trial = current_proposals(queue);
-        if trial.iter().all(|(_, proposal)| proposal.once_quoted.is_empty()) {
+        if trial.iter().all(|(_, proposal)| proposal.required_quotes.is_empty()) {
             return Culprits::new();
         }
         let proposals = self.accepted.values().chain(trial.iter().map(|(_, proposal)| proposal));
-        let made: HashSet<Spot> =
-            proposals.flat_map(|proposal| &proposal.changes).map(Change::spot).collect();
+        let made: HashSet<ChangeTarget> =
+            proposals.flat_map(|proposal| &proposal.changes).map(Change::target).collect();
         let missing = trial.iter().filter_map(|(task, proposal)| {
-            let written = proposal
-                .once_quoted
-                .iter()
-                .find(|written| !made.contains(&Spot::Scalar(ScalarId::of(written))))?;
-            let (value, file) =
-                (self.analysis.program.secrets().show(written), written.file.source.name());
+            let written = proposal.required_quotes.iter().find(|written| {
+                !made.contains(&ChangeTarget::Scalar(ScalarId::from_written(written)))
+            })?;
+            let (value, file) = (
+                self.analysis.program.secrets().display_as_written(written),
+                written.file.source.file_name(),
+            );
             Some((
                 *task,
                 format!("it needs quotes around {value} in {file}, which cannot be added"),

@@ -8,27 +8,27 @@ use crate::config::{Files, Project};
 use crate::diagnostic::Safety;
 use crate::infer::{Analysis, Assumptions};
 use crate::program::Program;
-use crate::proof::{EditProof, EditRejection, FailuresOf, ProofGoal, Violation};
+use crate::proof::{EditProof, EditRejection, FindStackFailures, ProofGoal, Violation};
 use std::path::Path;
 
 /// Which proposals `select_fixes` considers, and how it proves them.
 #[derive(Clone, Copy)]
-pub(crate) struct Policy<'p> {
+pub(crate) struct FixPolicy<'p> {
     /// With `Safety::Unsafe`, proposals that rest on a guess are tried too.
-    pub up_to: Safety,
+    pub max_safety: Safety,
     /// If set, proposals that edit any other file are skipped.
-    pub only: Option<&'p Path>,
+    pub only_file: Option<&'p Path>,
     pub stage: Stage,
-    pub failures: FailuresOf,
+    pub failures: FindStackFailures,
 }
 
 /// The outcome of one finding's proposals.
 #[derive(Clone, Default)]
 pub(crate) struct FixStatus<'p, 'a> {
     /// The proposal that passed the proof, if any.
-    pub kept: Option<(&'p Proposal<'a>, Safety)>,
+    pub accepted: Option<(&'p Proposal<'a>, Safety)>,
     /// Why the first rejected proposal was rejected.
-    pub violation: Option<String>,
+    pub rejection_reason: Option<String>,
 }
 
 /// The result of `select_fixes`.
@@ -45,18 +45,21 @@ pub(crate) struct FixSelection<'p, 'a> {
 pub(crate) fn select_fixes<'p, 'a>(
     analysis: &Analysis<'a>,
     fixes: &[&'p [Proposal<'a>]],
-    policy: Policy<'_>,
+    policy: FixPolicy<'_>,
 ) -> FixSelection<'p, 'a> {
     let source =
         SourceFiles { program: analysis.program, stage: policy.stage, failures: policy.failures };
     let mut plan = Plan::new(analysis, &source, Assumptions::default());
     let mut statuses = vec![FixStatus::default(); fixes.len()];
     for safety in
-        [Safety::Safe, Safety::Unsafe].into_iter().filter(|safety| *safety <= policy.up_to)
+        [Safety::Safe, Safety::Unsafe].into_iter().filter(|safety| *safety <= policy.max_safety)
     {
         // A safe proposal that failed may pass together with a guess, so it is tried again.
-        let mut queue =
-            build_queue(&analysis.program.project, fixes, Policy { up_to: safety, ..policy });
+        let mut queue = build_queue(
+            &analysis.program.project,
+            fixes,
+            FixPolicy { max_safety: safety, ..policy },
+        );
         queue.retain(|task, _| !plan.accepted.contains_key(task));
         if safety == Safety::Safe
             || queue
@@ -71,8 +74,8 @@ pub(crate) fn select_fixes<'p, 'a>(
                 .accepted
                 .get(&task)
                 .and_then(|kept| proposals.iter().find(|proposal| std::ptr::eq(*proposal, *kept)));
-            status.kept = status.kept.or(kept.map(|proposal| (proposal, safety)));
-            status.violation = plan.rejections.get(&task).cloned();
+            status.accepted = status.accepted.or(kept.map(|proposal| (proposal, safety)));
+            status.rejection_reason = plan.rejections.get(&task).cloned();
         }
     }
     FixSelection { statuses, edited: plan.output }
@@ -82,7 +85,7 @@ pub(crate) fn select_fixes<'p, 'a>(
 fn build_queue<'p, 'a>(
     project: &Project<'a>,
     fixes: &[&'p [Proposal<'a>]],
-    policy: Policy<'_>,
+    policy: FixPolicy<'_>,
 ) -> Queue<'p, 'a> {
     let may_edit = |change: &Change<'a>| {
         let path = &change.place(project.program).source.path;
@@ -90,12 +93,12 @@ fn build_queue<'p, 'a>(
         let needs_another_file = project.program.is_merged()
             && matches!(change, Change::Replace(..))
             && *path == project.files.project.source.path;
-        policy.only.is_none_or(|only| only == path && !needs_another_file)
+        policy.only_file.is_none_or(|only| only == path && !needs_another_file)
             && !project.files.excluded.contains(path)
     };
     let is_allowed = |proposal: &&Proposal<'a>| {
         proposal.stage == policy.stage
-            && (policy.up_to == Safety::Unsafe || !proposal.is_guess)
+            && (policy.max_safety == Safety::Unsafe || !proposal.is_guess)
             && proposal.changes.iter().all(may_edit)
     };
     let pending = fixes.iter().map(|proposals| PendingTask {
@@ -109,26 +112,26 @@ fn build_queue<'p, 'a>(
 struct SourceFiles<'a> {
     program: &'a Program<'a>,
     stage: Stage,
-    failures: FailuresOf,
+    failures: FindStackFailures,
 }
 
 impl<'a> EditTarget<'a> for SourceFiles<'a> {
-    type Written = Files;
+    type Output = Files;
 
-    fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<Files, Rejection<'a>> {
+    fn apply_and_prove(&self, trial: &Trial<'_, 'a>) -> Result<Files, Rejection<'a>> {
         let mut rewrite = Rewrite::new(self.program, Purpose::Source);
         rewrite.apply(trial.changes());
         let original = self.program.project.files;
         let files = original.with_edited(rewrite.finish().map_err(Rejection::Unwritable)?);
         let edit = EditProof {
-            standard: match self.stage {
-                Stage::Typos | Stage::Upkeep => ProofGoal::Repaired,
-                Stage::Mends | Stage::Precautions => ProofGoal::for_source(self.program),
+            goal: match self.stage {
+                Stage::Typos | Stage::BindingUpdates => ProofGoal::StillDeploys,
+                Stage::Fixes | Stage::Precautions => ProofGoal::for_source(self.program),
             },
             assumptions: &trial.assumptions,
             changes_a_default: trial.proposals.iter().any(|proposal| edits_a_default(proposal)),
-            holds_for_any_values: self.stage == Stage::Precautions,
-            failures: self.failures,
+            must_hold_for_any_values: self.stage == Stage::Precautions,
+            stack_failures: self.failures,
         };
         let blame = |other: &Program<'_>, violations: &[Violation<'_>], reason: &str| {
             culprits_for_other_project(original, other, violations, trial, reason)
@@ -155,7 +158,8 @@ fn culprits_for_other_project(
     let own_program = own.main.as_ref().unwrap_or(&own.project);
     let shares_program = own_program.source.real_path() == other.project.program.source.real_path();
     let is_shared = |change: &&Change| {
-        shares_program || matches!(change, Change::Respell(file, ..) if file.stack_name().is_some())
+        shares_program
+            || matches!(change, Change::ReplaceNode(file, ..) if file.stack_name().is_some())
     };
     let shared = trial.candidates.iter().map(|(_, proposal)| Proposal {
         changes: proposal.changes.iter().filter(is_shared).cloned().collect(),
@@ -164,12 +168,12 @@ fn culprits_for_other_project(
     });
     let shared = Vec::from_iter(shared);
     let numbered = Vec::from_iter(trial.candidates.iter().map(|(task, _)| *task).zip(&shared));
-    Blame::new(&Analysis::of(other, None), &numbered)
+    Blame::new(&Analysis::for_selected_stacks(other, None), &numbered)
         .find_culprits(violations, |_| reason.to_owned())
 }
 
 /// True if the proposal respells a key's value outside the stack files, which is its default.
 fn edits_a_default(proposal: &Proposal<'_>) -> bool {
-    let is_outside_stacks = |change: &Change| matches!(change, Change::Respell(file, ..) if file.stack_name().is_none());
+    let is_outside_stacks = |change: &Change| matches!(change, Change::ReplaceNode(file, ..) if file.stack_name().is_none());
     proposal.key.is_some() && proposal.changes.iter().any(is_outside_stacks)
 }

@@ -45,10 +45,10 @@ impl<'a> Program<'a> {
     /// declared with the project's own prefix, as `shop:size` is in the project `shop`.
     pub fn parameter_alias(&self, id: ParameterId) -> Option<Alias<'a>> {
         let declaration = self.parameters[id].declaration;
-        let name = declaration.alias_of().unwrap_or(declaration.spelling);
+        let name = declaration.aliased_key().unwrap_or(declaration.spelling);
         let project = self.project.name;
         let key = Key::parse(name, project)?;
-        if declaration.alias_of().is_none() && key.short(project) == name {
+        if declaration.aliased_key().is_none() && key.short_name(project) == name {
             return None;
         }
         Some(Alias {
@@ -86,7 +86,7 @@ impl<'a> Program<'a> {
             let alias = self.parameter_alias(parameter)?;
             return Some(Alias { strips_secrecy: false, preserves_text: true, ..alias });
         }
-        let (chosen, secrecy_keys) = self.witnessed(&self.variables[id].value)?;
+        let (chosen, secrecy_keys) = self.split_secrecy_references(&self.variables[id].value)?;
         let ExprKind::Reference(chosen) = chosen.kind else { return None };
         let reference =
             Some(&self.references[chosen]).filter(|reference| reference.path.is_empty())?;

@@ -5,7 +5,7 @@
 //! on each use, so it cannot go stale.
 
 use super::{Alias, escape};
-use crate::config::{Declaration, Key, Primitive, Project, literal};
+use crate::config::{Declaration, Key, Primitive, Project, literal_value};
 use crate::yaml::Value;
 
 /// Who chose the type of a binding. The binding's name records this: `portNumber` or
@@ -15,11 +15,11 @@ pub(crate) enum TypeChoice {
     /// pyamlfix chose the input's expected type, and chooses again if the expected type changes.
     ByExpectedType,
     /// The user named the type in a placeholder, overriding the input's expected type.
-    Asked,
+    Explicit,
 }
 
 /// The suffix of an alias that is read through a variable, as in `portTextRaw`.
-pub(crate) const RAW: &str = "Raw";
+pub(crate) const RAW_SUFFIX: &str = "Raw";
 
 /// A config key together with the type in which an alias reads it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,9 +36,9 @@ impl Binding {
 
     /// Returns the binding that an alias implements, or `None` if no binding can have the alias's
     /// type.
-    pub fn of(alias: &Alias<'_>) -> Option<Self> {
-        let named = if alias.declaration.is_kept {
-            Self::named(alias.declaration.spelling, alias)
+    pub fn from_alias(alias: &Alias<'_>) -> Option<Self> {
+        let named = if alias.declaration.is_generated {
+            Self::from_generated_name(alias.declaration.spelling, alias)
         } else {
             None
         };
@@ -47,27 +47,27 @@ impl Binding {
 
     /// Returns the binding of the alias's key and type for which pyamlfix would generate `name`, if
     /// any.
-    pub fn named(name: &str, alias: &Alias<'_>) -> Option<Self> {
+    pub fn from_generated_name(name: &str, alias: &Alias<'_>) -> Option<Self> {
         Self::parse_name(name, &alias.key, alias.primitive?)
     }
 
     fn parse_name(name: &str, key: &Key, primitive: Primitive) -> Option<Self> {
         let name = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-        let name = name.strip_suffix(RAW).unwrap_or(name);
-        let bindings = [TypeChoice::ByExpectedType, TypeChoice::Asked].map(|choice| Self {
+        let name = name.strip_suffix(RAW_SUFFIX).unwrap_or(name);
+        let bindings = [TypeChoice::ByExpectedType, TypeChoice::Explicit].map(|choice| Self {
             key: key.clone(),
             primitive,
             choice,
         });
-        bindings
-            .into_iter()
-            .find(|binding| binding.name(key.name()) == name || binding.name(key.full()) == name)
+        bindings.into_iter().find(|binding| {
+            binding.name(key.name()) == name || binding.name(key.full_name()) == name
+        })
     }
 
     /// Returns the binding's name, such as `portText` or `portAsNumber` for the key spelling
     /// `port`.
     pub fn name(&self, spelling: &str) -> String {
-        let marker = if self.choice == TypeChoice::Asked { "As" } else { "" };
+        let marker = if self.choice == TypeChoice::Explicit { "As" } else { "" };
         let ty = match self.primitive {
             Primitive::String => "Text",
             Primitive::Number => "Number",
@@ -77,13 +77,13 @@ impl Binding {
     }
 
     /// Returns the alias declaration to write, such as `{name: port, type: String}`.
-    pub fn entry(&self, project: &Project<'_>) -> Value {
+    pub fn alias_entry(&self, project: &Project<'_>) -> Value {
         let ty = match self.primitive {
             Primitive::String => "String",
             Primitive::Number => "Number",
             Primitive::Boolean => "Boolean",
         };
-        let name = escape(self.key.short(project.name));
+        let name = escape(self.key.short_name(project.name));
         let mut fields = vec![("name", Value::string(name)), ("type", Value::string(ty))];
         fields.extend(self.copied_default(project).map(|default| ("default", default)));
         if self.is_always_secret(project) {
@@ -95,11 +95,11 @@ impl Binding {
     /// True if the existing alias `entry` behaves like the key's own declaration on a stack that
     /// does not set the key: it has the same default, and keeps that default secret if the key is
     /// secret.
-    pub fn has_its_default_in(&self, entry: &Declaration<'_>, project: &Project<'_>) -> bool {
+    pub fn default_matches(&self, entry: &Declaration<'_>, project: &Project<'_>) -> bool {
         let default = self.copied_default(project);
         let strips_secrecy =
             default.is_some() && project.is_declared_secret(&self.key) && !entry.is_secret();
-        entry.default().map(literal) == default && !strips_secrecy
+        entry.default().map(literal_value) == default && !strips_secrecy
     }
 
     /// True if the alias needs `secret: true`. That is so for a key declared secret, and for a
@@ -111,23 +111,25 @@ impl Binding {
     /// Returns the default that the alias must repeat. A default that only the host applies, and
     /// not the CLI, does not reach an alias.
     fn copied_default(&self, project: &Project<'_>) -> Option<Value> {
-        let declaration =
-            project.declared(&self.key).find(|declaration| declaration.default().is_some())?;
+        let declaration = project
+            .declarations_of(&self.key)
+            .find(|declaration| declaration.default().is_some())?;
         if declaration.is_read_by_cli() {
             return None;
         }
         let default = declaration.default()?;
         let typed = default.text().and_then(|text| self.primitive.parse(text));
-        Some(typed.unwrap_or_else(|| literal(default)))
+        Some(typed.unwrap_or_else(|| literal_value(default)))
     }
 }
 
 impl Alias<'_> {
     /// True if pyamlfix generated this alias with an input's expected type, and so may change the
     /// alias when the expected type changes.
-    pub fn follows_need(&self) -> bool {
-        self.declaration.is_kept
-            && Binding::of(self).is_none_or(|binding| binding.choice == TypeChoice::ByExpectedType)
+    pub fn follows_expected_type(&self) -> bool {
+        self.declaration.is_generated
+            && Binding::from_alias(self)
+                .is_none_or(|binding| binding.choice == TypeChoice::ByExpectedType)
     }
 }
 
@@ -155,7 +157,7 @@ mod tests {
     fn only_the_suffix_after_the_key_shows_who_chose_the_type() {
         for (name, key, choice) in [
             ("portNumber", "port", Some(TypeChoice::ByExpectedType)),
-            ("portAsNumberRaw2", "port", Some(TypeChoice::Asked)),
+            ("portAsNumberRaw2", "port", Some(TypeChoice::Explicit)),
             ("peerAsNumberNumber", "peerAsNumber", Some(TypeChoice::ByExpectedType)),
             ("peerAsNumber", "peerAs", Some(TypeChoice::ByExpectedType)),
             ("myPortAsNumber", "port", None),
@@ -184,9 +186,9 @@ mod tests {
             );
             let alias = program.aliases().next().unwrap();
             assert_eq!(
-                Binding::of(&alias)
+                Binding::from_alias(&alias)
                     .unwrap()
-                    .has_its_default_in(&alias.declaration, &program.project),
+                    .default_matches(&alias.declaration, &program.project),
                 follows,
                 "{declaration}"
             );

@@ -18,7 +18,7 @@ use super::{
     Target,
 };
 use crate::config::{Key, KeyPath, Step};
-use crate::ids::Ids;
+use crate::ids::IdRange;
 use crate::schema::Token;
 use crate::secrecy::Sink;
 use crate::text::Span;
@@ -27,7 +27,7 @@ use foldhash::{HashMap, HashSet};
 
 /// Whether the language host keeps a value secret on its way to an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Cover {
+pub(crate) enum Protection {
     /// Nothing on the way makes the value secret.
     Clear,
     /// Like `Clear`, and `fn::toJSON` serialises the value.
@@ -39,18 +39,18 @@ pub(crate) enum Cover {
 }
 
 /// One route by which a config key flows through a reference into an input.
-pub(crate) struct Reached<'a> {
+pub(crate) struct KeyFlow<'a> {
     pub reference: &'a Reference<'a>,
     /// The part of the key that is read. With the variable `v: ${db}`, `${v.port}` reads `db.port`.
     pub key_path: KeyPath,
-    pub cover: Cover,
+    pub protection: Protection,
     pub sink: Sink<'a>,
 }
 
 /// The config keys and literals that flow into the traced inputs.
 #[derive(Default)]
-pub(crate) struct Reach<'a> {
-    pub keys: Vec<Reached<'a>>,
+pub(crate) struct DataFlow<'a> {
+    pub keys: Vec<KeyFlow<'a>>,
     /// The scalars that contain literal text, each with a sink that it reaches. A scalar written
     /// directly at a non-secret input is omitted.
     pub literals: Vec<(&'a Expr<'a>, Sink<'a>)>,
@@ -62,7 +62,7 @@ struct Visit<'a> {
     expr: &'a Expr<'a>,
     /// The part of the expression's value that flows into the input. Empty for the whole value.
     remaining_path: Vec<Step>,
-    cover: Cover,
+    cover: Protection,
     sink: Sink<'a>,
     /// True inside a variable or a default, which many inputs may read.
     is_shared: bool,
@@ -76,7 +76,7 @@ impl<'a> Visit<'a> {
         Self {
             expr,
             remaining_path: Vec::new(),
-            cover: Cover::Clear,
+            cover: Protection::Clear,
             sink,
             is_shared: false,
             is_inside_secret: false,
@@ -88,7 +88,7 @@ impl<'a> Visit<'a> {
         Self {
             expr,
             remaining_path: Vec::new(),
-            cover: Cover::Irrelevant,
+            cover: Protection::Irrelevant,
             sink,
             is_shared: true,
             is_inside_secret: false,
@@ -103,20 +103,20 @@ impl<'a> Visit<'a> {
 
 struct Walk<'a> {
     program: &'a Program<'a>,
-    found: Reach<'a>,
+    found: DataFlow<'a>,
     /// The variables and defaults still to visit. A long chain of variables would overflow the
     /// stack if they were visited recursively.
     queue: Vec<Visit<'a>>,
-    seen: HashSet<(Span, Vec<Step>, Cover, Sink<'a>)>,
+    seen: HashSet<(Span, Vec<Step>, Protection, Sink<'a>)>,
     secret_finder: SecretFinder<'a>,
     /// For each key, the default expressions that the host evaluates if an alias finds the key
     /// unset.
     computed_defaults: HashMap<Key, Vec<&'a Expr<'a>>>,
 }
 
-impl<'a> Reach<'a> {
+impl<'a> DataFlow<'a> {
     /// Traces every input, and also every variable and default, even those that nothing reads.
-    pub fn of(program: &'a Program<'a>) -> Self {
+    pub fn trace_program(program: &'a Program<'a>) -> Self {
         let mut walk = Walk::new(program);
         // The arguments of a call are reached through the call.
         for input_group in program
@@ -127,7 +127,7 @@ impl<'a> Reach<'a> {
             walk.visit(Visit::for_input(input_group, program));
         }
         for variable in &program.variables {
-            let sink = Sink::of_definition(variable.name.text().unwrap_or_default());
+            let sink = Sink::for_definition(variable.name.text().unwrap_or_default());
             walk.enqueue(Visit::for_definition(&variable.value, sink));
         }
         for default in program.parameters.iter().filter_map(|parameter| parameter.default.as_ref())
@@ -138,7 +138,7 @@ impl<'a> Reach<'a> {
     }
 
     /// Traces the one input, or structure of inputs, at `path` in an input group.
-    pub fn of_input(
+    pub fn trace_input(
         program: &'a Program<'a>,
         input_group: &'a InputGroup<'a>,
         path: &[Step],
@@ -189,7 +189,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn finish(mut self) -> Reach<'a> {
+    fn finish(mut self) -> DataFlow<'a> {
         while let Some(visit) = self.queue.pop() {
             self.visit(visit);
         }
@@ -204,7 +204,7 @@ impl<'a> Walk<'a> {
         if visit.remaining_path.len() > MAX_DEPTH
             || !visit.remaining_path.is_empty() && self.seen.len() > budget
         {
-            (visit.remaining_path, visit.sink) = (Vec::new(), visit.sink.not_revealing());
+            (visit.remaining_path, visit.sink) = (Vec::new(), visit.sink.for_unrevealed_operand());
         }
         if self.seen.insert((
             visit.expr.node.span,
@@ -234,14 +234,16 @@ impl<'a> Walk<'a> {
             (ExprKind::List(items), None) => {
                 items
                     .iter()
-                    .for_each(|item| self.visit(visit.inner(item, visit.sink.item(schema))));
+                    .for_each(|item| self.visit(visit.inner(item, visit.sink.at_item(schema))));
             }
             (ExprKind::Map(entries), None) => {
                 for (key, value) in entries {
                     let name = key.node.text().unwrap_or_default();
-                    self.visit(visit.inner(value, visit.sink.entry(visit.expr.node, name, schema)));
+                    self.visit(
+                        visit.inner(value, visit.sink.at_entry(visit.expr.node, name, schema)),
+                    );
                     if !matches!(key.kind, ExprKind::Literal(_)) {
-                        self.visit(visit.inner(key, visit.sink.ingredient()));
+                        self.visit(visit.inner(key, visit.sink.for_operand()));
                     }
                 }
             }
@@ -249,7 +251,7 @@ impl<'a> Walk<'a> {
     }
 
     fn visit_literal(&mut self, visit: &Visit<'a>) {
-        if visit.is_shared || visit.sink.hides_scalar() {
+        if visit.is_shared || visit.sink.masks_scalar() {
             self.found.literals.push((visit.expr, visit.sink));
         }
     }
@@ -260,7 +262,7 @@ impl<'a> Walk<'a> {
             remaining_path: remaining_path.to_vec(),
             ..visit.inner(expr, visit.sink)
         };
-        match (visit.expr.part(step), &visit.expr.kind) {
+        match (visit.expr.child_at(step), &visit.expr.kind) {
             (Some(part), _) => self.visit(further(part)),
             // Any computed map key may turn out to be the one that `step` selects.
             (None, ExprKind::Map(entries)) => {
@@ -277,9 +279,9 @@ impl<'a> Walk<'a> {
     fn visit_text(&mut self, visit: Visit<'a>) {
         let program = self.program;
         // An enclosing `fn::toJSON` receives the finished string, and not the referenced value.
-        let cover = if visit.cover == Cover::Json { Cover::Clear } else { visit.cover };
-        let inner = if visit.sink.hides_scalar() && self.secret_finder.contains_secret(visit.expr) {
-            let sink = visit.sink.beside_secret();
+        let cover = if visit.cover == Protection::Json { Protection::Clear } else { visit.cover };
+        let inner = if visit.sink.masks_scalar() && self.secret_finder.contains_secret(visit.expr) {
+            let sink = visit.sink.for_operand_next_to_secret();
             self.visit_literal(&visit.inner(visit.expr, sink));
             sink
         } else {
@@ -287,7 +289,7 @@ impl<'a> Walk<'a> {
             if program.is_single_value_as_text(visit.expr) {
                 visit.sink
             } else {
-                visit.sink.ingredient()
+                visit.sink.for_operand()
             }
         };
         for reference in program.references_in(visit.expr) {
@@ -306,17 +308,17 @@ impl<'a> Walk<'a> {
             .chain(self.program.key_read_by(&reference.candidates, alias.is_some()));
         for key in keys {
             let key_path = KeyPath { key: key.clone(), path: path.clone() };
-            self.found.keys.push(Reached {
+            self.found.keys.push(KeyFlow {
                 reference,
                 key_path,
-                cover: from.cover,
+                protection: from.cover,
                 sink: from.sink,
             });
         }
         let (definitions, cover) = match &alias {
             Some(alias) => (
                 self.computed_defaults.get(&alias.key).cloned().unwrap_or_default(),
-                Cover::Irrelevant,
+                Protection::Irrelevant,
             ),
             None => (self.program.definitions(&reference.candidates).collect(), from.cover),
         };
@@ -334,9 +336,9 @@ impl<'a> Walk<'a> {
 
     fn visit_call(&mut self, function: Function, arguments: &'a [Expr<'a>], visit: Visit<'a>) {
         let cover = match (function, visit.cover) {
-            (Function::Secret, _) => Cover::Secret,
-            (Function::Unsecret, Cover::Clear | Cover::Json) => Cover::Irrelevant,
-            (Function::ToJson, Cover::Clear) => Cover::Json,
+            (Function::Secret, _) => Protection::Secret,
+            (Function::Unsecret, Protection::Clear | Protection::Json) => Protection::Irrelevant,
+            (Function::ToJson, Protection::Clear) => Protection::Json,
             (_, cover) => cover,
         };
         let visit = Visit { cover, ..visit };
@@ -353,13 +355,15 @@ impl<'a> Walk<'a> {
             }
             (Function::SingleOrNone, [choices]) => return self.visit_select(None, choices, visit),
             (Function::Join, _)
-                if visit.sink.hides_scalar() && self.secret_finder.contains_secret(visit.expr) =>
+                if visit.sink.masks_scalar() && self.secret_finder.contains_secret(visit.expr) =>
             {
-                visit.sink.beside_secret()
+                visit.sink.for_operand_next_to_secret()
             }
-            (Function::Sha1 | Function::Length, _) => visit.sink.not_revealing(),
-            (Function::Split, _) if !visit.remaining_path.is_empty() => visit.sink.not_revealing(),
-            _ => visit.sink.ingredient(),
+            (Function::Sha1 | Function::Length, _) => visit.sink.for_unrevealed_operand(),
+            (Function::Split, _) if !visit.remaining_path.is_empty() => {
+                visit.sink.for_unrevealed_operand()
+            }
+            _ => visit.sink.for_operand(),
         };
         arguments.iter().for_each(|argument| self.visit(visit.inner(argument, sink)));
     }
@@ -376,7 +380,7 @@ impl<'a> Walk<'a> {
             None => Some(0),
             Some((_, ExprKind::Literal(Value::Number(number)))) => Some(*number as usize),
             Some((index, _)) => {
-                self.visit(visit.inner(index, visit.sink.ingredient()));
+                self.visit(visit.inner(index, visit.sink.for_operand()));
                 None
             }
         };
@@ -385,20 +389,20 @@ impl<'a> Walk<'a> {
                 for (position, item) in items.iter().enumerate() {
                     let is_skipped = chosen.is_some_and(|chosen| chosen != position);
                     self.visit(if is_skipped {
-                        visit.inner(item, visit.sink.not_revealing())
+                        visit.inner(item, visit.sink.for_unrevealed_operand())
                     } else {
                         Visit { expr: item, ..visit.clone() }
                     });
                 }
             }
             (_, Some(chosen)) => {
-                self.visit(visit.inner(choices, visit.sink.not_revealing()));
+                self.visit(visit.inner(choices, visit.sink.for_unrevealed_operand()));
                 let remaining_path = [&[Step::Index(chosen)][..], &visit.remaining_path].concat();
                 self.visit(Visit { expr: choices, remaining_path, ..visit });
             }
             // It is unknown which item is read, so no part of the list may be marked public.
             (_, None) if !visit.remaining_path.is_empty() => {
-                self.visit(visit.inner(choices, visit.sink.not_revealing()))
+                self.visit(visit.inner(choices, visit.sink.for_unrevealed_operand()))
             }
             (_, None) => self.visit(visit.inner(choices, visit.sink)),
         }
@@ -407,7 +411,7 @@ impl<'a> Walk<'a> {
     /// Visits the arguments and options of a provider function. A function such as `std:trimspace`
     /// passes its arguments on to its result, so they inherit the result's sink. The arguments of a
     /// data source such as `getSecretVersion` only say what to look up, so they do not.
-    fn visit_invoke(&mut self, input_groups: Ids<InputGroups>, visit: &Visit<'a>) {
+    fn visit_invoke(&mut self, input_groups: IdRange<InputGroups>, visit: &Visit<'a>) {
         let program = self.program;
         for input_group in &program.input_groups[input_groups] {
             let is_lookup =
@@ -415,9 +419,9 @@ impl<'a> Walk<'a> {
             let sink = if is_lookup || !input_group.goes_to_provider() {
                 program.sink(input_group)
             } else {
-                visit.sink.arguments_of(input_group.token.as_ref(), &program.schema)
+                visit.sink.for_invoke_arguments(input_group.token.as_ref(), &program.schema)
             };
-            self.visit(Visit { cover: Cover::Clear, ..visit.inner(&input_group.expr, sink) });
+            self.visit(Visit { cover: Protection::Clear, ..visit.inner(&input_group.expr, sink) });
         }
     }
 }
@@ -469,10 +473,10 @@ mod tests {
     use super::*;
 
     fn protections(body: &str) -> Vec<String> {
-        let keys = Reach::of(Program::sample(body, "")).keys.into_iter();
-        let relevant = keys.filter(|reached| reached.cover != Cover::Irrelevant);
+        let keys = DataFlow::trace_program(Program::sample(body, "")).keys.into_iter();
+        let relevant = keys.filter(|reached| reached.protection != Protection::Irrelevant);
         let mut lines: Vec<String> = relevant
-            .map(|reached| format!("{} {:?}", reached.key_path.text("app"), reached.cover))
+            .map(|reached| format!("{} {:?}", reached.key_path.text("app"), reached.protection))
             .collect();
         lines.sort();
         lines

@@ -2,7 +2,7 @@
 //! `db://app:${password}@host`. In such a string only that value is secret, and not the rest.
 
 use super::{Expr, ExprKind, Function, Item, Program, Reference, ResourceId};
-use crate::config::{Key, Step, is_secret, part_or_secret};
+use crate::config::{Key, Step, descend_until_secret, is_secret};
 use crate::secrecy::is_secret_output;
 use crate::text::Span;
 use crate::yaml::{MAX_DEPTH, Node};
@@ -31,7 +31,9 @@ impl<'a> SecretFinder<'a> {
                 expr.children().any(|child| self.contains_secret(child))
             }
             // An inline binding with a secrecy reference.
-            _ => program.witnessed(expr).is_some_and(|(chosen, _)| self.contains_secret(chosen)),
+            _ => program
+                .split_secrecy_references(expr)
+                .is_some_and(|(chosen, _)| self.contains_secret(chosen)),
         }
     }
 
@@ -44,7 +46,7 @@ impl<'a> SecretFinder<'a> {
         }
         candidates.key().is_some_and(|key| self.is_encrypted(key, &reference.path))
             || program.definitions(candidates).any(|whole| {
-                let part = reference.path.iter().try_fold(whole, Expr::part);
+                let part = reference.path.iter().try_fold(whole, Expr::child_at);
                 part.is_some_and(|part| self.definition_contains_secret(part))
             })
     }
@@ -68,10 +70,11 @@ impl<'a> SecretFinder<'a> {
     /// True if the key is declared secret, or any stack encrypts its value at `path`.
     fn is_encrypted(&self, key: &Key, path: &[Step]) -> bool {
         let project = &self.program.project;
-        let mut values = project.stacks.iter().filter_map(|stack| stack.settings.get(key));
+        let mut values = project.stacks.iter().filter_map(|stack| stack.entries.get(key));
         project.is_declared_secret(key)
-            || values
-                .any(|setting| part_or_secret(&setting.entry.value, path).is_some_and(is_secret))
+            || values.any(|setting| {
+                descend_until_secret(&setting.entry.value, path).is_some_and(is_secret)
+            })
     }
 
     /// True if the resource's output at `path` is secret, by its type or by

@@ -2,7 +2,7 @@
 
 use super::{Function, InputGroups, ReferenceId};
 use crate::config::Step;
-use crate::ids::Ids;
+use crate::ids::IdRange;
 use crate::text::Text;
 use crate::yaml::{Node, Value};
 
@@ -25,7 +25,7 @@ pub(crate) enum ExprKind<'a> {
     /// A call of a built-in function, with its arguments.
     Call(Function, Box<[Expr<'a>]>),
     /// A call of a provider's function. Its arguments and options are separate input groups.
-    Invoke(Ids<InputGroups>),
+    Invoke(IdRange<InputGroups>),
 }
 
 /// One segment of an interpolated string.
@@ -52,7 +52,7 @@ impl<'a> Expr<'a> {
 
     /// Returns the `return` field of an `fn::invoke`. The short form of a call has none, because a
     /// `return` there is an ordinary argument.
-    pub fn returned(&self) -> Option<&'a Node> {
+    pub fn return_field(&self) -> Option<&'a Node> {
         let (name, call) = self.node.only_entry()?;
         call.value.field("return").filter(|_| name.eq_ignore_ascii_case("fn::invoke"))
     }
@@ -60,12 +60,13 @@ impl<'a> Expr<'a> {
     /// Converts a path into an `fn::invoke`'s result to a path into the function's outputs. With
     /// `return: ids`, the path `[0]` becomes `ids[0]`.
     pub fn path_in_outputs(&self, path: &[Step]) -> Vec<Step> {
-        let returned = self.returned().and_then(Node::text).map(|name| Step::Field(name.into()));
+        let returned =
+            self.return_field().and_then(Node::text).map(|name| Step::Field(name.into()));
         returned.into_iter().chain(path.iter().cloned()).collect()
     }
 
     /// Returns the item or entry that `step` selects, if this is a list or map literal.
-    pub fn part(&self, step: &Step) -> Option<&Expr<'a>> {
+    pub fn child_at(&self, step: &Step) -> Option<&Expr<'a>> {
         match (&self.kind, step) {
             (ExprKind::List(items), Step::Index(index)) => items.get(*index),
             (ExprKind::Map(entries), Step::Field(name)) => {
@@ -76,7 +77,7 @@ impl<'a> Expr<'a> {
     }
 
     /// Returns the references in this scalar. A list, map or call has none of its own.
-    pub fn own_references(&self) -> impl Iterator<Item = ReferenceId> {
+    pub fn direct_references(&self) -> impl Iterator<Item = ReferenceId> {
         let (whole, pieces): (_, &[Piece]) = match &self.kind {
             ExprKind::Reference(id) => (Some(*id), &[]),
             ExprKind::Text(pieces) => (None, pieces),

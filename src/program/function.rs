@@ -31,7 +31,7 @@ pub(crate) enum Function {
 
 /// The expected type of an argument of a built-in function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Takes {
+pub(crate) enum ArgumentType {
     Text,
     /// A list of strings.
     Texts,
@@ -49,7 +49,7 @@ pub(crate) enum Takes {
 
 /// The type that the host's type check assigns to the result of a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Gives {
+pub(crate) enum ReturnType {
     Text,
     Texts,
     /// The type of the last argument.
@@ -68,8 +68,8 @@ pub(crate) struct Signature {
     /// The minor version of the first release that has the function.
     pub since_minor: u32,
     /// The argument types. Two arguments are written as a list, as in `fn::split: [",", "a,b"]`.
-    pub takes: &'static [Takes],
-    pub gives: Gives,
+    pub argument_types: &'static [ArgumentType],
+    pub return_type: ReturnType,
 }
 
 /// The `since_minor` of a function that every supported release has.
@@ -78,10 +78,10 @@ const ALWAYS: u32 = 0;
 const fn row(
     name: &'static str,
     since_minor: u32,
-    takes: &'static [Takes],
-    gives: Gives,
+    takes: &'static [ArgumentType],
+    gives: ReturnType,
 ) -> Signature {
-    Signature { name, since_minor, takes, gives }
+    Signature { name, since_minor, argument_types: takes, return_type: gives }
 }
 
 impl Function {
@@ -114,41 +114,47 @@ impl Function {
     ];
 
     pub const fn signature(self) -> Signature {
-        use Takes::{Anything, Countable, Data, Integer, Result, Results, Text, Texts};
+        use ArgumentType::{Anything, Countable, Data, Integer, Result, Results, Text, Texts};
         match self {
-            Self::Join => row("join", ALWAYS, &[Text, Texts], Gives::Text),
-            Self::Split => row("split", ALWAYS, &[Text, Text], Gives::Texts),
-            Self::Select => row("select", ALWAYS, &[Integer, Results], Gives::Item),
-            Self::ToJson => row("toJSON", ALWAYS, &[Data], Gives::Text),
-            Self::ToBase64 => row("toBase64", ALWAYS, &[Text], Gives::Unchecked),
-            Self::FromBase64 => row("fromBase64", ALWAYS, &[Text], Gives::Unchecked),
-            Self::Sha1 => row("sha1", 235, &[Text], Gives::Unchecked),
-            Self::Length => row("length", 235, &[Countable], Gives::Unchecked),
-            Self::SingleOrNone => row("singleOrNone", 235, &[Results], Gives::Unchecked),
-            Self::Secret => row("secret", ALWAYS, &[Result], Gives::Argument),
-            Self::Unsecret => row("unsecret", 238, &[Result], Gives::Argument),
-            Self::ResourceName => row("pulumiResourceName", 235, &[Anything], Gives::Unchecked),
-            Self::ResourceType => row("pulumiResourceType", 235, &[Anything], Gives::Unchecked),
-            Self::StackReference => row("stackReference", ALWAYS, &[Text, Text], Gives::Unchecked),
-            Self::AssetArchive => row("assetArchive", ALWAYS, &[Anything], Gives::Archive),
-            Self::StringAsset => row("stringAsset", ALWAYS, &[Text], Gives::Asset),
-            Self::FileAsset => row("fileAsset", ALWAYS, &[Text], Gives::Asset),
-            Self::RemoteAsset => row("remoteAsset", ALWAYS, &[Text], Gives::Asset),
-            Self::FileArchive => row("fileArchive", ALWAYS, &[Text], Gives::Archive),
-            Self::RemoteArchive => row("remoteArchive", ALWAYS, &[Text], Gives::Archive),
-            Self::ReadFile => row("readFile", ALWAYS, &[Text], Gives::Unchecked),
-            Self::FileBase64 => row("filebase64", 235, &[Text], Gives::Unchecked),
-            Self::FileBase64Sha256 => row("filebase64sha256", 235, &[Text], Gives::Unchecked),
+            Self::Join => row("join", ALWAYS, &[Text, Texts], ReturnType::Text),
+            Self::Split => row("split", ALWAYS, &[Text, Text], ReturnType::Texts),
+            Self::Select => row("select", ALWAYS, &[Integer, Results], ReturnType::Item),
+            Self::ToJson => row("toJSON", ALWAYS, &[Data], ReturnType::Text),
+            Self::ToBase64 => row("toBase64", ALWAYS, &[Text], ReturnType::Unchecked),
+            Self::FromBase64 => row("fromBase64", ALWAYS, &[Text], ReturnType::Unchecked),
+            Self::Sha1 => row("sha1", 235, &[Text], ReturnType::Unchecked),
+            Self::Length => row("length", 235, &[Countable], ReturnType::Unchecked),
+            Self::SingleOrNone => row("singleOrNone", 235, &[Results], ReturnType::Unchecked),
+            Self::Secret => row("secret", ALWAYS, &[Result], ReturnType::Argument),
+            Self::Unsecret => row("unsecret", 238, &[Result], ReturnType::Argument),
+            Self::ResourceName => {
+                row("pulumiResourceName", 235, &[Anything], ReturnType::Unchecked)
+            }
+            Self::ResourceType => {
+                row("pulumiResourceType", 235, &[Anything], ReturnType::Unchecked)
+            }
+            Self::StackReference => {
+                row("stackReference", ALWAYS, &[Text, Text], ReturnType::Unchecked)
+            }
+            Self::AssetArchive => row("assetArchive", ALWAYS, &[Anything], ReturnType::Archive),
+            Self::StringAsset => row("stringAsset", ALWAYS, &[Text], ReturnType::Asset),
+            Self::FileAsset => row("fileAsset", ALWAYS, &[Text], ReturnType::Asset),
+            Self::RemoteAsset => row("remoteAsset", ALWAYS, &[Text], ReturnType::Asset),
+            Self::FileArchive => row("fileArchive", ALWAYS, &[Text], ReturnType::Archive),
+            Self::RemoteArchive => row("remoteArchive", ALWAYS, &[Text], ReturnType::Archive),
+            Self::ReadFile => row("readFile", ALWAYS, &[Text], ReturnType::Unchecked),
+            Self::FileBase64 => row("filebase64", 235, &[Text], ReturnType::Unchecked),
+            Self::FileBase64Sha256 => row("filebase64sha256", 235, &[Text], ReturnType::Unchecked),
         }
     }
 
     /// Looks up a function by its name without `fn::`, ignoring letter case as the host does.
-    pub fn named(name: &str) -> Option<Self> {
+    pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|function| function.name().eq_ignore_ascii_case(name))
     }
 
     /// True if the release has this function. An older host treats the call as an ordinary map.
-    pub fn is_in(self, release: Release) -> bool {
+    pub fn is_available_in(self, release: Release) -> bool {
         release.minor >= self.signature().since_minor
     }
 
@@ -156,7 +162,7 @@ impl Function {
         self.signature().name
     }
 
-    pub fn reads_a_file(self) -> bool {
+    pub fn reads_file(self) -> bool {
         matches!(
             self,
             Self::ReadFile
@@ -168,12 +174,12 @@ impl Function {
     }
 
     pub fn returns_asset(self) -> bool {
-        matches!(self.signature().gives, Gives::Asset | Gives::Archive)
+        matches!(self.signature().return_type, ReturnType::Asset | ReturnType::Archive)
     }
 
     /// True if the function has two arguments, which are written as a list.
     pub fn takes_pair(self) -> bool {
-        self.signature().takes.len() == 2
+        self.signature().argument_types.len() == 2
     }
 }
 
@@ -190,7 +196,7 @@ mod tests {
     #[test]
     fn every_function_is_found_by_name_in_any_letter_case() {
         for function in Function::ALL {
-            assert_eq!(Function::named(&function.name().to_uppercase()), Some(function));
+            assert_eq!(Function::from_name(&function.name().to_uppercase()), Some(function));
         }
     }
 }

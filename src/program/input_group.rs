@@ -51,9 +51,9 @@ pub(crate) struct InputGroup<'a> {
 
 impl InputGroup<'_> {
     /// Returns the kind of content that the grammar allows, if this group is an option.
-    pub fn holds(&self) -> Option<FieldContent> {
+    pub fn option_content(&self) -> Option<FieldContent> {
         let InputGroupPart::Option(name) = &self.part else { return None };
-        Some(OPTIONS.field(name).or(RESOURCE.field(name))?.holds)
+        Some(OPTIONS.field(name).or(RESOURCE.field(name))?.content)
     }
 
     pub fn is_properties(&self) -> bool {
@@ -96,14 +96,14 @@ impl Program<'_> {
 
     /// True if the owner is a resource with `get.id`, which Pulumi reads instead of creating.
     /// Without `get.id`, Pulumi creates the resource and sends none of `get.state`.
-    pub fn is_read(&self, owner: Owner) -> bool {
+    pub fn reads_existing_resource(&self, owner: Owner) -> bool {
         let Owner::Resource(id) = owner else { return false };
         let get = self.resources[id].node.field("get");
         get.is_some_and(|get| get.field("id").is_some())
     }
 
     /// Returns the fields that the provider's schema defines for an input group, if they are known.
-    pub fn fields(&self, input_group: &InputGroup<'_>) -> Option<TypedRecord<'_>> {
+    pub fn schema_fields(&self, input_group: &InputGroup<'_>) -> Option<TypedRecord<'_>> {
         let token = input_group.token.as_ref()?;
         match input_group.part {
             InputGroupPart::Value => self.schema.member(token).map(TypedMember::inputs),
@@ -113,7 +113,7 @@ impl Program<'_> {
     }
 
     /// Returns the schema of the provider function that `call` invokes, if it is known.
-    pub fn called(&self, call: &Expr<'_>) -> Option<TypedMember<'_>> {
+    pub fn invoked_function(&self, call: &Expr<'_>) -> Option<TypedMember<'_>> {
         let ExprKind::Invoke(input_groups) = call.kind else { return None };
         self.schema.member(self.input_groups[input_groups.first()?].token.as_ref()?)
     }

@@ -25,28 +25,28 @@ mod structure;
 mod template;
 
 pub(crate) use alias::Alias;
-pub(crate) use binding::{Binding, RAW, TypeChoice};
-pub(crate) use data_flow::{Cover, Reach, Reached};
+pub(crate) use binding::{Binding, RAW_SUFFIX, TypeChoice};
+pub(crate) use data_flow::{DataFlow, KeyFlow, Protection};
 pub(crate) use expr::{Expr, ExprKind, Piece};
-pub(crate) use function::{Function, Gives, Takes, function_name};
+pub(crate) use function::{ArgumentType, Function, ReturnType, function_name};
 pub(crate) use ids::{
     InputGroupId, InputGroups, ParameterId, Parameters, ReferenceId, References, ResourceId,
     Resources, VariableId, Variables,
 };
 pub(crate) use input_group::{Input, InputGroup, InputGroupPart, Owner};
 pub(crate) use names::{Candidate, Candidates, Target};
-pub(crate) use preserved_text::{is_guessed_part, preserving_expression};
-pub(crate) use read::program_block;
+pub(crate) use preserved_text::{is_guessed_value_reference, preserving_expression};
+pub(crate) use read::find_program_section;
 pub(crate) use reference::{Reference, Slot, Syntax};
 pub(crate) use resource::Resource;
 pub(crate) use scope::Item;
 pub(crate) use structure::{
     Repair, StructureError, StructureErrorKind, check_stack_file as structure_errors_in_stack_file,
 };
-pub(crate) use template::{OPENER, Part, escape, parts};
+pub(crate) use template::{PLACEHOLDER_PREFIX, TemplatePart, escape, template_parts};
 
 use crate::config::{Declaration, Key, Project, Release};
-use crate::ids::{IdList, Ids};
+use crate::ids::{IdList, IdRange};
 use crate::schema::{Schema, Token};
 use crate::secrecy::Secrets;
 use crate::text::{Location, Span};
@@ -77,7 +77,7 @@ pub(crate) struct Program<'a> {
     /// The built-in functions in use, each once.
     pub functions: Vec<Function>,
     /// Placeholders that do not parse.
-    pub malformed: Vec<MalformedPlaceholder>,
+    pub malformed_placeholders: Vec<MalformedPlaceholder>,
     /// The structure errors in the program and the project file, but not in stack files.
     pub structure_errors: Vec<StructureError<'a>>,
     scope: scope::Scope<'a>,
@@ -93,7 +93,7 @@ pub(crate) struct Parameter<'a> {
 pub(crate) struct Variable<'a> {
     pub name: &'a Node,
     pub value: Expr<'a>,
-    pub references: Ids<References>,
+    pub references: IdRange<References>,
     /// The alias that the variable reads, if it is a text-preserving binding (see
     /// `preserved_text`).
     preserved_alias: Option<ParameterId>,
@@ -103,14 +103,14 @@ pub(crate) struct Variable<'a> {
 pub(crate) struct MalformedPlaceholder {
     pub span: Span,
     /// The offset of the YAML scalar that contains the placeholder.
-    pub scalar: usize,
-    pub why: String,
+    pub scalar_start: usize,
+    pub reason: String,
 }
 
 impl<'a> Program<'a> {
     /// Converts a span in the program's text to a location in a file.
     pub fn place(&self, span: Span) -> Location {
-        self.project.program.at(span)
+        self.project.program.locate(span)
     }
 
     /// True if the program has no references, built-in functions or declarations, so that every
@@ -122,9 +122,9 @@ impl<'a> Program<'a> {
     }
 
     /// True if the key is in a provider's namespace and not the project's, as `aws:region` is.
-    pub fn is_providers_setting(&self, key: &Key) -> bool {
+    pub fn is_provider_setting(&self, key: &Key) -> bool {
         let namespace = key.namespace();
-        !key.is_of(self.project.name)
+        !key.is_in_project(self.project.name)
             && (self.schema.provider(namespace).is_some()
                 || self.tokens.iter().any(|token| token.package() == namespace))
     }
@@ -136,30 +136,31 @@ impl<'a> Program<'a> {
         let is_setting_of_same_named_provider = || {
             self.tokens.iter().any(|token| token.package() == key.namespace())
                 && self.schema.provider(key.namespace()).is_none_or(|provider| {
-                    !provider.inputs().lacks(key.name()) || provider.has_other_setting(key.name())
+                    !provider.inputs().lacks(key.name())
+                        || provider.reads_extra_config_key(key.name())
                 })
         };
-        self.is_providers_setting(key)
+        self.is_provider_setting(key)
             || key.namespace() == "pulumi"
-            || key.is_of(self.project.name) && is_setting_of_same_named_provider()
+            || key.is_in_project(self.project.name) && is_setting_of_same_named_provider()
     }
 
     /// True if the release has every built-in function that the program calls. A program that needs
     /// a newer host cannot have been deployed with an older one.
     pub fn runs_on(&self, release: Release) -> bool {
-        self.functions.iter().all(|function| function.is_in(release))
+        self.functions.iter().all(|function| function.is_available_in(release))
     }
 
     /// Returns the release whose values appear in `values`, `explain` and snapshots.
-    pub fn shown_release(&self) -> Release {
+    pub fn display_release(&self) -> Release {
         let needed = self.functions.iter().map(|function| function.signature().since_minor).max();
-        self.project.releases.shown(needed.unwrap_or_default())
+        self.project.releases.display_release(needed.unwrap_or_default())
     }
 
     /// Returns the references in a scalar expression. It does not descend into lists, maps or
     /// calls.
     pub fn references_in<'p>(&'p self, expr: &Expr<'_>) -> impl Iterator<Item = &'p Reference<'a>> {
-        expr.own_references().map(|id| &self.references[id])
+        expr.direct_references().map(|id| &self.references[id])
     }
 
     /// Returns the root expression of every variable and input group.

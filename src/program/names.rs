@@ -123,7 +123,8 @@ impl<'a> Program<'a> {
         let project = self.project.name;
         // The language host does not know the old spelling `namespace:config:name`.
         let key = Key::parse(name, project).filter(|_| !name.contains(":config:"));
-        let unprefixed = key.as_ref().map(|key| key.short(project)).filter(|short| *short != name);
+        let unprefixed =
+            key.as_ref().map(|key| key.short_name(project)).filter(|short| *short != name);
         let parameter = |name: &str| self.scope.parameters.get(name).copied();
         Candidates {
             has_project_prefix: unprefixed.is_some(),

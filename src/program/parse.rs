@@ -3,14 +3,15 @@
 use super::template::starts_with_placeholder;
 use super::{
     Candidates, Dialect, Expr, ExprKind, Function, InputGroup, InputGroupPart,
-    MalformedPlaceholder, Owner, Part, Piece, Program, Reference, ReferenceId, Repair, Slot,
-    StructureError, StructureErrorKind, Syntax, function_name, parts, structure,
+    MalformedPlaceholder, Owner, Piece, Program, Reference, ReferenceId, Repair, Slot,
+    StructureError, StructureErrorKind, Syntax, TemplatePart, function_name, structure,
+    template_parts,
 };
-use crate::config::{PropertyPath, literal};
+use crate::config::{PropertyPath, literal_value};
 use crate::grammar::{FieldContent, INVOKE_OPTIONS, Record};
 use crate::schema::{Token, TokenKind};
 use crate::text::{Span, Text};
-use crate::yaml::{Entry, Kind, Node, Offsets, Tag, Value};
+use crate::yaml::{Entry, Kind, Node, OffsetMapper, Tag, Value};
 
 /// Fills in a `Program`. Parsing an expression also records the references, input groups, provider
 /// types and structure errors in it.
@@ -90,7 +91,7 @@ impl<'a> Parser<'a> {
         if !structure::is_callable(name) {
             return None;
         }
-        let function = Function::named(name);
+        let function = Function::from_name(name);
         structure::check_call(
             self.program.project.program,
             function,
@@ -163,11 +164,11 @@ impl<'a> Parser<'a> {
                 self.parse_label(&entry.value, Slot::Setting);
                 continue;
             };
-            let slot = match field.holds {
-                _ if field.is_waited_for => tracked_slot,
+            let slot = match field.content {
+                _ if field.tracks_dependencies => tracked_slot,
                 FieldContent::Text
                 | FieldContent::Boolean
-                | FieldContent::Texts
+                | FieldContent::TextList
                 | FieldContent::Version => Slot::Literal,
                 _ => Slot::Untracked,
             };
@@ -201,7 +202,7 @@ impl<'a> Parser<'a> {
     pub fn parse_label(&mut self, node: &'a Node, slot: Slot) {
         let is_not_a_string = !slot.is_verbatim()
             && node.scalar().is_some()
-            && matches!(literal(node), Value::Number(_) | Value::Bool(_));
+            && matches!(literal_value(node), Value::Number(_) | Value::Bool(_));
         if !is_not_a_string && node.text().is_some_and(|text| !text.as_bytes().contains(&b'$')) {
             return;
         }
@@ -216,18 +217,18 @@ impl<'a> Parser<'a> {
 
     fn parse_scalar(&mut self, node: &'a Node, slot: Slot) -> ExprKind<'a> {
         let Some(text) = node.text().filter(|text| text.as_bytes().contains(&b'$')) else {
-            return ExprKind::Literal(literal(node));
+            return ExprKind::Literal(literal_value(node));
         };
         let literal_piece = |from: usize, to: usize| -> Text {
-            let piece = Span::new(from, to).of(text);
+            let piece = Span::new(from, to).slice(text);
             if slot.is_verbatim() { piece.into() } else { piece.replace("$$", "$").into() }
         };
-        let mut offsets = Offsets::new(&self.program.project.program.source.text, node);
+        let mut offsets = OffsetMapper::new(&self.program.project.program.source.text, node);
         let (mut pieces, mut consumed) = (Vec::new(), 0);
-        for (decoded, part) in parts(text) {
+        for (decoded, part) in template_parts(text) {
             let span = offsets.locate(decoded);
             let Some(id) = self.parse_reference(node, part, decoded, span, slot) else { continue };
-            if self.program.references[id].whole {
+            if self.program.references[id].is_whole_scalar {
                 return ExprKind::Reference(id);
             }
             pieces.extend([
@@ -248,20 +249,27 @@ impl<'a> Parser<'a> {
     fn parse_reference(
         &mut self,
         node: &'a Node,
-        part: Part<'_>,
+        part: TemplatePart<'_>,
         decoded: Span,
         span: Span,
         slot: Slot,
     ) -> Option<ReferenceId> {
         let project = &self.program.project;
-        let malformed =
-            |why: &str| MalformedPlaceholder { span, scalar: node.span.start, why: why.to_owned() };
+        let malformed = |why: &str| MalformedPlaceholder {
+            span,
+            scalar_start: node.span.start,
+            reason: why.to_owned(),
+        };
         let (syntax, path, candidates) = match part {
-            Part::Reference(_) | Part::Unclosed if slot.is_verbatim() => return None,
-            Part::Placeholder { .. } | Part::Malformed(_) if self.dialect == Dialect::Native => {
+            TemplatePart::Reference(_) | TemplatePart::Unclosed if slot.is_verbatim() => {
                 return None;
             }
-            Part::Unclosed => {
+            TemplatePart::Placeholder { .. } | TemplatePart::Malformed(_)
+                if self.dialect == Dialect::Native =>
+            {
+                return None;
+            }
+            TemplatePart::Unclosed => {
                 let (message, help) = (
                     "this `${` starts no reference",
                     "close it with `}`, or write `$${` for a literal `${`",
@@ -275,21 +283,21 @@ impl<'a> Parser<'a> {
                 );
                 self.program
                     .structure_errors
-                    .push(StructureError { owner: Some(node.span), ..error });
+                    .push(StructureError { owner_span: Some(node.span), ..error });
                 return None;
             }
-            Part::Malformed(why) => {
-                self.program.malformed.push(malformed(&why));
+            TemplatePart::Malformed(why) => {
+                self.program.malformed_placeholders.push(malformed(&why));
                 return None;
             }
             // A native reference is resolved once the whole program has been read.
-            Part::Reference(path) => (Syntax::Native, path, Candidates::default()),
-            Part::Placeholder { key, ty } => {
-                let Some(key_path) = project.key_path(key) else {
-                    self.program.malformed.push(malformed(KEY_SYNTAX));
+            TemplatePart::Reference(path) => (Syntax::Native, path, Candidates::default()),
+            TemplatePart::Placeholder { key, ty } => {
+                let Some(key_path) = project.parse_key_path(key) else {
+                    self.program.malformed_placeholders.push(malformed(KEY_SYNTAX));
                     return None;
                 };
-                let root = key_path.key.short(project.name).into();
+                let root = key_path.key.short_name(project.name).into();
                 let path = PropertyPath { root, steps: key_path.path, bracketed: Vec::new() };
                 (Syntax::Placeholder(ty), path, Candidates::of_placeholder(key_path.key))
             }
@@ -304,8 +312,8 @@ impl<'a> Parser<'a> {
             syntax,
             node,
             span,
-            decoded,
-            whole,
+            decoded_span: decoded,
+            is_whole_scalar: whole,
             slot,
             in_variable: self.in_variable,
             name: path.root,

@@ -19,7 +19,7 @@
 //! `infinity`.
 
 use super::{Program, Reference, Variable};
-use crate::config::literal;
+use crate::config::literal_value;
 use crate::yaml::Value;
 
 /// Separates the pieces, so it must not occur in the key's value.
@@ -48,7 +48,7 @@ pub(crate) fn preserving_expression(stored: &str, guessed: &str) -> Value {
 }
 
 /// True if the reference has the form of `guessed` in `preserving_expression`: `<pyamlfix>${key}`.
-pub(crate) fn is_guessed_part(reference: &Reference<'_>) -> bool {
+pub(crate) fn is_guessed_value_reference(reference: &Reference<'_>) -> bool {
     reference.node.text().and_then(|text| text.strip_prefix(SEPARATOR)) == Some(reference.text())
 }
 
@@ -60,8 +60,9 @@ impl<'a> Program<'a> {
         variable: &Variable<'a>,
     ) -> Option<[&Reference<'a>; 2]> {
         let [_, stored, guessed] = &self.references[variable.references] else { return None };
-        let is_generated = is_guessed_part(guessed)
-            && literal(variable.value.node) == preserving_expression(stored.text(), guessed.text());
+        let is_generated = is_guessed_value_reference(guessed)
+            && literal_value(variable.value.node)
+                == preserving_expression(stored.text(), guessed.text());
         is_generated.then_some([stored, guessed])
     }
 }

@@ -5,7 +5,7 @@ use super::{
     Dialect, InputGroup, InputGroupPart, Owner, Parameter, Program, Resource, Slot, StructureError,
     Variable, structure,
 };
-use crate::config::{Block, Files, Project, Shape, literal};
+use crate::config::{Block, Files, Project, Shape, literal_value};
 use crate::grammar::OPTIONS;
 use crate::ids::IdList;
 use crate::parallel;
@@ -15,14 +15,14 @@ use foldhash::HashSet;
 use std::sync::{Arc, OnceLock};
 
 /// Returns the `resources`, `variables` or `outputs` entry, any of which makes a file a program.
-pub(crate) fn program_block(root: &Node) -> Option<&Entry> {
+pub(crate) fn find_program_section(root: &Node) -> Option<&Entry> {
     ["resources", "variables", "outputs"].iter().find_map(|name| root.field_entry(name))
 }
 
 impl<'a> Program<'a> {
     /// Parses the project's source program, including placeholders. The result is empty if pyamlfix
     /// cannot see the program, as in a project written in another language.
-    pub fn of(project: Project<'a>, schema: Arc<Schema>) -> Self {
+    pub fn from_project(project: Project<'a>, schema: Arc<Schema>) -> Self {
         match project.shape {
             Shape::Foreign => {
                 let mut program = Self::empty(project, schema);
@@ -41,8 +41,8 @@ impl<'a> Program<'a> {
 
     /// Parses the program and loads its providers' schemas. An unreadable saved schema is not an
     /// error here, because it is reported elsewhere.
-    pub fn of_files(files: &'a Files) -> Self {
-        let untyped = Self::of(Project::read(files, None), Arc::default());
+    pub fn from_files(files: &'a Files) -> Self {
+        let untyped = Self::from_project(Project::read(files, None), Arc::default());
         let schema = Schema::read(files, &untyped.tokens).unwrap_or_default();
         untyped.with_schema(schema)
     }
@@ -55,7 +55,7 @@ impl<'a> Program<'a> {
 
     /// Parses an edited copy of this project's files, reusing the schemas.
     pub fn with_files<'f>(&self, files: &'f Files) -> Program<'f> {
-        Program::of(Project::read(files, None), self.schema.clone())
+        Program::from_project(Project::read(files, None), self.schema.clone())
     }
 
     /// Like `with_files`, but parses as Pulumi does, so placeholders are plain text.
@@ -74,7 +74,7 @@ impl<'a> Program<'a> {
             references: IdList::default(),
             tokens: Vec::new(),
             functions: Vec::new(),
-            malformed: Vec::new(),
+            malformed_placeholders: Vec::new(),
             structure_errors: Vec::new(),
             scope: Default::default(),
             secrets: OnceLock::new(),
@@ -140,14 +140,14 @@ impl<'a> Parser<'a> {
         let mut declarations = project.declarations.clone();
         let mut names = HashSet::default();
         declarations.retain(|declaration| {
-            declaration.file.is(project.program) && names.insert(declaration.spelling)
+            declaration.file.is_same_file(project.program) && names.insert(declaration.spelling)
         });
         for declaration in declarations {
             // Placeholders are not resolved in a default.
             let dialect = std::mem::replace(&mut self.dialect, Dialect::Native);
             let default = declaration.attribute("default");
             let is_expression = |node: &&Node| {
-                declaration.block != Block::ProjectConfig || !node.holds(&has_dollar)
+                declaration.block != Block::ProjectConfig || !node.any_node(&has_dollar)
             };
             let default =
                 default.filter(is_expression).map(|node| self.parse_expr(node, Slot::Untracked));
@@ -172,7 +172,7 @@ impl<'a> Parser<'a> {
                 .into_iter()
                 .for_each(|range| self.parse_label(range, Slot::Expression)),
             "description" | "version"
-                if matches!(literal(node), Value::Number(_) | Value::Bool(_)) =>
+                if matches!(literal_value(node), Value::Number(_) | Value::Bool(_)) =>
             {
                 self.parse_label(node, Slot::Literal)
             }
@@ -270,6 +270,6 @@ impl Program<'static> {
     pub fn sample(body: &str, config: &str) -> &'static Self {
         let files = Box::leak(Box::new(Files::sample(body, config)));
         let schema = Arc::new(Schema::read(files, &[]).unwrap());
-        Box::leak(Box::new(Self::of(Project::read(files, None), schema)))
+        Box::leak(Box::new(Self::from_project(Project::read(files, None), schema)))
     }
 }

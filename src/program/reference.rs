@@ -55,10 +55,10 @@ pub(crate) struct Reference<'a> {
     /// The span in the file.
     pub span: Span,
     /// The span in the scalar's text, after YAML's quotes and escapes are decoded.
-    pub decoded: Span,
+    pub decoded_span: Span,
     /// True if the reference is the entire scalar, so its value keeps its type and is not
     /// stringified.
-    pub whole: bool,
+    pub is_whole_scalar: bool,
     pub slot: Slot,
     /// True in the value of a variable, except in the arguments and options of an `fn::invoke`.
     pub in_variable: bool,
@@ -76,7 +76,7 @@ impl Reference<'_> {
     /// True if this reference can be replaced with a reference to a binding. Older hosts crash on
     /// any `${...}` in a map key, so there a binding may replace a native reference but not a
     /// placeholder.
-    pub fn takes_a_binding(&self) -> bool {
+    pub fn accepts_binding(&self) -> bool {
         self.slot.is_evaluated() || self.slot == Slot::Key && !self.is_placeholder()
     }
 
@@ -86,6 +86,6 @@ impl Reference<'_> {
 
     /// Returns the reference as the user wrote it, such as `${db.port}`.
     pub fn text(&self) -> &str {
-        self.decoded.of(self.node.text().unwrap_or_default())
+        self.decoded_span.slice(self.node.text().unwrap_or_default())
     }
 }

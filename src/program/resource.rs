@@ -1,8 +1,8 @@
 //! One entry under `resources:`.
 
 use super::{InputGroups, References};
-use crate::config::literal;
-use crate::ids::Ids;
+use crate::config::literal_value;
+use crate::ids::IdRange;
 use crate::schema::Token;
 use crate::yaml::{Node, Value};
 
@@ -12,8 +12,8 @@ pub(crate) struct Resource<'a> {
     pub node: &'a Node,
     /// The resource's `type`, such as `aws:s3:Bucket`.
     pub token: Option<Token<'a>>,
-    pub references: Ids<References>,
-    pub input_groups: Ids<InputGroups>,
+    pub references: IdRange<References>,
+    pub input_groups: IdRange<InputGroups>,
 }
 
 impl<'a> Resource<'a> {
@@ -24,13 +24,14 @@ impl<'a> Resource<'a> {
     }
 
     /// Returns the provider's package, if this is a provider with `defaultProvider: true`.
-    pub fn default_provider_of(&self) -> Option<&'a str> {
-        let token = self.token.filter(|token| token.is_a_provider())?;
-        (literal(self.node.field("defaultProvider")?) == Value::Bool(true)).then(|| token.package())
+    pub fn default_provider_package(&self) -> Option<&'a str> {
+        let token = self.token.filter(|token| token.is_provider())?;
+        (literal_value(self.node.field("defaultProvider")?) == Value::Bool(true))
+            .then(|| token.package())
     }
 
-    pub fn is_a_stack_reference(&self) -> bool {
-        self.token.is_some_and(|token| token.is_a_stack_reference())
+    pub fn is_stack_reference(&self) -> bool {
+        self.token.is_some_and(|token| token.is_stack_reference())
     }
 }
 

@@ -14,7 +14,10 @@ use crate::yaml::Value;
 impl<'a> Program<'a> {
     /// Matches `fn::select: [0, [CHOSEN, SECRECY_REFERENCE...]]`. Returns `CHOSEN`, and the keys
     /// that the secrecy references read. The result of the call is secret if any of those keys is.
-    pub fn witnessed<'e>(&self, expr: &'e Expr<'a>) -> Option<(&'e Expr<'a>, Vec<&Key>)> {
+    pub fn split_secrecy_references<'e>(
+        &self,
+        expr: &'e Expr<'a>,
+    ) -> Option<(&'e Expr<'a>, Vec<&Key>)> {
         let ExprKind::Call(Function::Select, arguments) = &expr.kind else { return None };
         let [index, Expr { kind: ExprKind::List(choices), .. }] = &arguments[..] else {
             return None;
@@ -50,7 +53,7 @@ impl<'a> Program<'a> {
 
     /// Returns the references that would expose a secret: each reads an alias that strips secrecy,
     /// with no secrecy reference or `fn::secret` to restore it.
-    pub fn stripping_references(&self) -> Vec<&Reference<'a>> {
+    pub fn secrecy_stripping_references(&self) -> Vec<&Reference<'a>> {
         let mut found = Vec::new();
         if self.aliases().any(|alias| alias.strips_secrecy) {
             // A text-preserving binding reads the key itself too, which keeps it secret.
@@ -72,7 +75,9 @@ impl<'a> Program<'a> {
         protected_keys: &[&Key],
         found: &mut Vec<&'p Reference<'a>>,
     ) {
-        if let Some((chosen, more)) = self.witnessed(expr).filter(|(_, keys)| !keys.is_empty()) {
+        if let Some((chosen, more)) =
+            self.split_secrecy_references(expr).filter(|(_, keys)| !keys.is_empty())
+        {
             return self.collect_stripping(chosen, &[protected_keys, &more].concat(), found);
         } else if matches!(expr.kind, ExprKind::Call(Function::Secret, _)) {
             return;
@@ -105,7 +110,7 @@ mod tests {
             ("{fn::select: [0, ['${far}', '${k}']]}", 1),
         ] {
             let program = Program::sample(&format!("{aliases}\noutputs: {{it: {output}}}"), "");
-            assert_eq!(program.stripping_references().len(), stripping, "{output}");
+            assert_eq!(program.secrecy_stripping_references().len(), stripping, "{output}");
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Finds a program's secrets, by passing its data flow to `secrecy::Classifier`.
 
-use super::{Expr, ExprKind, InputGroup, Owner, Part, Program, Reach, Reference, parts};
+use super::{
+    DataFlow, Expr, ExprKind, InputGroup, Owner, Program, Reference, TemplatePart, template_parts,
+};
 use crate::config::{KeyPath, OtherProject, SecretPlace, Step};
 use crate::grammar::PulumiReaction;
 use crate::memo::get_or_compute;
@@ -24,18 +26,18 @@ impl<'a> Program<'a> {
     /// Returns the sink at the root of an input group, which says which of its inputs are secret.
     pub fn sink(&self, input_group: &InputGroup<'_>) -> Sink<'_> {
         if let Owner::Output(_) = input_group.owner {
-            return Sink::ORDINARY.at(&Step::Field(input_group.name.into()), &self.schema);
+            return Sink::ORDINARY.at_step(&Step::Field(input_group.name.into()), &self.schema);
         }
         let token = input_group.token.filter(|_| input_group.goes_to_provider());
-        token.map_or(Sink::ORDINARY, |token| Sink::of_inputs(&token, &self.schema))
+        token.map_or(Sink::ORDINARY, |token| Sink::for_inputs(&token, &self.schema))
     }
 
     /// True if the reference is inside a secret string and may really be part of the secret, like
     /// the `${cd}` in the password `ab${cd}ef`. Its name must then not be printed.
-    pub fn is_part_of_a_secret(&self, reference: &Reference<'_>) -> bool {
-        !reference.whole
+    pub fn may_be_secret_text(&self, reference: &Reference<'_>) -> bool {
+        !reference.is_whole_scalar
             && !self.is_certainly_a_reference(reference)
-            && self.secrets().hides(self.project.program, reference.node.span)
+            && self.secrets().is_secret_at(self.project.program, reference.node.span)
     }
 
     /// True if the reference is a placeholder, is defined or may come from ESC, and is spelled in
@@ -45,17 +47,18 @@ impl<'a> Program<'a> {
         let place = self.place(reference.span);
         let is_named = reference.is_placeholder()
             || self.is_defined(&reference.candidates)
-            || self.project.stacks.iter().any(|stack| stack.environment);
-        is_named && place.span.of(&place.source.text) == reference.text()
+            || self.project.stacks.iter().any(|stack| stack.may_have_esc_values);
+        is_named && place.span.slice(&place.source.text) == reference.text()
     }
 }
 
 /// Records every use of a key or literal in this project, leaving out other projects.
 fn classify<'a>(program: &'a Program<'a>) -> Classifier<'a> {
     let mut classifier = Classifier::new(&program.project, &program.schema);
-    record_data_flow(program, Reach::of(program), &mut classifier);
-    for key in program.project.keys.iter().filter(|key| program.is_providers_setting(key)) {
-        classifier.key(KeyPath::whole(key), Sink::of_setting(key, &program.schema));
+    record_data_flow(program, DataFlow::trace_program(program), &mut classifier);
+    for key in program.project.keys.iter().filter(|key| program.is_provider_setting(key)) {
+        classifier
+            .add_key_use(KeyPath::whole(key), Sink::for_provider_setting(key, &program.schema));
     }
     record_misread_text(program, &mut classifier);
     classifier
@@ -63,17 +66,19 @@ fn classify<'a>(program: &'a Program<'a>) -> Classifier<'a> {
 
 fn record_data_flow<'a>(
     program: &'a Program<'a>,
-    flow: Reach<'a>,
+    flow: DataFlow<'a>,
     classifier: &mut Classifier<'a>,
 ) {
-    flow.keys.into_iter().for_each(|key_flow| classifier.key(key_flow.key_path, key_flow.sink));
+    flow.keys
+        .into_iter()
+        .for_each(|key_flow| classifier.add_key_use(key_flow.key_path, key_flow.sink));
     for (expr, sink) in flow.literals {
         let is_pure_literal = matches!(expr.kind, ExprKind::Literal(_));
-        classifier.literal(expr.node, sink, is_pure_literal);
+        classifier.add_literal_use(expr.node, sink, is_pure_literal);
     }
-    let in_text = program.references.iter().filter(|reference| !reference.whole);
+    let in_text = program.references.iter().filter(|reference| !reference.is_whole_scalar);
     for reference in in_text.filter(|reference| program.is_certainly_a_reference(reference)) {
-        classifier.name_in_text(program.place(reference.span));
+        classifier.add_visible_reference(program.place(reference.span));
     }
 }
 
@@ -84,7 +89,8 @@ fn record_misread_text<'a>(program: &'a Program<'a>, classifier: &mut Classifier
     let errors =
         program.structure_errors.iter().filter(|error| error.reaction != PulumiReaction::Accepts);
     let misread = Vec::from_iter(
-        errors.flat_map(|error| error.lost.iter().map(move |entry| (error.file, *entry))),
+        errors
+            .flat_map(|error| error.misread_entries.iter().map(move |entry| (error.file, *entry))),
     );
     let file = program.project.program;
     let later_documents = file.source.text.get(file.document.end..).unwrap_or_default();
@@ -97,9 +103,9 @@ fn record_misread_text<'a>(program: &'a Program<'a>, classifier: &mut Classifier
     later_documents
         .lines()
         .for_each(|line| search.record_references(line, Sink::SUSPECTED, classifier));
-    record_data_flow(program, Reach::trace_definitions(program, search.definitions), classifier);
+    record_data_flow(program, DataFlow::trace_definitions(program, search.definitions), classifier);
     if search.has_secret_inputs || classifier.has_secret_sinks() {
-        misread.into_iter().for_each(|(file, entry)| classifier.unanalysed(file, &entry.value));
+        misread.into_iter().for_each(|(file, entry)| classifier.add_unanalysed(file, &entry.value));
     }
 }
 
@@ -115,42 +121,42 @@ impl<'a> NameSearch<'a> {
         let schema = &self.program.schema;
         let token = node.field("type").and_then(|ty| Token::new(TokenKind::Resource, ty, None));
         let inputs = token
-            .map(|token| Sink::of_inputs(&token, schema))
+            .map(|token| Sink::for_inputs(&token, schema))
             .filter(|inputs| inputs.has_marked_fields());
         self.has_secret_inputs |= inputs.is_some();
         for (name, entry) in node.entries() {
             let inner = match inputs {
                 // The properties may be next to `type`, or under a field of any name.
                 Some(inputs) if entry.value.mapping().is_some() => inputs,
-                Some(inputs) => inputs.entry(node, name, schema),
-                None if name.starts_with("fn::") && sink.hides_scalar() => sink.ingredient(),
-                None => sink.entry(node, name, schema),
+                Some(inputs) => inputs.at_entry(node, name, schema),
+                None if name.starts_with("fn::") && sink.masks_scalar() => sink.for_operand(),
+                None => sink.at_entry(node, name, schema),
             };
             self.walk(&entry.value, inner, classifier);
         }
-        node.items().iter().for_each(|item| self.walk(item, sink.item(schema), classifier));
-        if let Some(text) = node.text().filter(|_| sink.hides_scalar()) {
-            self.record_references(text, sink.ingredient(), classifier);
+        node.items().iter().for_each(|item| self.walk(item, sink.at_item(schema), classifier));
+        if let Some(text) = node.text().filter(|_| sink.masks_scalar()) {
+            self.record_references(text, sink.for_operand(), classifier);
         }
     }
 
     /// Records that every reference and placeholder in `text` reaches `sink`.
     fn record_references(&mut self, text: &str, sink: Sink<'a>, classifier: &mut Classifier<'a>) {
         let program = self.program;
-        for (_, part) in parts(text) {
+        for (_, part) in template_parts(text) {
             match part {
-                Part::Placeholder { key, .. } => program
+                TemplatePart::Placeholder { key, .. } => program
                     .project
-                    .key_path(key)
+                    .parse_key_path(key)
                     .into_iter()
-                    .for_each(|key_path| classifier.key(key_path, sink)),
-                Part::Reference(path) => {
+                    .for_each(|key_path| classifier.add_key_use(key_path, sink)),
+                TemplatePart::Reference(path) => {
                     let candidates = program.resolve(&path.root);
                     self.definitions
                         .extend(program.definitions(&candidates).map(|expr| (expr, sink)));
                     let aliased = program.alias_for_candidates(&candidates).map(|alias| alias.key);
                     for key in aliased.into_iter().chain(candidates.key().cloned()) {
-                        classifier.key(KeyPath { key, path: path.steps.clone() }, sink);
+                        classifier.add_key_use(KeyPath { key, path: path.steps.clone() }, sink);
                     }
                 }
                 _ => {}
@@ -167,10 +173,10 @@ fn add_secrets_of_other_projects<'a>(
     mut classifier: Classifier<'a>,
 ) -> Classifier<'a> {
     let project = &program.project;
-    let mut settings = project.stacks.iter().flat_map(|stack| &stack.settings);
-    if project.files.has_files_elsewhere() || settings.any(|(key, _)| !classifier.is_read(key)) {
+    let mut settings = project.stacks.iter().flat_map(|stack| &stack.entries);
+    if project.files.has_external_files() || settings.any(|(key, _)| !classifier.is_read(key)) {
         let others = project.files.repository.other_readers().iter();
-        classifier.adopt(others.flat_map(|other| secret_places(other)));
+        classifier.import_secrets(others.flat_map(|other| secret_places(other)));
     }
     classifier
 }
@@ -178,7 +184,7 @@ fn add_secrets_of_other_projects<'a>(
 /// Returns the locations of the secrets in another project's files. Cached.
 fn secret_places(other: &OtherProject) -> &[SecretPlace] {
     get_or_compute::<Vec<_>>(&other.secrets, || {
-        classify(&Program::of_files(&other.files)).finish().places_in(&other.files)
+        classify(&Program::from_files(&other.files)).finish().secret_places(&other.files)
     })
 }
 
@@ -197,7 +203,7 @@ mod tests {
         for file in program.project.files.iter() {
             let mut scalars = Vec::new();
             collect(file.root(), &mut scalars);
-            scalars.retain(|node| !program.secrets().hides(file, node.span));
+            scalars.retain(|node| !program.secrets().is_secret_at(file, node.span));
             words.extend(scalars.into_iter().filter_map(|node| node.text()?.get(..2)));
         }
         words

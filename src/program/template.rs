@@ -5,11 +5,11 @@ use crate::text::Span;
 use crate::yaml::Node;
 
 /// The text with which every placeholder starts.
-pub(crate) const OPENER: &str = "$<config:";
+pub(crate) const PLACEHOLDER_PREFIX: &str = "$<config:";
 
 /// A reference or placeholder in a string, or a failed attempt at one.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Part<'a> {
+pub(crate) enum TemplatePart<'a> {
     Placeholder {
         key: &'a str,
         ty: Option<Type>,
@@ -28,11 +28,11 @@ pub(crate) fn escape(text: &str) -> String {
 
 /// True if the node is a string that starts with a placeholder, and so may become any value.
 pub(super) fn starts_with_placeholder(node: &Node) -> bool {
-    node.text().is_some_and(|text| text.starts_with(OPENER))
+    node.text().is_some_and(|text| text.starts_with(PLACEHOLDER_PREFIX))
 }
 
 /// Returns each reference and placeholder in `text`, with its span. `$$` escapes a dollar sign.
-pub(crate) fn parts(text: &str) -> impl Iterator<Item = (Span, Part<'_>)> {
+pub(crate) fn template_parts(text: &str) -> impl Iterator<Item = (Span, TemplatePart<'_>)> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
@@ -60,24 +60,25 @@ fn search_window(text: &str) -> &str {
 }
 
 /// Parses the `${...}` at the start of `text`. Returns the number of bytes consumed, and the part.
-fn parse_reference(text: &str) -> (usize, Option<Part<'_>>) {
+fn parse_reference(text: &str) -> (usize, Option<TemplatePart<'_>>) {
     let text = search_window(text);
     match text.get(2..).and_then(parse_path) {
         Some((path, rest)) if rest.starts_with('}') => {
-            (text.len() - rest.len() + 1, Some(Part::Reference(path)))
+            (text.len() - rest.len() + 1, Some(TemplatePart::Reference(path)))
         }
-        _ => (2, Some(Part::Unclosed)),
+        _ => (2, Some(TemplatePart::Unclosed)),
     }
 }
 
 /// Parses the `$<...>` at the start of `text`. Returns the number of bytes consumed, and no part if
 /// this is ordinary text.
-fn parse_placeholder(text: &str) -> (usize, Option<Part<'_>>) {
+fn parse_placeholder(text: &str) -> (usize, Option<TemplatePart<'_>>) {
     let text = search_window(text);
-    let malformed = |length, reason: &str| (length, Some(Part::Malformed(reason.to_owned())));
+    let malformed =
+        |length, reason: &str| (length, Some(TemplatePart::Malformed(reason.to_owned())));
     let close = text.get(2..).and_then(|text| text.find(['>', '\n', '$'])).map(|at| at + 2);
     let close = close.filter(|&at| text.as_bytes().get(at) == Some(&b'>'));
-    let Some(body) = text.strip_prefix(OPENER) else {
+    let Some(body) = text.strip_prefix(PLACEHOLDER_PREFIX) else {
         // `$<` is ordinary text in a Makefile; only a near miss is reported.
         let inside = close.and_then(|close| text.get(2..close));
         let word = inside.map(|text| text.split([':', '.', '|']).next().unwrap_or_default().trim());
@@ -88,13 +89,15 @@ fn parse_placeholder(text: &str) -> (usize, Option<Part<'_>>) {
             _ => (2, None),
         };
     };
-    let Some(close) = close else { return malformed(OPENER.len(), "it has no closing `>`") };
-    let inside = body.get(..close - OPENER.len()).unwrap_or_default();
+    let Some(close) = close else {
+        return malformed(PLACEHOLDER_PREFIX.len(), "it has no closing `>`");
+    };
+    let inside = body.get(..close - PLACEHOLDER_PREFIX.len()).unwrap_or_default();
     let (key, ty) =
         inside.split_once('|').map_or((inside, None), |(key, ty)| (key, Some(ty.trim())));
     match ty.map(Type::parse).transpose() {
         _ if key.trim().is_empty() => malformed(close + 1, "it names no key"),
-        Ok(ty) => (close + 1, Some(Part::Placeholder { key: key.trim(), ty })),
+        Ok(ty) => (close + 1, Some(TemplatePart::Placeholder { key: key.trim(), ty })),
         Err(reason) => malformed(close + 1, &reason),
     }
 }
@@ -108,7 +111,7 @@ mod tests {
     use super::*;
 
     fn found(text: &str) -> Vec<&str> {
-        parts(text).map(|(span, _)| span.of(text)).collect()
+        template_parts(text).map(|(span, _)| span.slice(text)).collect()
     }
 
     #[test]
@@ -124,7 +127,10 @@ mod tests {
     #[test]
     fn a_near_miss_of_a_placeholder_is_malformed() {
         for text in ["$<Config:a>", "$<confg:a>", "$<config:a", "$<config:>", "$<config:a|text>"] {
-            assert!(matches!(parts(text).next(), Some((_, Part::Malformed(_)))), "{text}");
+            assert!(
+                matches!(template_parts(text).next(), Some((_, TemplatePart::Malformed(_)))),
+                "{text}"
+            );
         }
     }
 }

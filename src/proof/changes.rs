@@ -23,12 +23,16 @@ pub(crate) fn value_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> 
     let (mut changes, mut differ) = (resource_changes(before, after), Differ::default());
     let counterparts = Counterparts::by_name(before.program, after.program);
     let current = counterparts.pairs().map(|(new, old)| {
-        (&after.program.input_groups[new], old.and_then(|old| before.of(old)), after.of(new))
+        (
+            &after.program.input_groups[new],
+            old.and_then(|old| before.group_value(old)),
+            after.group_value(new),
+        )
     });
     let lost = counterparts
         .lost(before.program)
         .into_iter()
-        .map(|old| (&before.program.input_groups[old], before.of(old), None));
+        .map(|old| (&before.program.input_groups[old], before.group_value(old), None));
     for (input_group, old, new) in current
         .chain(lost)
         .filter(|(input_group, ..)| !matches!(input_group.part, InputGroupPart::Label(_)))
@@ -72,17 +76,20 @@ fn resource_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<Valu
 fn describe_change(subject: String, difference: &Difference<'_>) -> ValueChange {
     let sides = [difference.before, difference.after];
     // If the edit makes a value secret, its old plain text is the same secret, so mask both sides.
-    let is_secret = sides.iter().flatten().any(|value| value.holds(Marks::MASKED));
+    let is_secret = sides.iter().flatten().any(|value| value.contains_mark(Marks::MASKED));
     let [before, after] = sides.map(|value| match value {
         None => "nothing".to_owned(),
         Some(value)
-            if value.is(Marks::FAILED)
+            if value.has_mark(Marks::FAILED)
                 && value.primitive().is_none()
-                && !value.is(Marks::SECRET) =>
+                && !value.has_mark(Marks::SECRET) =>
         {
             "an error".to_owned()
         }
-        Some(value) => value.clone().masked_if(is_secret && !value.holds(Marks::MASKED)).show(),
+        Some(value) => value
+            .clone()
+            .masked_if(is_secret && !value.contains_mark(Marks::MASKED))
+            .to_short_text(),
     });
     if before != after {
         return ValueChange { subject, before, after };
@@ -94,7 +101,7 @@ fn describe_change(subject: String, difference: &Difference<'_>) -> ValueChange 
         None => "the type that Pulumi guesses".to_owned(),
     });
     if old_type == new_type {
-        let is_certain = sides.iter().flatten().all(|value| !value.holds(Marks::UNKNOWN));
+        let is_certain = sides.iter().flatten().all(|value| !value.contains_mark(Marks::UNKNOWN));
         let after = if is_certain {
             format!("another {after}")
         } else {

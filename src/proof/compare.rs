@@ -47,7 +47,7 @@ impl InputChecker {
         intended: &DeliveredValue,
         after: Option<&DeliveredValue>,
     ) {
-        (self.input_group, self.was_garbled) = (Some(id), before.holds(Marks::GARBLED));
+        (self.input_group, self.was_garbled) = (Some(id), before.contains_mark(Marks::LOST_SECRET));
         let Some(after) = after else { return self.report(ViolationKind::InputLost) };
         self.check_value(Some(before), intended, after);
         self.check_secrecy(before, after);
@@ -63,7 +63,7 @@ impl InputChecker {
         before: &DeliveredValue,
         after: &DeliveredValue,
     ) {
-        (self.input_group, self.was_garbled) = (Some(id), before.holds(Marks::GARBLED));
+        (self.input_group, self.was_garbled) = (Some(id), before.contains_mark(Marks::LOST_SECRET));
         self.check_secrecy(before, after);
     }
 
@@ -83,8 +83,8 @@ impl InputChecker {
         after: &DeliveredValue,
     ) {
         if self.may_keep_failing
-            && after.is(Marks::FAILED)
-            && before.is_some_and(|before| before.is(Marks::FAILED))
+            && after.has_mark(Marks::FAILED)
+            && before.is_some_and(|before| before.has_mark(Marks::FAILED))
         {
             return;
         }
@@ -97,7 +97,7 @@ impl InputChecker {
         let has_same_parts = after.is_structure()
             && after.type_name() == intended.type_name()
             && after.parts().count() == intended.parts().count()
-            && after.steps().all(|(step, _)| intended.part(&step).is_some());
+            && after.parts_with_steps().all(|(step, _)| intended.part(&step).is_some());
         if !has_same_parts {
             if !is_unchanged && after != intended {
                 let (before, intended, after) = (before.cloned(), intended.clone(), after.clone());
@@ -108,7 +108,7 @@ impl InputChecker {
             intended.fingerprint(),
             after.identity(),
         )) {
-            for (step, after) in after.steps() {
+            for (step, after) in after.parts_with_steps() {
                 let (before, intended) =
                     (before.and_then(|value| value.part(&step)), intended.part(&step));
                 self.path.push(step);
@@ -120,16 +120,18 @@ impl InputChecker {
 
     /// Reports each part that is secret in `before` but not in `after`. Values are not compared.
     fn check_secrecy(&mut self, before: &DeliveredValue, after: &DeliveredValue) {
-        if !before.holds(Marks::SECRET)
-            || after.is(Marks::SECRET | Marks::FAILED)
-            || before.is(Marks::FAILED)
-            || self.was_garbled && after.is(Marks::GARBLED)
+        if !before.contains_mark(Marks::SECRET)
+            || after.has_mark(Marks::SECRET | Marks::FAILED)
+            || before.has_mark(Marks::FAILED)
+            || self.was_garbled && after.has_mark(Marks::LOST_SECRET)
         {
             return;
-        } else if before.is(Marks::SECRET) || !after.is_structure() {
+        } else if before.has_mark(Marks::SECRET) || !after.is_structure() {
             return self.report(ViolationKind::LosesSecrecy);
         }
-        for (step, before) in before.steps().filter(|(_, part)| part.holds(Marks::SECRET)) {
+        for (step, before) in
+            before.parts_with_steps().filter(|(_, part)| part.contains_mark(Marks::SECRET))
+        {
             let after = after.part(&step);
             self.path.push(step);
             after.inspect(|after| self.check_secrecy(before, after));
@@ -171,8 +173,8 @@ mod tests {
 
     #[test]
     fn secrecy_may_spread_and_never_shrink() {
-        let part = DeliveredValue::list([json("1").marked(Marks::SECRET), json("2")].into());
-        let (whole, none) = (json("[1, 2]").marked(Marks::SECRET), json("[1, 2]"));
+        let part = DeliveredValue::list([json("1").with_marks(Marks::SECRET), json("2")].into());
+        let (whole, none) = (json("[1, 2]").with_marks(Marks::SECRET), json("[1, 2]"));
         for (before, after, violations) in
             [(&part, &whole, 0), (&none, &part, 0), (&whole, &part, 1), (&part, &none, 1)]
         {

@@ -2,7 +2,7 @@
 //! those files.
 
 use super::{Proof, ProofGoal, Violation, affected_readers};
-use crate::config::{File, Files, Key, Layout, Project, Shape, literal};
+use crate::config::{File, Files, Key, Layout, Project, Shape, literal_value};
 use crate::eval::{Config, evaluate};
 use crate::infer::{Analysis, Assumptions};
 use crate::program::Program;
@@ -10,7 +10,7 @@ use crate::text::{on_stacks, shorten};
 
 /// Returns, for each stack of a hooked or rendered project, the reason why it would not deploy, or
 /// `None` if it would. That takes rendering, which is a higher layer, so the caller supplies it.
-pub(crate) type FailuresOf = fn(&Program<'_>) -> Vec<Option<String>>;
+pub(crate) type FindStackFailures = fn(&Program<'_>) -> Vec<Option<String>>;
 
 /// The fields of a project file that decide what Pulumi loads and where it deploys.
 const PROJECT_SETUP: [&str; 8] = [
@@ -29,15 +29,15 @@ const STACK_SETUP: [&str; 4] = ["environment", "secretsprovider", "encryptedkey"
 
 /// The settings for proving one edit: its goal, and the stacks to check besides the real ones.
 pub(crate) struct EditProof<'e> {
-    pub standard: ProofGoal,
+    pub goal: ProofGoal,
     pub assumptions: &'e Assumptions,
     /// Also check a stack that has only the project's defaults. Even a default that every existing
     /// stack overrides will apply to the next new stack.
     pub changes_a_default: bool,
     /// Also check a stack whose values are all unknown. This is for a binding that protects against
     /// future values, where today's values already arrive intact.
-    pub holds_for_any_values: bool,
-    pub failures: FailuresOf,
+    pub must_hold_for_any_values: bool,
+    pub stack_failures: FindStackFailures,
 }
 
 /// Why an edit must not be made. `D` is the caller's record of which changes are to blame.
@@ -70,13 +70,13 @@ impl<'a, D: Default> EditRejection<'a, D> {
 
 impl<'e> EditProof<'e> {
     /// Creates a proof that checks only the project's real stacks.
-    pub fn new(goal: ProofGoal, assumptions: &'e Assumptions, failures: FailuresOf) -> Self {
+    pub fn new(goal: ProofGoal, assumptions: &'e Assumptions, failures: FindStackFailures) -> Self {
         Self {
-            standard: goal,
+            goal,
             assumptions,
             changes_a_default: false,
-            holds_for_any_values: false,
-            failures,
+            must_hold_for_any_values: false,
+            stack_failures: failures,
         }
     }
 
@@ -102,15 +102,16 @@ impl<'e> EditProof<'e> {
         make_details: impl Fn(&Program<'_>, &[Violation<'_>], &str) -> D,
     ) -> Result<(), EditRejection<'a, D>> {
         for (old, new) in affected_readers(original, edited) {
-            let [old, new] = [old, new].map(Files::on_its_own);
-            let before = &Program::of_files(&old);
-            let assumptions = Assumptions::binding_unseen_values(&Analysis::of(before, None));
-            let goal = if self.standard == ProofGoal::Identical {
-                self.standard
+            let [old, new] = [old, new].map(Files::without_other_readers);
+            let before = &Program::from_files(&old);
+            let assumptions =
+                Assumptions::binding_unseen_values(&Analysis::for_selected_stacks(before, None));
+            let goal = if self.goal == ProofGoal::Identical {
+                self.goal
             } else {
                 ProofGoal::for_source(before)
             };
-            let proof = EditProof::new(goal, &assumptions, self.failures);
+            let proof = EditProof::new(goal, &assumptions, self.stack_failures);
             let Err(rejection) = proof.prove_for_project::<()>(before, &before.with_files(&new))
             else {
                 continue;
@@ -143,40 +144,43 @@ impl<'e> EditProof<'e> {
         }
         let (old, new) = (&before.project, &after.project);
         let failures = |program: &Program<'_>| {
-            if program.project.shape.is_resolved() { (self.failures)(program) } else { Vec::new() }
+            if program.project.shape.is_preprocessed() {
+                (self.stack_failures)(program)
+            } else {
+                Vec::new()
+            }
         };
         let old_failures = std::cell::LazyCell::new(|| failures(before));
         let was_deployed = |index: usize| old_failures.get(index).is_none_or(Option::is_none);
 
         let pairs = old.stacks.iter().zip(&new.stacks).enumerate();
         let pairs =
-            pairs.filter(|(index, _)| self.standard != ProofGoal::Repaired || was_deployed(*index));
+            pairs.filter(|(index, _)| self.goal != ProofGoal::StillDeploys || was_deployed(*index));
         let mut stacks = Vec::from_iter(pairs.map(|(_, pair)| pair));
         if self.changes_a_default {
             stacks.push((&old.defaults, &new.defaults));
         }
-        if self.holds_for_any_values {
-            stacks.push((old.any_values(), new.any_values()));
+        if self.must_hold_for_any_values {
+            stacks.push((old.symbolic_stack(), new.symbolic_stack()));
         }
-        let violations =
-            Proof::new(before, after, self.assumptions, self.standard).violations(&stacks);
+        let violations = Proof::new(before, after, self.assumptions, self.goal).violations(&stacks);
         if !violations.is_empty() {
             return Err(EditRejection::Violations(violations));
         }
 
-        new_failure(after, failures(after), was_deployed)
+        describe_new_failure(after, failures(after), was_deployed)
             .map_or(Ok(()), |reason| Err(EditRejection::refused(reason)))
     }
 
     /// Returns a reason to refuse a correction such as `bakend` to `backend`, whose effect cannot
     /// be computed from the files. The correction is allowed if no stack deploys today.
     fn changed_setup_reason(&self, before: &Program<'_>, after: &Program<'_>) -> Option<String> {
-        if self.standard != ProofGoal::Repaired {
+        if self.goal != ProofGoal::StillDeploys {
             return None;
         }
         let (old, new) = (before.project.files, after.project.files);
         let changed = |old: &File, new: &File, fields: &[&'static str]| {
-            let value = |file: &File, name: &str| file.document.root.get(name).map(literal);
+            let value = |file: &File, name: &str| file.document.root.get(name).map(literal_value);
             fields.iter().copied().find(|name| value(old, name) != value(new, name))
         };
         let in_stacks = || {
@@ -190,7 +194,7 @@ impl<'e> EditProof<'e> {
         let deploys = project
             .stacks
             .iter()
-            .any(|stack| !evaluate(before, stack, project.releases.primary).fails());
+            .any(|stack| !evaluate(before, stack, project.releases.primary).has_fatal_failure());
         deploys
             .then(|| format!("it would change `{field}`, and pyamlfix cannot predict the effect"))
     }
@@ -199,7 +203,7 @@ impl<'e> EditProof<'e> {
 /// Describes the first stack that deployed before an edit and fails after it. `failures` has an
 /// entry for each stack of `after`. `was_deployed` takes a stack's index, and is called only for
 /// stacks that fail.
-pub(crate) fn new_failure(
+pub(crate) fn describe_new_failure(
     after: &Program<'_>,
     failures: Vec<Option<String>>,
     was_deployed: impl Fn(usize) -> bool,
@@ -229,16 +233,16 @@ fn invisible_program_reason(before: &Program<'_>, after: &Program<'_>) -> Option
         return None;
     }
     let keys =
-        Vec::from_iter(old.keys.union(&new.keys).filter(|key| !before.is_providers_setting(key)));
+        Vec::from_iter(old.keys.union(&new.keys).filter(|key| !before.is_provider_setting(key)));
     let defaults = (&old.defaults, &new.defaults);
     let changed: &Key =
         old.stacks.iter().zip(&new.stacks).chain([defaults]).find_map(|(old, new)| {
             let (old, new) =
                 (Config::on_primary_release(before, old), Config::on_primary_release(after, new));
-            keys.iter().find(|key| old.setting(key) != new.setting(key))
+            keys.iter().find(|key| old.provider_value(key) != new.provider_value(key))
         })?;
     Some(format!(
         "the program is in another language, so pyamlfix cannot see how it reads `{}`",
-        shorten(changed.short(old.name))
+        shorten(changed.short_name(old.name))
     ))
 }

@@ -18,13 +18,14 @@ pub(super) fn new_failures(
     let kind_of = |failure: &Failure| {
         (
             failure.cause,
-            failure.key.as_ref().map(|key| edited.program.project.former_key(key).clone()),
+            failure.key.as_ref().map(|key| edited.program.project.key_before_rename(key).clone()),
         )
     };
     let mut allowed: HashMap<_, isize> = HashMap::default();
     for failure in before {
         // A key that was already missing is not a new failure, however many references now read it.
-        let times = if failure.cause == FailureCause::Missing { after.len() as isize } else { 1 };
+        let times =
+            if failure.cause == FailureCause::MissingValue { after.len() as isize } else { 1 };
         *allowed.entry((failure.cause, failure.key.clone())).or_default() += times;
     }
     for failure in after {
@@ -42,9 +43,9 @@ pub(super) fn new_failures(
     let mut excerpts = edited.program.excerpts();
     let to_violation = |failure: &Failure| {
         let input = failure.input.as_ref().and_then(|input| counterparts.old_input(input));
-        ViolationKind::Stops(Failure {
+        ViolationKind::Fails(Failure {
             input,
-            message: failure.shown_reason(&mut excerpts),
+            message: failure.masked_message(&mut excerpts),
             ..failure.clone()
         })
     };
@@ -54,14 +55,14 @@ pub(super) fn new_failures(
 /// If the first violation is a failure, reports that failure at each input that can no longer be
 /// computed. This says more than reporting that the input's value changed.
 pub(super) fn attribute_to_first_failure(mut violations: Vec<ViolationKind>) -> Vec<ViolationKind> {
-    let Some(ViolationKind::Stops(cause)) = violations.first() else { return violations };
+    let Some(ViolationKind::Fails(cause)) = violations.first() else { return violations };
     let cause = cause.clone();
     for violation in &mut violations {
         if let ViolationKind::Changes { input, after, .. } = violation
-            && after.is(Marks::FAILED)
+            && after.has_mark(Marks::FAILED)
         {
             *violation =
-                ViolationKind::Stops(Failure { input: Some(input.clone()), ..cause.clone() });
+                ViolationKind::Fails(Failure { input: Some(input.clone()), ..cause.clone() });
         }
     }
     violations

@@ -9,11 +9,11 @@ pub(crate) enum ProofGoal {
     NoNewFailure,
     /// Values may change, as when a typo is corrected. A stack that deploys today must still
     /// deploy, with all of its resources and secrets.
-    Repaired,
+    StillDeploys,
     /// Nothing that is deployed may change. This is the goal of a rename.
     Identical,
     /// Each input must keep its old value or get its intended one.
-    Unharmed,
+    NoRegression,
     /// Like `NoRegression`, for source that `render` or the hook processes before Pulumi reads it.
     /// The intended values are compared, since those are what will be deployed.
     NoRegressionOnceRendered,
@@ -25,10 +25,10 @@ pub(crate) enum ProofGoal {
 impl ProofGoal {
     /// Returns the goal for a type fix in the user's source files, which depends on the shape.
     pub fn for_source(program: &Program<'_>) -> Self {
-        if program.project.shape.is_resolved() {
+        if program.project.shape.is_preprocessed() {
             Self::NoRegressionOnceRendered
         } else {
-            Self::Unharmed
+            Self::NoRegression
         }
     }
 }

@@ -32,7 +32,7 @@ mod still_deploys;
 mod violation;
 
 pub(crate) use changes::{ValueChange, value_changes};
-pub(crate) use edit::{EditProof, EditRejection, FailuresOf, new_failure};
+pub(crate) use edit::{EditProof, EditRejection, FindStackFailures, describe_new_failure};
 pub(crate) use goal::ProofGoal;
 pub(crate) use prove::{Baseline, Proof};
 pub(crate) use readers::affected_readers;

@@ -8,7 +8,7 @@ use super::settings::setting_violations;
 use super::still_deploys::deployment_violations;
 use super::{ProofGoal, Violation, ViolationKind};
 use crate::config::{Key, Release, Stack};
-use crate::eval::{Evaluation, FailureCause, Marks, Received, evaluate};
+use crate::eval::{Evaluation, FailureCause, Marks, ReceivedValues, evaluate};
 use crate::infer::{Assumptions, IntendedInputs, TypeResolver};
 use crate::parallel;
 use crate::program::{Input, Program, Reference};
@@ -31,7 +31,7 @@ impl<'n, 'a> Baseline<'n, 'a> {
         types: &'n TypeResolver<'a>,
         assumptions: &Assumptions,
     ) -> Self {
-        Self { types, before, intended: IntendedInputs::of(before, types, assumptions) }
+        Self { types, before, intended: IntendedInputs::compute(before, types, assumptions) }
     }
 }
 
@@ -54,12 +54,12 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         assumptions: &'p Assumptions,
         goal: ProofGoal,
     ) -> Self {
-        let mut other_releases = before.project.releases.proven();
+        let mut other_releases = before.project.releases.proof_releases();
         other_releases.retain(|release| {
             *release != before.project.releases.primary && before.runs_on(*release)
         });
         let counterparts = match goal {
-            ProofGoal::Repaired => Counterparts::by_name(before, after),
+            ProofGoal::StillDeploys => Counterparts::by_name(before, after),
             _ => Counterparts::by_position(before, after),
         };
         // Fill both caches now, or each thread of `violations` would compute them.
@@ -82,8 +82,10 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
     /// Runs the proof on `stacks`. An empty result means that it passed. Among the violations found
     /// on stacks, those on the primary release come first.
     pub fn violations(&self, stacks: &[StackPair<'p, 'a>]) -> Vec<Violation<'a>> {
-        let types =
-            TypeResolver::on(&self.before.project, stacks.iter().map(|(before, _)| *before));
+        let types = TypeResolver::for_stacks(
+            &self.before.project,
+            stacks.iter().map(|(before, _)| *before),
+        );
         let by_stack = parallel::map(stacks, self.before.references.len(), |&(stack, edited)| {
             let before = evaluate(self.before, stack, self.before.project.releases.primary);
             self.violations_on_stack(Baseline::new(&before, &types, self.assumptions), edited)
@@ -113,7 +115,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             let kinds = self
                 .newly_stripped_keys()
                 .into_iter()
-                .map(ViolationKind::Strips)
+                .map(ViolationKind::StripsSecrecy)
                 .chain(self.lost_input_groups());
             violations.extend(kinds.map(|kind| Violation { stack, release: primary, kind }));
         }
@@ -130,7 +132,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         let (stack, primary) = (before.config.stack, self.before.project.releases.primary);
         let (weight, after) = (self.before.references.len(), evaluate(self.after, edited, primary));
         let on_primary = self.compare_evaluations(before, &intended, &after, types);
-        parallel::discard(weight, after.received);
+        parallel::drop_in_background(weight, after.received);
         let holds_on_every_release =
             on_primary.is_empty() && !intended.depends_on_release && self.after.is_constant();
         let other_releases = if holds_on_every_release { &[][..] } else { &self.other_releases };
@@ -145,12 +147,12 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             let before = evaluate(self.before, stack, release);
             self.compare_evaluations(
                 &before,
-                &IntendedInputs::of(&before, types, self.assumptions),
+                &IntendedInputs::compute(&before, types, self.assumptions),
                 &after,
                 types,
             )
         });
-        parallel::discard(weight, intended);
+        parallel::drop_in_background(weight, intended);
         let by_release = std::iter::once((primary, on_primary))
             .chain(other_releases.iter().copied().zip(others));
         by_release
@@ -161,7 +163,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
     }
 
     fn aims_at_intended_values(&self) -> bool {
-        !matches!(self.goal, ProofGoal::Repaired | ProofGoal::Identical)
+        !matches!(self.goal, ProofGoal::StillDeploys | ProofGoal::Identical)
     }
 
     /// True if every input has its intended value, in which case the old program need not be
@@ -183,24 +185,24 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         after: &Evaluation<'p>,
         types: &TypeResolver<'a>,
     ) -> Vec<ViolationKind> {
-        let mut kinds = if self.goal == ProofGoal::Repaired {
+        let mut kinds = if self.goal == ProofGoal::StillDeploys {
             deployment_violations(before, after, &self.counterparts)
         } else {
             new_failures(before, after, &self.counterparts)
         };
         let is_primary = before.config.release == self.before.project.releases.primary;
         let cannot_run =
-            || intended.received.iter().flatten().any(|value| value.holds(Marks::FAILED));
+            || intended.received.iter().flatten().any(|value| value.contains_mark(Marks::FAILED));
         let checker = InputChecker::new(self.goal == ProofGoal::AllIntended && is_primary)
             .allowing_old_failures(!is_primary);
         match self.goal {
             ProofGoal::NoNewFailure => {
                 kinds.retain(
-                    |kind| !matches!(kind, ViolationKind::Stops(failure) if failure.cause == FailureCause::Missing),
+                    |kind| !matches!(kind, ViolationKind::Fails(failure) if failure.cause == FailureCause::MissingValue),
                 );
                 return kinds;
             }
-            ProofGoal::Repaired => {
+            ProofGoal::StillDeploys => {
                 kinds.extend(self.lost_secrecy(before, after));
                 return kinds;
             }
@@ -216,9 +218,9 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
                 kinds.extend((old != new).then(|| {
                     ViolationKind::Other("a resource would be replaced or deleted".to_owned())
                 }));
-                if self.before.project.shape.is_resolved() {
-                    let new =
-                        IntendedInputs::of(after, &self.edited_types, self.assumptions).received;
+                if self.before.project.shape.is_preprocessed() {
+                    let new = IntendedInputs::compute(after, &self.edited_types, self.assumptions)
+                        .received;
                     kinds.extend(self.check_inputs(
                         InputChecker::new(false),
                         &intended.received,
@@ -228,7 +230,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
                 }
             }
             ProofGoal::AllIntended if !is_primary && cannot_run() => return Vec::new(),
-            ProofGoal::AllIntended | ProofGoal::Unharmed => kinds.extend(self.check_inputs(
+            ProofGoal::AllIntended | ProofGoal::NoRegression => kinds.extend(self.check_inputs(
                 checker,
                 &before.received,
                 &intended.received,
@@ -236,8 +238,9 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             )),
             ProofGoal::NoRegressionOnceRendered => {
                 let no_assumptions = Assumptions::default();
-                let old = IntendedInputs::of(before, types, &no_assumptions).received;
-                let new = IntendedInputs::of(after, &self.edited_types, &no_assumptions).received;
+                let old = IntendedInputs::compute(before, types, &no_assumptions).received;
+                let new =
+                    IntendedInputs::compute(after, &self.edited_types, &no_assumptions).received;
                 kinds.extend(self.check_inputs(checker, &old, &intended.received, &new));
             }
         }
@@ -258,9 +261,9 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
     fn check_inputs(
         &self,
         mut checker: InputChecker,
-        old: &Received,
-        intended: &Received,
-        new: &Received,
+        old: &ReceivedValues,
+        intended: &ReceivedValues,
+        new: &ReceivedValues,
     ) -> Vec<ViolationKind> {
         for (new_id, counterpart) in self.counterparts.pairs() {
             if let Some(id) = counterpart
@@ -277,7 +280,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         let mut checker = InputChecker::default();
         for (new_id, counterpart) in self.counterparts.pairs() {
             if let Some(id) = counterpart
-                && let (Some(old), Some(new)) = (before.of(id), after.of(new_id))
+                && let (Some(old), Some(new)) = (before.group_value(id), after.group_value(new_id))
             {
                 checker.check_group_secrecy(id, old, new);
             }
@@ -292,7 +295,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             .counterparts
             .lost(self.before)
             .into_iter()
-            .filter(|_| self.goal != ProofGoal::Repaired);
+            .filter(|_| self.goal != ProofGoal::StillDeploys);
         lost.map(|input_group| ViolationKind::InputLost(Input { input_group, path: Vec::new() }))
             .collect()
     }
@@ -300,11 +303,11 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
     /// Returns the keys that the edit starts to read through an alias which drops their secrecy.
     fn newly_stripped_keys(&self) -> Vec<Key> {
         let keys = |program: &Program<'_>| -> HashSet<Key> {
-            let references = program.stripping_references();
+            let references = program.secrecy_stripping_references();
             references
                 .into_iter()
                 .filter_map(|reference| {
-                    Some(program.project.former_key(&program.alias(reference)?.key).clone())
+                    Some(program.project.key_before_rename(&program.alias(reference)?.key).clone())
                 })
                 .collect()
         };
@@ -323,12 +326,12 @@ mod tests {
         let [before, after] = [before, after]
             .map(|outputs| Program::sample(&format!("{head}\noutputs: {outputs}"), "k: '1.10'"));
         let assumptions = &Assumptions::default();
-        let proof = Proof::new(before, after, assumptions, ProofGoal::Unharmed);
+        let proof = Proof::new(before, after, assumptions, ProofGoal::NoRegression);
         let violations = proof.violations(&[(&before.project.stacks[0], &after.project.stacks[0])]);
         let current = violations.iter().filter(|violation| violation.release == Release::CURRENT);
         let mut kinds: Vec<_> = current
             .map(|violation| match violation.kind {
-                ViolationKind::Stops(_) => "fails",
+                ViolationKind::Fails(_) => "fails",
                 ViolationKind::Changes { .. } => "changes",
                 _ => "other",
             })

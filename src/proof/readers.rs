@@ -1,6 +1,6 @@
 //! Finds the other projects that an edit may affect, because they read an edited file.
 
-use crate::config::{File, Files, Layout, literal};
+use crate::config::{File, Files, Layout, literal_value};
 use crate::yaml::Node;
 
 /// Returns the files of each other project that the edit may affect, before and after the edit.
@@ -11,7 +11,7 @@ pub(crate) fn affected_readers<'f>(
     let prefix = format!("{}:", Layout::read(&original.project).name);
     let changed = Vec::from_iter(
         original
-            .changed_in(edited)
+            .changed_files(edited)
             .map(|(old, new)| (old, changes_only_keys_with(&prefix, old, new))),
     );
     // Many projects may share one stack file. Skip those that cannot read the edited keys, or each
@@ -28,8 +28,8 @@ pub(crate) fn affected_readers<'f>(
         .iter()
         .filter(move |other| may_be_affected(&other.files));
     others.map(|other| {
-        let old = other.files.with_files_of(original);
-        let new = old.with_files_of(edited);
+        let old = other.files.with_shared_files_from(original);
+        let new = old.with_shared_files_from(edited);
         (old, new)
     })
 }
@@ -40,11 +40,11 @@ fn changes_only_keys_with(prefix: &str, old: &File, new: &File) -> bool {
     fn other_keys<'f>(prefix: &str, file: &'f File) -> Vec<(&'f str, &'f str)> {
         let entries = file.root().get("config").into_iter().flat_map(Node::entries);
         let others = entries.filter(|(name, _)| !name.starts_with(prefix));
-        others.map(|(name, entry)| (name, entry.value.span.of(&file.source.text))).collect()
+        others.map(|(name, entry)| (name, entry.value.span.slice(&file.source.text))).collect()
     }
     let other_fields = |file: &File| {
         let fields = file.root().entries().filter(|(name, _)| *name != "config");
-        Vec::from_iter(fields.map(|(name, entry)| (name.to_owned(), literal(&entry.value))))
+        Vec::from_iter(fields.map(|(name, entry)| (name.to_owned(), literal_value(&entry.value))))
     };
     // With a YAML alias or an inline environment, editing one key could change another key too.
     old.stack_name().is_some()

@@ -5,7 +5,7 @@ use super::differ::Differ;
 use super::{ProofGoal, ViolationKind};
 use crate::config::{Key, KeyPath, Primitive};
 use crate::eval::{DeliveredValue, Evaluation};
-use crate::infer::{Assumptions, wanted_setting};
+use crate::infer::{Assumptions, intended_setting};
 use crate::text::{OrderedMap, OrderedSet};
 
 /// Returns the settings that providers and the Pulumi engine get on a stack. Scalars arrive as
@@ -18,8 +18,8 @@ pub(super) fn provider_settings<'a>(
         .project
         .keys
         .iter()
-        .filter(|key| program.may_configure_provider(key) && config.has(key));
-    keys.map(|key| (key, config.setting(key))).collect()
+        .filter(|key| program.may_configure_provider(key) && config.has_value(key));
+    keys.map(|key| (key, config.provider_value(key))).collect()
 }
 
 /// Reports each setting that would neither keep its value nor get the one that its provider
@@ -43,7 +43,7 @@ pub(super) fn setting_violations(
             continue;
         }
         let intended = is_correction
-            .then(|| wanted_setting(before.program, &before.config, key, assumptions))
+            .then(|| intended_setting(before.program, &before.config, key, assumptions))
             .flatten();
         for difference in Differ::default().differences(old, new) {
             let intended = intended

@@ -52,16 +52,15 @@ fn likely_failures(evaluation: &Evaluation<'_>) -> impl Iterator<Item = String> 
         let subject = mismatch.input.as_ref().map(|input| program.describe(input));
         mismatch.message(&subject.unwrap_or_default(), program.secrets())
     });
-    let unknown_types = program
-        .tokens
-        .iter()
-        .filter_map(|token| Some(program.schema.catalogue_without(token)?.lack_of(token)));
+    let unknown_types = program.tokens.iter().filter_map(|token| {
+        Some(program.schema.catalogue_if_missing(token)?.missing_token_message(token))
+    });
     let missing_files = evaluation.origins.iter().filter_map(|origin| {
         let Origin::Call(function, arguments) = origin else { return None };
-        let path = arguments.first().filter(|_| function.reads_a_file())?;
+        let path = arguments.first().filter(|_| function.reads_file())?;
         let folder = program.project.program.source.path.parent()?;
-        let is_missing = !program.project.files.disk.has(&folder.join(path.text()?));
-        is_missing.then(|| format!("there is no file {}", path.show()))
+        let is_missing = !program.project.files.disk.exists(&folder.join(path.text()?));
+        is_missing.then(|| format!("there is no file {}", path.to_short_text()))
     });
     refused.chain(unknown_types).chain(missing_files)
 }
@@ -76,10 +75,11 @@ fn unverifiable_inputs(
     let (program, mut differ, mut reasons) = (after.program, Differ::default(), Vec::new());
     for (id, old) in counterparts.pairs() {
         let input_group = &program.input_groups[id];
-        if !input_group.goes_to_provider() || program.fields(input_group).is_some() {
+        if !input_group.goes_to_provider() || program.schema_fields(input_group).is_some() {
             continue;
         }
-        let differences = differ.differences(old.and_then(|old| before.of(old)), after.of(id));
+        let differences =
+            differ.differences(old.and_then(|old| before.group_value(old)), after.group_value(id));
         let retyped = differences.into_iter().find(|difference| {
             difference.after.is_some_and(|after| {
                 !after.is_structure()
@@ -99,7 +99,7 @@ fn unverifiable_inputs(
 /// True if the stack could not deploy before the edit. A missing key does not count, since
 /// `--config` may supply it, unless the edit itself is what supplies that key.
 fn is_broken_already(before: &Evaluation<'_>, after: &Evaluation<'_>) -> bool {
-    let missing = |failure: &&Failure| failure.cause == FailureCause::Missing;
+    let missing = |failure: &&Failure| failure.cause == FailureCause::MissingValue;
     let still_missing: HashSet<_> =
         after.failures.iter().filter(missing).map(|failure| &failure.key).collect();
     before.failures.iter().any(|failure| {

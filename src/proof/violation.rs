@@ -8,7 +8,7 @@ use crate::text::shorten;
 /// One way in which an edit breaks the goal of its proof.
 pub(crate) enum ViolationKind {
     /// Pulumi would fail in a way that it did not before.
-    Stops(Failure),
+    Fails(Failure),
     /// An input would receive a value that the goal does not allow.
     Changes {
         input: Input,
@@ -24,7 +24,7 @@ pub(crate) enum ViolationKind {
     MayFailTypeCheck(Input),
     /// The key would be read through an alias that drops secrecy, so it would leak if it were later
     /// made a secret.
-    Strips(Key),
+    StripsSecrecy(Key),
     /// A provider setting, such as `aws:region`, would change. `None` means that it is not set.
     ChangesSetting {
         key_path: KeyPath,
@@ -45,12 +45,12 @@ pub(crate) struct Violation<'a> {
 impl Violation<'_> {
     pub fn input(&self) -> Option<&Input> {
         match &self.kind {
-            ViolationKind::Stops(failure) => failure.input.as_ref(),
+            ViolationKind::Fails(failure) => failure.input.as_ref(),
             ViolationKind::Changes { input, .. }
             | ViolationKind::LosesSecrecy(input)
             | ViolationKind::InputLost(input)
             | ViolationKind::MayFailTypeCheck(input) => Some(input),
-            ViolationKind::Strips(_)
+            ViolationKind::StripsSecrecy(_)
             | ViolationKind::ChangesSetting { .. }
             | ViolationKind::Other(_) => None,
         }
@@ -67,16 +67,16 @@ impl Violation<'_> {
         }
         let input = self.input().map(|input| program.describe(input)).unwrap_or_default();
         match &self.kind {
-            ViolationKind::Stops(failure) if failure.message.contains(&input) => {
+            ViolationKind::Fails(failure) if failure.message.contains(&input) => {
                 format!("Pulumi would fail{on}: {}", failure.message)
             }
-            ViolationKind::Stops(failure) => {
+            ViolationKind::Fails(failure) => {
                 format!("Pulumi would fail at {input}{on}: {}", failure.message)
             }
             ViolationKind::Changes { before: Some(before), intended, after, .. }
                 if before == intended =>
             {
-                let change = match (before.show(), after.show()) {
+                let change = match (before.to_short_text(), after.to_short_text()) {
                     (before, after) if before == after => {
                         "in a way that cannot be checked".to_owned()
                     }
@@ -85,7 +85,7 @@ impl Violation<'_> {
                 format!("{input} would change {change}{on}")
             }
             ViolationKind::Changes { intended, .. }
-                if intended.is(Marks::SECRET | Marks::MASKED | Marks::UNKNOWN) =>
+                if intended.has_mark(Marks::SECRET | Marks::MASKED | Marks::UNKNOWN) =>
             {
                 format!("{input} would not receive its value as it is written{on}")
             }
@@ -93,7 +93,7 @@ impl Violation<'_> {
                 format!(
                     "{input} would receive {}{on}, and it needs {}",
                     after.describe(),
-                    intended.show()
+                    intended.to_short_text()
                 )
             }
             ViolationKind::LosesSecrecy(_) => format!("{input} would no longer be secret{on}"),
@@ -104,16 +104,17 @@ impl Violation<'_> {
                 )
             }
             ViolationKind::ChangesSetting { key_path, before, after } => {
-                let [before, after] = [before, after]
-                    .map(|value| value.as_ref().map_or("nothing".to_owned(), DeliveredValue::show));
+                let [before, after] = [before, after].map(|value| {
+                    value.as_ref().map_or("nothing".to_owned(), DeliveredValue::to_short_text)
+                });
                 let name = shorten(&key_path.text(program.project.name));
                 format!("the provider's setting `{name}` would change from {before} to {after}{on}")
             }
             ViolationKind::Other(what) => format!("{what}{on}"),
-            ViolationKind::Strips(key) => {
+            ViolationKind::StripsSecrecy(key) => {
                 format!(
                     "`{}` would lose its secrecy if it became a secret",
-                    shorten(key.short(program.project.name))
+                    shorten(key.short_name(program.project.name))
                 )
             }
         }

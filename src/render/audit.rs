@@ -20,10 +20,10 @@ pub(super) fn audit<'a>(
     output: ProvenOutput,
     revealed: &'a Stack<'a>,
 ) -> Result<File, Vec<Finding>> {
-    let analysis = Analysis::on(program, vec![revealed]);
-    let lints = lint::check_values(&Context::new(&analysis).resolving());
+    let analysis = Analysis::for_stacks(program, vec![revealed]);
+    let lints = lint::check_values(&Context::new(&analysis).producing_output());
     // If the user has silenced a finding, inputs may keep the values that Pulumi sends today.
-    let goal = if lints.is_empty() { ProofGoal::AllIntended } else { ProofGoal::Unharmed };
+    let goal = if lints.is_empty() { ProofGoal::AllIntended } else { ProofGoal::NoRegression };
     let remaining = lint::silence(&program.project, lints);
     if !remaining.is_empty() {
         return Err(remaining
@@ -31,7 +31,7 @@ pub(super) fn audit<'a>(
             .map(|lint| without_revealed_lines(lint.finding))
             .collect());
     }
-    let files = Destination::Hook.files(&program.project, output.file.clone());
+    let files = Destination::Hook.files_with_output(&program.project, output.file.clone());
     let after = program.read_natively(&files);
     let proof =
         Proof::new(program, &after, &output.assumptions, goal).on_the_primary_release_only();
@@ -46,7 +46,7 @@ pub(super) fn audit<'a>(
 
 /// Converts violations to findings that name the input but never quote its value.
 fn findings_without_values(program: &Program<'_>, violations: &[Violation<'_>]) -> Vec<Finding> {
-    let findings = unbindable_value::for_violations(program, violations, |violation| {
+    let findings = unbindable_value::report_violations(program, violations, |violation| {
         let input =
             violation.input().map_or("an input".to_owned(), |input| program.describe(input));
         format!("{input} would not receive its value as it is written")

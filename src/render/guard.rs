@@ -11,13 +11,15 @@
 //! Outputs and function calls have no such option, so each value inlined there reads the guard.
 
 use super::guard_checks::{ConfigCheck, stack_check};
-use crate::bind::{Binder, Change, Replacement, Rewrite, guarded, reference_to, select};
-use crate::config::{Stack, Step, literal};
+use crate::bind::{Binder, Change, Replacement, Rewrite, reference_to, select, with_guard};
+use crate::config::{Stack, Step, literal_value};
 use crate::eval::{Config, Marks};
 use crate::plan::Inlined;
-use crate::program::{Expr, ExprKind, InputGroupPart, OPENER, Owner, Program, ReferenceId, Slot};
+use crate::program::{
+    Expr, ExprKind, InputGroupPart, Owner, PLACEHOLDER_PREFIX, Program, ReferenceId, Slot,
+};
 use crate::text::Text;
-use crate::yaml::{Addition, Value};
+use crate::yaml::{NewEntry, Value};
 use foldhash::HashMap;
 
 /// The prefix of the names of the guard's variables.
@@ -94,26 +96,28 @@ impl<'a> Guard<'_, 'a> {
                 select(1, Value::List([last, vec![check]].concat()))
             };
             last = vec![reference_to(&[Step::Field(
-                binder.variable(&format!("{name} - {message}"), check),
+                binder.add_variable(&format!("{name} - {message}"), check),
             )])];
         }
-        binder
-            .variable(&name, select(0, Value::List([vec![Value::List(Vec::new())], last].concat())))
+        binder.add_variable(
+            &name,
+            select(0, Value::List([vec![Value::List(Vec::new())], last].concat())),
+        )
     }
 }
 
 /// True if the inlined value comes from a key that also contains a secret. Anything read from that
 /// key is secret, and a resource option must not be, so the value needs a separate guard.
 fn is_beside_a_secret(inlined: &Inlined, config: &Config<'_>) -> bool {
-    let (key, stored) = (&inlined.key_path.key, config.stored(&inlined.key_path.key));
+    let (key, stored) = (&inlined.key_path.key, config.host_value(&inlined.key_path.key));
     // The guard reads JSON text through an alias, which is secret if the key contains a secret on
     // any stack.
     let is_text = config
         .project
-        .whole_value(config.stack, key)
-        .written()
+        .lookup_key(config.stack, key)
+        .written_value()
         .is_some_and(|written| written.node.scalar().is_some());
-    stored.holds(Marks::SECRET) || is_text && config.project.is_set_with_secret_inside(key)
+    stored.contains_mark(Marks::SECRET) || is_text && config.project.is_set_with_secret_inside(key)
 }
 
 fn wrong_stack_message(name: &str) -> String {
@@ -153,7 +157,7 @@ impl<'a> GuardedChanges<'a> {
     /// True if the change to this reference writes a config value into the program.
     fn inlines_value(&self, id: ReferenceId) -> bool {
         let change = self.by_reference.get(&id).and_then(|index| self.changes.get(*index));
-        matches!(change, Some(Change::Replace(_, replacement)) if replacement.holds_value())
+        matches!(change, Some(Change::Replace(_, replacement)) if replacement.inlines_value())
     }
 
     /// Returns the replacement for a reference, if its position allows a function call around it.
@@ -173,7 +177,7 @@ impl<'a> GuardedChanges<'a> {
             && reference.slot == Slot::Structure
             && let Some(part) = first_child(structure)
         {
-            *part = guarded(part.clone(), guard);
+            *part = with_guard(part.clone(), guard);
         }
         if let Some(replacement) = self.replacement_of(id) {
             // In an expanded structure, guard a leaf that is already secret, so that a secret guard
@@ -181,7 +185,7 @@ impl<'a> GuardedChanges<'a> {
             if let Replacement::Expression(structure) = replacement
                 && let Some(leaf) = first_reference(structure)
             {
-                *leaf = guarded(leaf.clone(), guard);
+                *leaf = with_guard(leaf.clone(), guard);
             } else {
                 *replacement = Replacement::Guarded(Box::new(replacement.clone()), guard.clone());
             }
@@ -198,12 +202,12 @@ impl<'a> GuardedChanges<'a> {
             }
             _ => expr.children().next(),
         };
-        match (first, expr.own_references().find(|id| self.by_reference.contains_key(id))) {
+        match (first, expr.direct_references().find(|id| self.by_reference.contains_key(id))) {
             (Some(first), _) => self.guard_expr(first, guard),
             (None, Some(changed)) => self.guard_reference(changed, guard),
             (None, None) => {
-                let value = guarded(literal(expr.node), guard);
-                self.changes.push(Change::Respell(
+                let value = with_guard(literal_value(expr.node), guard);
+                self.changes.push(Change::ReplaceNode(
                     self.program.project.program,
                     expr.node.clone(),
                     value,
@@ -224,10 +228,10 @@ impl<'a> GuardedChanges<'a> {
                 input_groups.find(|input_group| matches!(&input_group.part, InputGroupPart::Option(own) if own.eq_ignore_ascii_case(name)))
             };
             match ["dependsOn", "providers"].into_iter().find(|name| option(name).is_none()) {
-                Some(free) => rewrite.draft().add_under(
+                Some(free) => rewrite.bindings_draft().add_under(
                     resource.node,
                     "options",
-                    vec![Addition::new(free, reference.clone())],
+                    vec![NewEntry::new(free, reference.clone())],
                 ),
                 None => option("dependsOn")
                     .into_iter()
@@ -242,7 +246,7 @@ impl<'a> GuardedChanges<'a> {
         program.variables.iter().for_each(|variable| self.guard_values_in(&variable.value, guard));
         for input_group in &program.input_groups {
             match input_group.owner {
-                Owner::Output(_) if input_group.name.contains(OPENER) => {
+                Owner::Output(_) if input_group.name.contains(PLACEHOLDER_PREFIX) => {
                     self.guard_expr(&input_group.expr, guard)
                 }
                 Owner::Output(_) | Owner::Function(_) => {
@@ -256,12 +260,12 @@ impl<'a> GuardedChanges<'a> {
     /// Guards each value that is inlined in `expr`. A map key cannot be a function call, so for an
     /// inlined key the entry's value is guarded.
     fn guard_values_in(&mut self, expr: &Expr<'a>, guard: &Text) {
-        if let Some(id) = expr.own_references().find(|id| self.inlines_value(*id)) {
+        if let Some(id) = expr.direct_references().find(|id| self.inlines_value(*id)) {
             self.guard_reference(id, guard);
         }
         if let ExprKind::Map(entries) = &expr.kind {
             for (key, value) in entries {
-                if key.own_references().any(|id| self.inlines_value(id)) {
+                if key.direct_references().any(|id| self.inlines_value(id)) {
                     self.guard_expr(value, guard);
                 }
             }

@@ -10,7 +10,7 @@
 //!
 //! Pulumi then prints the name of the failing variable, which is why those names are sentences.
 
-use crate::bind::{Binder, assemble, call, reference_to, select};
+use crate::bind::{Binder, call, expression_for_value, reference_to, select};
 use crate::config::{KeyPath, Primitive, RELEASES, Step, WrittenValue, is_secret};
 use crate::eval::{Access, Config, Marks, print_scalar, read_scalar};
 use crate::plan::Inlined;
@@ -45,14 +45,14 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
     pub fn add(&mut self, inlined: &Inlined, binder: &mut Binder<'_>) {
         // Secrets are never compared, so JSON text that contains one is compared part by part.
         let key = &inlined.key_path.key;
-        match self.config.project.whole_value(self.config.stack, key).written() {
+        match self.config.project.lookup_key(self.config.stack, key).written_value() {
             Some(whole)
-                if whole.node.scalar().is_some() && !self.config.secrets.hides_part_of(whole) =>
+                if whole.node.scalar().is_some() && !self.config.secrets.contains_secret(whole) =>
             {
                 self.add_scalar(inlined, whole, binder)
             }
             _ => {
-                if let Some(written) = self.config.lookup(&inlined.key_path).written() {
+                if let Some(written) = self.config.lookup(&inlined.key_path).written_value() {
                     self.add_structure(&inlined.key_path, written);
                 }
             }
@@ -69,14 +69,18 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
     ) {
         let key = &inlined.key_path.key;
         let name = KeyPath::whole(key).text(self.config.project.name);
-        let exact =
-            read_scalar(written, Access::Alias(Primitive::String), self.config.release.typing);
+        let exact = read_scalar(
+            written,
+            Access::Alias(Primitive::String),
+            self.config.release.type_guessing,
+        );
         let Some(Value::String(text)) = exact else { return };
         let needs_alias = name.starts_with('[') || guess_can_hide_a_change(written, &text, inlined);
         if !needs_alias && self.actual.contains_key(&name) {
             return;
         }
-        let reference = if needs_alias { binder.exact_text(key) } else { format!("${{{name}}}") };
+        let reference =
+            if needs_alias { binder.exact_text_reference(key) } else { format!("${{{name}}}") };
         self.expected.insert(name.clone(), Value::string(format!("={}", escape(&text))));
         self.actual.insert(name, Value::string(format!("={reference}")));
     }
@@ -85,18 +89,18 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
     /// Pulumi does not guess types inside a structure.
     fn add_structure(&mut self, key_path: &KeyPath, written: &WrittenValue<'a>) {
         let project = self.config.project.name;
-        let mut path = vec![Step::Field(key_path.key.short(project).into())];
+        let mut path = vec![Step::Field(key_path.key.short_name(project).into())];
         path.extend(key_path.path.iter().cloned());
-        let value = self.config.convert(written, &mut key_path.clone());
-        if !value.holds(Marks::SECRET) {
+        let value = self.config.to_host_value(written, &mut key_path.clone());
+        if !value.contains_mark(Marks::SECRET) {
             self.actual.insert(key_path.text(project), reference_to(&path));
             self.expected.insert(
                 key_path.text(project),
-                assemble(&value, &mut path).unwrap_or_else(|| reference_to(&path)),
+                expression_for_value(&value, &mut path).unwrap_or_else(|| reference_to(&path)),
             );
         } else if !is_secret(&written.node) {
-            for (step, _) in value.steps() {
-                if let Some(part) = written.clone().step(&step) {
+            for (step, _) in value.parts_with_steps() {
+                if let Some(part) = written.clone().descend(&step) {
                     self.add_structure(&key_path.join(&[step]), &part);
                 }
             }
@@ -116,12 +120,14 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
 /// True if, on some release, a plain `${key}` does not preserve enough of `text` to detect every
 /// change that matters to the inlined value.
 fn guess_can_hide_a_change(written: &WrittenValue<'_>, text: &str, inlined: &Inlined) -> bool {
-    RELEASES.iter().any(|release| match read_scalar(written, Access::Native, release.typing) {
-        Some(Value::String(guessed)) => guessed != text,
-        Some(guessed) => {
-            inlined.is_text || guessed.is_structure() || print_scalar(&guessed) != text
+    RELEASES.iter().any(|release| {
+        match read_scalar(written, Access::Native, release.type_guessing) {
+            Some(Value::String(guessed)) => guessed != text,
+            Some(guessed) => {
+                inlined.is_text || guessed.is_structure() || print_scalar(&guessed) != text
+            }
+            None => true,
         }
-        None => true,
     })
 }
 
@@ -142,8 +148,9 @@ mod tests {
                 crate::program::Program::sample("outputs: {it: '${k}'}", &format!("k: {value}"));
             let (project, reference) =
                 (&program.project, program.references.all().first().unwrap());
-            let key_path = project.key_path("k").unwrap();
-            let written = project.lookup(&project.stacks[0], &key_path).written().cloned().unwrap();
+            let key_path = project.parse_key_path("k").unwrap();
+            let written =
+                project.lookup(&project.stacks[0], &key_path).written_value().cloned().unwrap();
             let inlined = Inlined { reference, key_path, is_text };
             assert_eq!(
                 guess_can_hide_a_change(&written, value.trim_matches('\''), &inlined),

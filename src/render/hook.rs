@@ -16,7 +16,7 @@ use crate::config::{
 };
 use crate::diagnostic::Finding;
 use crate::eval::{Config, Content, DeliveredValue, Marks};
-use crate::infer::{Analysis, Assumptions, StackUse, UseSite, loses_digits};
+use crate::infer::{Analysis, Assumptions, StackUse, UseSite, is_integer_too_long};
 use crate::plan::{Plan, Planner, Priority, Proposal, Task};
 use crate::program::Program;
 use crate::proof::ProofGoal;
@@ -25,21 +25,21 @@ use crate::yaml::Node;
 use foldhash::HashMap;
 
 /// `PULUMI_STACK` and `PULUMI_CONFIG`, as set on the call that runs the program.
-pub(crate) struct Hook {
+pub(crate) struct HookEnvironment {
     pub stack: Option<String>,
     pub config: HashMap<String, String>,
 }
 
 /// Returns the program for Pulumi's first call, which has no stack, only looks for plugins, and
 /// must succeed. References are bound unless that would make the language host fail.
-pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
-    let analysis = Analysis::of(program, None);
+pub(crate) fn compile_for_plugin_lookup<'a>(program: &'a Program<'a>) -> File {
+    let analysis = Analysis::for_selected_stacks(program, None);
     let mut tasks = OutputTasks::collect(&Planner::new(&analysis, Purpose::Compiled)).tasks;
-    tasks.iter_mut().for_each(|task| task.standing = Priority::BindingPolicy);
+    tasks.iter_mut().for_each(|task| task.priority = Priority::Precaution);
     let literals: Vec<Change> = analysis.sites().filter_map(any_value_as_literal).collect();
     let proposal = Proposal { changes: literals.clone(), ..Proposal::default() };
-    tasks.push(Task { proposals: vec![proposal], standing: Priority::Required });
-    let stacks = vec![program.project.any_values()];
+    tasks.push(Task { proposals: vec![proposal], priority: Priority::Required });
+    let stacks = vec![program.project.symbolic_stack()];
     let output = OutputTarget {
         program,
         destination: Destination::Hook,
@@ -47,7 +47,7 @@ pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
         stacks,
         inlined_stack: None,
     };
-    if let Ok(proven) = Plan::new(&analysis, &output, Assumptions::default()).carry_out(&tasks) {
+    if let Ok(proven) = Plan::new(&analysis, &output, Assumptions::default()).run(&tasks) {
         return proven.file;
     }
     // Pulumi will fail whatever the output is, so let it report the failure in its own words.
@@ -64,19 +64,22 @@ fn any_value_as_literal<'a>(site: UseSite<'_, 'a>) -> Option<Change<'a>> {
     }
     let value = site
         .stack_uses()
-        .filter(|stack_use| stack_use.lookup.hidden().is_none())
-        .find_map(StackUse::value)?;
-    Some(Change::Replace(site.reference(), Replacement::Inline(value.shown(&mut { usize::MAX }))))
+        .filter(|stack_use| stack_use.lookup.hidden_reason().is_none())
+        .find_map(StackUse::intended_value)?;
+    Some(Change::Replace(
+        site.reference(),
+        Replacement::Inline(value.to_masked_value(&mut { usize::MAX })),
+    ))
 }
 
 /// Returns the program for the call that runs it. The output is built from the files alone, and
 /// then audited against the hidden values in `PULUMI_CONFIG`.
-pub(crate) fn for_run<'a>(program: &'a Program<'a>, hook: &'a Hook) -> Resolved {
+pub(crate) fn compile_for_run<'a>(program: &'a Program<'a>, hook: &'a HookEnvironment) -> Resolved {
     let project = &program.project;
     let sent = parse_sent_config(project, hook);
     let mut stack = infer_stack(program, hook, &sent);
     let Some(file) = revealed_values_file(project, &stack, &sent) else {
-        let place = project.files.project.at(Span::at(0));
+        let place = project.files.project.locate(Span::at(0));
         let finding = Finding::cannot_run(place, "PULUMI_CONFIG holds a value that cannot be read");
         return Resolved { output: None, findings: vec![finding], not_checked: Vec::new() };
     };
@@ -89,7 +92,7 @@ pub(crate) fn for_run<'a>(program: &'a Program<'a>, hook: &'a Hook) -> Resolved 
     )
 }
 
-fn parse_sent_config<'h>(project: &Project<'_>, hook: &'h Hook) -> SentConfig<'h> {
+fn parse_sent_config<'h>(project: &Project<'_>, hook: &'h HookEnvironment) -> SentConfig<'h> {
     let entries = hook.config.iter();
     entries
         .filter_map(|(key, text)| Some((Key::parse(key, project.name)?, text.as_str())))
@@ -99,7 +102,11 @@ fn parse_sent_config<'h>(project: &Project<'_>, hook: &'h Hook) -> SentConfig<'h
 /// Returns the stack whose files account for the config that Pulumi sent, and prefers the one named
 /// by `PULUMI_STACK`. A key whose value is not certain to be the one in the files is marked hidden,
 /// so that it is bound and not inlined.
-fn infer_stack<'a>(program: &'a Program<'a>, hook: &'a Hook, sent: &SentConfig<'_>) -> Stack<'a> {
+fn infer_stack<'a>(
+    program: &'a Program<'a>,
+    hook: &'a HookEnvironment,
+    sent: &SentConfig<'_>,
+) -> Stack<'a> {
     let project = &program.project;
     let fileless = Stack { name: hook.stack.as_deref(), ..Stack::default() };
     let named =
@@ -110,15 +117,16 @@ fn infer_stack<'a>(program: &'a Program<'a>, hook: &'a Hook, sent: &SentConfig<'
         .filter(|stack| explains_sent_config(program, stack, sent))
         .collect();
     let chosen = candidates.first().copied().unwrap_or(named);
-    let is_visible_in_files = |key: &Key, text: &str| match project.whole_value(chosen, key) {
+    let is_visible_in_files = |key: &Key, text: &str| match project.lookup_key(chosen, key) {
         Lookup::Hidden(_) => true,
         // Stacks that differ only in quoting or secrecy send the same config, so all must agree.
         own if !candidates.is_empty() => candidates
             .iter()
-            .all(|other| is_written_identically(&own, &project.whole_value(other, key))),
+            .all(|other| is_written_identically(&own, &project.lookup_key(other, key))),
         Lookup::Written(written) => {
             let is_secret_there = |other| {
-                project.lookup(other, &KeyPath::whole(key)).hidden() == Some(HiddenReason::Secret)
+                project.lookup(other, &KeyPath::whole(key)).hidden_reason()
+                    == Some(HiddenReason::Secret)
             };
             written.placement == Placement::Top
                 && written.node.text() == Some(text)
@@ -131,7 +139,7 @@ fn infer_stack<'a>(program: &'a Program<'a>, hook: &'a Hook, sent: &SentConfig<'
         .filter(|(key, text)| !is_visible_in_files(key, text))
         .map(|(key, _)| (key.clone(), HiddenReason::Computed));
     let mut stack = Stack { hidden: hidden.collect(), is_inferred: true, ..chosen.clone() };
-    stack.settings.retain(|key, _| sent.contains_key(key));
+    stack.entries.retain(|key, _| sent.contains_key(key));
     stack
 }
 
@@ -159,15 +167,17 @@ fn explains_sent_config<'a>(
     let (project, config) = (&program.project, Config::on_primary_release(program, stack));
     let agrees = |(key, text): (&Key, &&str)| {
         let is_scalar = project
-            .whole_value(stack, key)
-            .written()
+            .lookup_key(stack, key)
+            .written_value()
             .is_some_and(|written| written.node.scalar().is_some());
-        match config.stored(key) {
-            _ if !config.has(key) => stack.environment,
-            _ if is_scalar => config.aliased(key, Primitive::String).is_some_and(|value| {
-                agrees_with_sent(&value, &DeliveredValue::string(*text))
-                    || is_rounded_to_float(&value, text)
-            }),
+        match config.host_value(key) {
+            _ if !config.has_value(key) => stack.may_have_esc_values,
+            _ if is_scalar => {
+                config.read_through_alias(key, Primitive::String).is_some_and(|value| {
+                    agrees_with_sent(&value, &DeliveredValue::string(*text))
+                        || is_rounded_to_float(&value, text)
+                })
+            }
             stored => agrees_with_sent(
                 &stored,
                 &parse_json(text)
@@ -176,13 +186,13 @@ fn explains_sent_config<'a>(
             ),
         }
     };
-    stack.settings.keys().all(|key| sent.contains_key(key)) && sent.iter().all(agrees)
+    stack.entries.keys().all(|key| sent.contains_key(key)) && sent.iter().all(agrees)
 }
 
 /// True if `sent` is the long integer in `from_files` rounded to the nearest float, which is how
 /// Pulumi 3.170 to 3.173 pass it on.
 fn is_rounded_to_float(from_files: &DeliveredValue, sent: &str) -> bool {
-    let long = from_files.text().filter(|text| loses_digits(text));
+    let long = from_files.text().filter(|text| is_integer_too_long(text));
     long.and_then(|text| text.parse::<f64>().ok()).is_some_and(|number| number.to_string() == sent)
 }
 
@@ -191,15 +201,16 @@ fn is_rounded_to_float(from_files: &DeliveredValue, sent: &str) -> bool {
 /// a value or merged in more entries.
 fn agrees_with_sent(from_files: &DeliveredValue, sent: &DeliveredValue) -> bool {
     match from_files.content() {
-        Content::Unknown(_) => !from_files.is(Marks::FAILED),
+        Content::Unknown(_) => !from_files.has_mark(Marks::FAILED),
         Content::List(_) | Content::Map(_) => {
-            (from_files.is(Marks::TENTATIVE) || from_files.parts().count() == sent.parts().count())
+            (from_files.has_mark(Marks::OVERRIDABLE)
+                || from_files.parts().count() == sent.parts().count())
                 && from_files.type_name() == sent.type_name()
-                && from_files.steps().all(|(step, part)| {
+                && from_files.parts_with_steps().all(|(step, part)| {
                     sent.part(&step).is_some_and(|value| agrees_with_sent(part, value))
                 })
         }
-        _ => from_files == sent || from_files.is(Marks::TENTATIVE),
+        _ => from_files == sent || from_files.has_mark(Marks::OVERRIDABLE),
     }
 }
 
@@ -219,7 +230,7 @@ mod tests {
         let files = Files { stacks, ..Files::sample("", "") };
         let config = sent.iter().map(|(key, text)| ((*key).into(), (*text).into())).collect();
         let (program, hook) =
-            (Program::of_files(&files), Hook { stack: Some(named.into()), config });
+            (Program::from_files(&files), HookEnvironment { stack: Some(named.into()), config });
         let stack = infer_stack(&program, &hook, &parse_sent_config(&program.project, &hook));
         (stack.label().into(), stack.hidden.keys().map(|key| key.name().into()).collect())
     }

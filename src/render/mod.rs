@@ -32,7 +32,7 @@ mod resolve;
 mod reveal;
 mod tasks;
 
-pub(crate) use hook::{Hook, first_call, for_run};
+pub(crate) use hook::{HookEnvironment, compile_for_plugin_lookup, compile_for_run};
 pub(crate) use output::Destination;
-pub(crate) use renderer::findings;
-pub(crate) use resolve::{for_scope, resolve};
+pub(crate) use renderer::lint_by_rendering;
+pub(crate) use resolve::{resolve_for_scope, resolve_for_stack};

@@ -35,7 +35,7 @@ impl Destination {
     }
 
     /// Returns the project's files as Pulumi would see them with `output` as the program.
-    pub fn files(self, project: &Project<'_>, output: File) -> Files {
+    pub fn files_with_output(self, project: &Project<'_>, output: File) -> Files {
         match self {
             Self::Hook => project.files.with_compiled(output),
             Self::Printed | Self::File | Self::Inspected => project.files.with_edited(vec![output]),
@@ -62,12 +62,12 @@ pub(super) struct ProvenOutput {
 }
 
 impl<'a> EditTarget<'a> for OutputTarget<'a> {
-    type Written = ProvenOutput;
+    type Output = ProvenOutput;
 
     /// Writes and proves the output. If only old releases fail the proof and the hook may require a
     /// newer one, adds a version check and tries again.
-    fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<ProvenOutput, Rejection<'a>> {
-        let types = TypeResolver::on(&self.program.project, self.stacks.iter().copied());
+    fn apply_and_prove(&self, trial: &Trial<'_, 'a>) -> Result<ProvenOutput, Rejection<'a>> {
+        let types = TypeResolver::for_stacks(&self.program.project, self.stacks.iter().copied());
         let (file, baseline) = parallel::join(
             self.program.references.len(),
             || finish_program(self.rewrite(trial)),
@@ -137,9 +137,12 @@ impl<'a> OutputTarget<'a> {
         assumptions: &Assumptions,
         baseline: Option<Baseline<'_, 'a>>,
     ) -> Vec<Violation<'a>> {
-        // The output no longer reads the inlined keys. `on_its_own` prevents that from triggering a
+        // The output no longer reads the inlined keys. `without_other_readers` prevents that from triggering a
         // search of the repository for other readers.
-        let files = self.destination.files(&self.program.project, file.clone()).on_its_own();
+        let files = self
+            .destination
+            .files_with_output(&self.program.project, file.clone())
+            .without_other_readers();
         let after = self.program.read_natively(&files);
         let has_release_check = after
             .project
@@ -163,7 +166,7 @@ pub(super) fn finish_program(rewrite: Rewrite<'_>) -> Result<File, FatalError> {
     let project = &rewrite.program.project;
     let files = project.files.with_edited(rewrite.finish()?);
     Ok(match files.main {
-        Some(main) if !project.program.is(&project.files.project) => main,
+        Some(main) if !project.program.is_same_file(&project.files.project) => main,
         _ => files.project,
     })
 }

@@ -2,7 +2,7 @@
 //! from those that the output can fix.
 
 use super::tasks::OutputTasks;
-use crate::bind::{Change, Replacement, Spot};
+use crate::bind::{Change, ChangeTarget, Replacement};
 use crate::diagnostic::Finding;
 use crate::eval::Access;
 use crate::infer::ScalarId;
@@ -24,18 +24,18 @@ impl<'a> PreDeployCheck<'a> {
         let lints = lint::check_for_output(context).into_iter().chain(unresolvable);
         let (blocking, others): (Vec<Lint>, Vec<Lint>) = lints.partition(|lint| lint.blocks_output);
         let mut check = Self { findings: Vec::new(), fixes: Vec::new() };
-        for Lint { finding, in_output, .. } in
+        for Lint { finding, output_fix: in_output, .. } in
             blocking.into_iter().chain(lint::silence(context.project, others))
         {
             if let Some(proposal) = in_output {
                 let priority =
-                    if finding.is_error() { Priority::Required } else { Priority::BindingPolicy };
+                    if finding.is_error() { Priority::Required } else { Priority::Precaution };
                 check.fixes.push((proposal, priority));
             } else if !finding.allows_deployment {
                 check.findings.push(finding);
             }
         }
-        lint::leave_out_placeholders_in_lost_text(context, &mut check.findings);
+        lint::drop_placeholders_in_misread_text(context, &mut check.findings);
         check
     }
 
@@ -52,31 +52,32 @@ impl<'a> PreDeployCheck<'a> {
         }
         let (analysis, file) = (planner.analysis, planner.analysis.program.project.program);
         let in_variables = analysis.literals.iter().filter(|used| used.is_in_variable);
-        let shared: HashSet<Spot> =
-            in_variables.map(|used| Spot::Scalar(ScalarId::new(file, used.node.span))).collect();
+        let shared: HashSet<ChangeTarget> = in_variables
+            .map(|used| ChangeTarget::Scalar(ScalarId::new(file, used.node.span)))
+            .collect();
         let spots = output_tasks
             .tasks
             .iter()
-            .map(|task| Some(task.proposals.first()?.changes.first()?.spot()));
-        let tasks: HashMap<Spot, usize> =
+            .map(|task| Some(task.proposals.first()?.changes.first()?.target()));
+        let tasks: HashMap<ChangeTarget, usize> =
             spots.zip(0..).filter_map(|(spot, task)| Some((spot?, task))).collect();
         for (fix, mut priority) in self.fixes.drain(..) {
             if let [change @ Change::Replace(_, Replacement::Secret(_))] = &fix.changes[..]
-                && let Some(&task) = tasks.get(&change.spot())
+                && let Some(&task) = tasks.get(&change.target())
             {
                 make_secret(&mut output_tasks.tasks[task], fix);
                 continue;
             }
-            let is_shared = fix.changes.iter().any(|change| shared.contains(&change.spot()));
+            let is_shared = fix.changes.iter().any(|change| shared.contains(&change.target()));
             // The proof demands the fix's result, so if an edit inside a variable is rejected, the
             // variable's readers get copies of the value instead.
             if priority == Priority::Required || is_shared && planner.may_inline {
-                output_tasks.assumptions.uses.extend(fix.serves.iter().copied());
+                output_tasks.assumptions.uses.extend(fix.fixed_uses.iter().copied());
             }
             if is_shared {
                 priority = Priority::Replaceable;
             }
-            output_tasks.tasks.push(Task { proposals: vec![fix], standing: priority });
+            output_tasks.tasks.push(Task { proposals: vec![fix], priority });
         }
     }
 }
@@ -91,9 +92,9 @@ fn make_secret<'a>(task: &mut Task<'a>, fallback: Proposal<'a>) {
             *planned = Replacement::Secret(Box::new(planned.clone()));
         }
     }
-    if task.standing != Priority::Required {
+    if task.priority != Priority::Required {
         task.proposals.push(fallback);
-        task.standing = Priority::Required;
+        task.priority = Priority::Required;
     }
 }
 
@@ -104,7 +105,7 @@ fn keeps_secrecy(replacement: &Replacement) -> bool {
         Replacement::Bind(_, Access::Alias(_) | Access::PreservedText)
         | Replacement::Expression(_)
         | Replacement::Secret(_) => true,
-        Replacement::SecretLike(inner) => keeps_secrecy(inner),
+        Replacement::KeepSecrecy(inner) => keeps_secrecy(inner),
         _ => false,
     }
 }

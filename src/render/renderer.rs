@@ -1,6 +1,6 @@
 //! Implements `lint::Renderer`, for the rules that must render a project in order to check it.
 
-use super::{Destination, for_scope, resolve};
+use super::{Destination, resolve_for_scope, resolve_for_stack};
 use crate::config::{Scope, Shape, Stack};
 use crate::diagnostic::Finding;
 use crate::infer::Analysis;
@@ -10,7 +10,7 @@ use crate::text::Source;
 use std::sync::Arc;
 
 /// Returns the findings of the rules that render. Only hooked and rendered projects have any.
-pub(crate) fn findings(analysis: &Analysis<'_>) -> Vec<Finding> {
+pub(crate) fn lint_by_rendering(analysis: &Analysis<'_>) -> Vec<Finding> {
     let destination = match analysis.program.project.shape {
         Shape::Hooked => Destination::Hook,
         Shape::Rendered => Destination::File,
@@ -21,11 +21,11 @@ pub(crate) fn findings(analysis: &Analysis<'_>) -> Vec<Finding> {
 
 impl Renderer for Destination {
     fn findings_on<'a>(&self, program: &'a Program<'a>, stack: &'a Stack<'a>) -> Vec<Finding> {
-        resolve(program, stack, *self).findings
+        resolve_for_stack(program, stack, *self).findings
     }
 
     fn file_for<'a>(&self, program: &'a Program<'a>, scope: &Scope) -> Option<Arc<Source>> {
-        for_scope(program, scope, Self::File).source(scope, Self::File)
+        resolve_for_scope(program, scope, Self::File).output_source(scope, Self::File)
     }
 
     fn file_for_new_stack<'a>(
@@ -34,6 +34,6 @@ impl Renderer for Destination {
         scope: &Scope,
     ) -> Option<Arc<Source>> {
         let stack = Stack { name: scope.stack(), ..Stack::default() };
-        resolve(program, &stack, Self::File).source(scope, Self::File)
+        resolve_for_stack(program, &stack, Self::File).output_source(scope, Self::File)
     }
 }

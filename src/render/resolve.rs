@@ -4,11 +4,11 @@ use super::audit;
 use super::output::{Destination, OutputTarget};
 use super::pre_deploy::PreDeployCheck;
 use super::tasks::OutputTasks;
-use crate::config::{File, Scope, Stack, stamped};
+use crate::config::{File, Scope, Stack, add_stamp};
 use crate::diagnostic::Finding;
 use crate::eval::{FailureCause, evaluate};
 use crate::infer::{Analysis, StackUse};
-use crate::lint::{self, Context, Keys, Lint, NotChecked, unbindable_value};
+use crate::lint::{self, Context, Lint, ListedKeys, NotChecked, unbindable_value};
 use crate::plan::{Plan, Planner, Rejection};
 use crate::program::{Program, StructureErrorKind};
 use crate::proof::ProofGoal;
@@ -25,10 +25,10 @@ pub(crate) struct Resolved {
 
 impl Resolved {
     /// Returns the text of the output, with a stamp if the destination is a file.
-    pub fn source(&self, scope: &Scope, destination: Destination) -> Option<Arc<Source>> {
+    pub fn output_source(&self, scope: &Scope, destination: Destination) -> Option<Arc<Source>> {
         let source = &self.output.as_ref()?.source;
         Some(if destination == Destination::File {
-            Arc::new(stamped(source, scope))
+            Arc::new(add_stamp(source, scope))
         } else {
             source.clone()
         })
@@ -36,12 +36,12 @@ impl Resolved {
 }
 
 /// Renders the program for one stack, or for any stack if `scope` is portable.
-pub(crate) fn for_scope<'a>(
+pub(crate) fn resolve_for_scope<'a>(
     program: &'a Program<'a>,
     scope: &Scope,
     destination: Destination,
 ) -> Resolved {
-    let stacks = program.project.selected(scope.stack());
+    let stacks = program.project.select_stacks(scope.stack());
     let inlined_stack = if *scope == Scope::Portable { None } else { stacks.first().copied() };
     let output =
         OutputTarget { program, destination, goal: ProofGoal::AllIntended, stacks, inlined_stack };
@@ -49,7 +49,7 @@ pub(crate) fn for_scope<'a>(
 }
 
 /// Renders the program for `stack`, whose values may be inlined.
-pub(crate) fn resolve<'a>(
+pub(crate) fn resolve_for_stack<'a>(
     program: &'a Program<'a>,
     stack: &'a Stack<'a>,
     destination: Destination,
@@ -83,7 +83,7 @@ struct Resolver<'a> {
 impl<'a> Resolver<'a> {
     /// Returns the proven output, or else all the findings that prevent it.
     fn run(&self) -> Resolved {
-        let mut analysis = Analysis::on(self.output.program, self.output.stacks.clone());
+        let mut analysis = Analysis::for_stacks(self.output.program, self.output.stacks.clone());
         let failures = self.failures_in_source(&analysis);
         // Keep only the failures that no config could prevent. A missing key, for example, may
         // still come from `--config`.
@@ -97,7 +97,7 @@ impl<'a> Resolver<'a> {
         let context = self.context(&analysis);
         let mut planner = Planner::new(&analysis, self.output.destination.purpose());
         if self.output.inlined_stack.is_some() {
-            planner = planner.inlining();
+            planner = planner.with_inlining();
         }
         let mut output_tasks = OutputTasks::collect(&planner);
         let mut pre_deploy =
@@ -116,12 +116,12 @@ impl<'a> Resolver<'a> {
         Resolved {
             output,
             findings: pre_deploy.findings,
-            not_checked: lint::not_checked(&context, Keys::Used),
+            not_checked: lint::list_hidden_values(&context, ListedKeys::Used),
         }
     }
 
     fn context<'s>(&self, analysis: &'s Analysis<'a>) -> Context<'s, 'a> {
-        let context = Context::new(analysis).resolving();
+        let context = Context::new(analysis).producing_output();
         if self.output.inlined_stack.is_none() { context.for_future_stacks_too() } else { context }
     }
 
@@ -138,7 +138,7 @@ impl<'a> Resolver<'a> {
                 || site.is_placeholder()
                 || site.stack_uses().any(StackUse::is_wrong)
             {
-                lints.push(unbindable_value::at_site(context, site, &why));
+                lints.push(unbindable_value::report_site(context, site, &why));
                 output_tasks.leave_unchanged(site);
             }
         }
@@ -166,10 +166,10 @@ impl<'a> Resolver<'a> {
     ) -> Result<File, Vec<Finding>> {
         let OutputTarget { program, destination, inlined_stack, .. } = self.output;
         let (Some(stack), false) = (inlined_stack, failures.is_empty()) else { return Ok(file) };
-        let files = destination.files(&program.project, file.clone());
+        let files = destination.files_with_output(&program.project, file.clone());
         let after = program.read_natively(&files);
         let remaining = evaluate(&after, stack, program.project.releases.primary).failures;
-        if remaining.iter().all(|failure| failure.cause == FailureCause::Missing) {
+        if remaining.iter().all(|failure| failure.cause == FailureCause::MissingValue) {
             Ok(file)
         } else {
             Err(failures)
@@ -187,11 +187,11 @@ impl<'a> Resolver<'a> {
         if self.output.inlined_stack.is_some() {
             plan = plan.with_copies();
         }
-        match (plan.carry_out(&output_tasks.tasks), self.revealed) {
+        match (plan.run(&output_tasks.tasks), self.revealed) {
             (Ok(proven), Some(revealed)) => audit::audit(program, proven, revealed),
             (Ok(proven), None) => Ok(proven.file),
             (Err(Rejection::Violations(violations)), _) => {
-                Err(unbindable_value::for_violations(program, &violations, |violation| {
+                Err(unbindable_value::report_violations(program, &violations, |violation| {
                     violation.explain(program)
                 }))
             }

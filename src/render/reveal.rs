@@ -6,7 +6,7 @@
 
 use crate::config::{File, HiddenReason, Key, KeyPath, Lookup, Project, Role, Stack, json_node};
 use crate::diagnostic::Finding;
-use crate::infer::sighting;
+use crate::infer::classify_hidden_value;
 use crate::text::{Source, Span};
 use crate::yaml::quote;
 use foldhash::HashMap;
@@ -27,20 +27,20 @@ pub(super) fn revealed_values_file(
         // A secret inside a structure is always a string, and only the stack file has the exact
         // spelling of the other parts. So use the file, unless ESC may change the value.
         Lookup::Written(written) if written.hidden == Some(HiddenReason::Secret) => {
-            stack.environment
+            stack.may_have_esc_values
         }
-        other => other.hidden().is_some(),
+        other => other.hidden_reason().is_some(),
     };
     let entry = |(key, text): (&Key, &&str)| {
         // The CLI sends a structure as JSON. Only the stack file shows whether the value is a
         // structure or a string that contains JSON.
         let is_structure = project
-            .whole_value(stack, key)
-            .written()
+            .lookup_key(stack, key)
+            .written_value()
             .is_some_and(|written| written.node.scalar().is_none())
             && json_node(text, Span::default()).is_some();
         let value = if is_structure { (*text).to_owned() } else { quote(text) };
-        format!("{}: {value}", quote(key.full()))
+        format!("{}: {value}", quote(key.full_name()))
     };
     let entries: Vec<String> = sent.iter().filter(|(key, _)| is_hidden(key)).map(entry).collect();
 
@@ -57,12 +57,13 @@ pub(super) fn reveal<'a>(
     stack: &mut Stack<'a>,
     file: &'a File,
 ) -> Stack<'a> {
-    let mut revealed = Stack { environment: false, hidden: Default::default(), ..stack.clone() };
-    for (key, setting) in Stack::read(file, project.name).settings {
-        revealed.settings.insert(key.clone(), setting);
+    let mut revealed =
+        Stack { may_have_esc_values: false, hidden: Default::default(), ..stack.clone() };
+    for (key, setting) in Stack::read(file, project.name).entries {
+        revealed.entries.insert(key.clone(), setting);
         revealed.revealed.insert(key.clone());
-        if let Some(written) = project.whole_value(&revealed, &key).written() {
-            stack.sightings.insert(key, sighting(written));
+        if let Some(written) = project.lookup_key(&revealed, &key).written_value() {
+            stack.hidden_hints.insert(key, classify_hidden_value(written));
         }
     }
     revealed

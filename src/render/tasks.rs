@@ -25,7 +25,7 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
     /// so. Sites with missing or unconvertible values are skipped, since lint rules report them.
     pub fn collect(planner: &Planner<'s, 'a>) -> Self {
         let analysis = planner.analysis;
-        let wrong_on_oldest = LazyCell::new(|| analysis.wrong_on_the_oldest_release());
+        let wrong_on_oldest = LazyCell::new(|| analysis.wrong_uses_on_oldest_release());
         let is_wrong_on_oldest = |id: &UseId| wrong_on_oldest.contains(id);
         let non_text = LazyCell::new(|| non_text_references(analysis));
         // Editing a reference in a variable affects all of the variable's readers. That is harmless
@@ -56,11 +56,11 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
             // The hook needs no precautions, since it runs again whenever a value changes.
             } else if planner.purpose != Purpose::Compiled
                 && depends_on_current_value(planner, site)
-                && let Ok(proposals) = planner.precautions(site)
+                && let Ok(proposals) = planner.propose_precautions(site)
             {
                 output_tasks
                     .tasks
-                    .push(Task { proposals, standing: priority(Priority::BindingPolicy) });
+                    .push(Task { proposals, priority: priority(Priority::Precaution) });
                 changed.insert(site.reference().id);
             }
         }
@@ -69,7 +69,7 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
 
     /// Tells the proof to accept what Pulumi sends today for the uses of `site`.
     pub fn leave_unchanged(&mut self, site: UseSite<'_, '_>) {
-        self.assumptions.left.extend(site.uses.iter().map(|used| used.id));
+        self.assumptions.left_as_sent.extend(site.uses.iter().map(|used| used.id));
     }
 
     /// Adds a task that fixes `site`. If no fix exists, records the site as unresolvable and
@@ -80,7 +80,7 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
         site: UseSite<'s, 'a>,
         priority: Priority,
     ) -> bool {
-        let proposals = match planner.mends(site) {
+        let proposals = match planner.propose_fixes(site) {
             Ok(proposals) => proposals,
             Err(why) => {
                 self.unresolvable.push((site, why));
@@ -92,8 +92,8 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
         // type guessing. The hook does not need this, since its audit sees the real value.
         if priority == Priority::Replaceable
             && planner.purpose != Purpose::Compiled
-            && site.first.needs_text()
-            && site.stack_uses().any(|stack_use| stack_use.lookup.hidden().is_some())
+            && site.first.expects_string()
+            && site.stack_uses().any(|stack_use| stack_use.lookup.hidden_reason().is_some())
             && may_be_guessed_wrongly(planner, site)
         {
             self.assumptions
@@ -101,14 +101,14 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
                 .extend(site.uses.iter().map(|used| (used.id, used.text_access())));
         }
 
-        self.tasks.push(Task { proposals, standing: priority });
+        self.tasks.push(Task { proposals, priority });
         true
     }
 }
 
 /// Returns the references that reach at least one input which does not expect text.
 fn non_text_references(analysis: &Analysis<'_>) -> HashSet<ReferenceId> {
-    let others = analysis.uses.iter().filter(|used| !used.needs_text());
+    let others = analysis.uses.iter().filter(|used| !used.expects_string());
     others.flat_map(|used| [used.origin.id, used.site.id]).collect()
 }
 
@@ -117,34 +117,35 @@ fn non_text_references(analysis: &Analysis<'_>) -> HashSet<ReferenceId> {
 fn has_unusable_value(site: UseSite<'_, '_>) -> bool {
     let is_missing = |stack_use: &StackUse| matches!(stack_use.lookup, Lookup::Missing);
     let is_missing_or_ambiguous = |stack_use: &StackUse| {
-        if site.is_placeholder() { is_missing(stack_use) } else { stack_use.has_two_readings() }
+        if site.is_placeholder() { is_missing(stack_use) } else { stack_use.is_ambiguous_octal() }
     };
-    site.stack_uses()
-        .any(|stack_use| stack_use.problem().is_some() || is_missing_or_ambiguous(stack_use))
+    site.stack_uses().any(|stack_use| {
+        stack_use.conversion_error().is_some() || is_missing_or_ambiguous(stack_use)
+    })
 }
 
 /// True if a reference that expects text would break if its key changed to a value such as `1.30`,
 /// and a binding can prevent that.
 fn depends_on_current_value(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> bool {
     let (analysis, used) = (planner.analysis, site.first);
-    analysis.release.guesses() && used.needs_text()
+    analysis.release.host_guesses_types() && used.expects_string()
         && used.alias.is_none()
         && is_bindable_scalar(analysis, site)
         && is_config_key(analysis, site)
         // A map key cannot be a function call, so it could not keep the secrecy of a variable.
         && (site.reference().slot != Slot::Key || !site.stack_uses().any(|stack_use| stack_use.passes_secret))
-        && !site.may_rely_on_its_guess()
+        && !site.may_rely_on_the_guess()
         && (used.origin.candidates.item().is_none() || planner.may_inline)
 }
 
 /// True if the reference reads a whole scalar key, in a position where a binding can replace it.
 fn is_bindable_scalar(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
     let is_scalar = |stack_use: &StackUse| {
-        stack_use.lookup.written().is_none_or(|written| written.node.scalar().is_some())
+        stack_use.lookup.written_value().is_none_or(|written| written.node.scalar().is_some())
     };
     site.first.key_path.path.is_empty()
         && site.stack_uses().all(is_scalar)
-        && site.reference().takes_a_binding()
+        && site.reference().accepts_binding()
         && !site.may_read_a_structure(&analysis.program.project)
 }
 
@@ -160,16 +161,16 @@ fn is_config_key(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
 fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> bool {
     let (analysis, used) = (planner.analysis, site.first);
     let Some(primitive) =
-        used.expected_type().and_then(|expected_type| used.primitive(expected_type.ty))
+        used.expected_type().and_then(|expected_type| used.required_primitive(expected_type.ty))
     else {
         return false;
     };
     let hidden = || {
         site.stack_uses()
             .filter(|stack_use| !stack_use.has_inner_quotes)
-            .filter_map(|stack_use| stack_use.lookup.hidden())
+            .filter_map(|stack_use| stack_use.lookup.hidden_reason())
     };
-    let is_for_any_value = !planner.may_inline && !site.may_rely_on_its_guess();
+    let is_for_any_value = !planner.may_inline && !site.may_rely_on_the_guess();
     let is_value_unknown =
         is_for_any_value || hidden().any(|hidden| hidden != HiddenReason::NoStack);
     let is_exposed = match &used.alias {
@@ -203,7 +204,7 @@ fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> b
 fn loses_secrecy_in_alias(analysis: &Analysis<'_>, key: &Key) -> bool {
     let program = analysis.program;
     program
-        .stripping_references()
+        .secrecy_stripping_references()
         .into_iter()
         .any(|reference| program.alias(reference).is_some_and(|alias| alias.key == *key))
 }
@@ -237,7 +238,7 @@ mod tests {
                 Analysis::sample(&format!("outputs: {{tags: {{a: '{output}'}}}}"), config);
             let planner = || Planner::new(&analysis, Purpose::Generated);
             assert_eq!(
-                [outcome(&planner().inlining()), outcome(&planner())],
+                [outcome(&planner().with_inlining()), outcome(&planner())],
                 [for_one, for_all],
                 "{output} with {config}"
             );

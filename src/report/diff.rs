@@ -4,18 +4,18 @@ use super::Paths;
 use super::json::{Place, VERSION};
 use crate::config::path_text;
 use crate::engine::{DifferingKey, KeySource, StackDiff, StackDifference};
-use crate::text::{Location, count};
-use crate::yaml::{EmitStyle, flow};
+use crate::text::{Location, pluralize};
+use crate::yaml::{EmitStyle, to_flow_yaml};
 use serde_json::{Value as Json, json};
 
-pub(crate) fn promotion_text(diff: &StackDiff, paths: &Paths) -> String {
+pub(crate) fn stack_diff_text(diff: &StackDiff, paths: &Paths) -> String {
     let StackDiff { stacks, differences } = diff;
     let mut out: String =
         differences.iter().map(|difference| difference_text(difference, stacks, paths)).collect();
     let found = if differences.is_empty() {
         "No differences".to_owned()
     } else {
-        count(differences.len(), "difference")
+        pluralize(differences.len(), "difference")
     };
     out.push_str(&format!("{found} between {} and {}.\n", stacks[0], stacks[1]));
     out
@@ -25,8 +25,9 @@ fn difference_text(difference: &StackDifference, stacks: &[String; 2], paths: &P
     let width = stacks.iter().map(|name| name.chars().count()).max().unwrap_or(0);
     let mut out = format!("{}\n", path_text(&difference.path).replace(char::is_control, " "));
     for (stack, value) in stacks.iter().zip(&difference.values) {
-        let value =
-            value.as_ref().map_or("(nothing)".to_owned(), |value| flow(value, EmitStyle::Yaml));
+        let value = value
+            .as_ref()
+            .map_or("(nothing)".to_owned(), |value| to_flow_yaml(value, EmitStyle::Yaml));
         out.push_str(&format!("  {stack:width$}  {value}\n"));
     }
     for key in &difference.keys {
@@ -47,7 +48,7 @@ fn difference_text(difference: &StackDifference, stacks: &[String; 2], paths: &P
 
 fn source_text(source: &KeySource, stack: &str, paths: &Paths) -> String {
     let line =
-        |place: &Location| format!("{}:{}", paths.show(&place.source.path), place.position().0);
+        |place: &Location| format!("{}:{}", paths.display(&place.source.path), place.position().0);
     match source {
         KeySource::Set(place) => format!("{stack} sets it at {}", line(place)),
         KeySource::Secret(place) => format!("{stack} sets a secret at {}", line(place)),
@@ -68,7 +69,7 @@ fn remarks(key: &DifferingKey) -> Vec<&'static str> {
     all.into_iter().filter_map(|(applies, remark)| applies.then_some(remark)).collect()
 }
 
-pub(crate) fn promotion_json(diff: &StackDiff, paths: &Paths) -> Json {
+pub(crate) fn stack_diff_json(diff: &StackDiff, paths: &Paths) -> Json {
     let source = |source: &KeySource| {
         let (kind, place) = match source {
             KeySource::Set(place) => ("set", Some(place)),

@@ -1,17 +1,17 @@
 //! The output of `drift`, as text and as JSON.
 
 use super::json::{Place, VERSION};
-use super::{Paths, pretty};
+use super::{Paths, pretty_json};
 use crate::config::path_text;
-use crate::drift::{Advised, Culprit, Drift, Inner};
-use crate::text::{count, shorten};
+use crate::drift::{AdvisedChange, Drift, DriftCause, JsonDifference};
+use crate::text::{pluralize, shorten};
 use serde::Serialize;
 use serde_json::Value as Json;
 
 /// How many differences the text output lists inside one string that contains JSON.
 const MAX_JSON_DIFFERENCES: usize = 5;
 
-pub(crate) fn drift_text(changes: &[Advised], paths: &Paths) -> String {
+pub(crate) fn drift_text(changes: &[AdvisedChange], paths: &Paths) -> String {
     let mut out = String::new();
     for resource_changes in changes.chunk_by(|a, b| a.change.resource == b.change.resource) {
         out.extend(
@@ -21,7 +21,7 @@ pub(crate) fn drift_text(changes: &[Advised], paths: &Paths) -> String {
         );
         for advised in resource_changes {
             for (index, line) in change_lines(advised, paths).iter().enumerate() {
-                let kind = if index == 0 { advised.change.ruling.kind.name() } else { "" };
+                let kind = if index == 0 { advised.change.classification.kind.name() } else { "" };
                 out.push_str(&format!("  {kind:8}  {}\n", blank_control_characters(line)));
             }
         }
@@ -36,18 +36,20 @@ fn blank_control_characters(text: &str) -> String {
 
 /// Describes one change: its old and new values, where the input is set, and what to do.
 fn change_lines(
-    Advised { change, provenance, advice, .. }: &Advised,
+    AdvisedChange { change, provenance, advice, .. }: &AdvisedChange,
     paths: &Paths,
 ) -> Vec<String> {
     let mut lines = value_lines(change);
-    lines.extend(change.ruling.note.clone());
+    lines.extend(change.classification.note.clone());
     if change.forces_replacement && !change.path.is_empty() {
         lines.push("this forces a replacement".to_owned());
     }
     lines.extend(provenance.as_ref().map(|provenance| {
         let key = provenance.key.as_ref().map(|key| format!(", config key `{}`", shorten(key)));
-        let source =
-            provenance.source.as_ref().map(|place| format!(", set at {}", paths.place(place)));
+        let source = provenance
+            .config_place
+            .as_ref()
+            .map(|place| format!(", set at {}", paths.place(place)));
         format!(
             "at {}{}{}",
             paths.place(&provenance.place),
@@ -57,9 +59,11 @@ fn change_lines(
     }));
     lines.extend(match (change.is_real(), change.cause) {
         (true, _) => advice.clone(),
-        (false, Culprit::Edit) => Some("you changed this input, so it happens once".to_owned()),
-        (false, Culprit::ReadBack) => advice.as_ref().map(|text| format!("to settle it, {text}")),
-        (false, Culprit::Unknown) => advice
+        (false, DriftCause::Edit) => Some("you changed this input, so it happens once".to_owned()),
+        (false, DriftCause::ReadBack) => {
+            advice.as_ref().map(|text| format!("to settle it, {text}"))
+        }
+        (false, DriftCause::Unknown) => advice
             .as_ref()
             .map(|text| format!("if you changed this input, it happens once; if not, {text}")),
     });
@@ -70,13 +74,13 @@ fn change_lines(
 fn value_lines(change: &Drift) -> Vec<String> {
     let show =
         |json: Option<&Json>| json.map_or("absent".to_owned(), |value| shorten(&value.to_string()));
-    let (path, inside) = (path_text(&change.path), &change.ruling.inside);
+    let (path, inside) = (path_text(&change.path), &change.classification.json_differences);
     if change.path.is_empty() {
         return Vec::new();
     } else if inside.is_empty() {
         return vec![format!("{path}: {} -> {}", show(Some(&change.old)), show(Some(&change.new)))];
     }
-    let line = |inner: &Inner| {
+    let line = |inner: &JsonDifference| {
         let at = if inner.path.is_empty() {
             String::new()
         } else {
@@ -89,11 +93,11 @@ fn value_lines(change: &Drift) -> Vec<String> {
         )
     };
     let more = inside.len().checked_sub(MAX_JSON_DIFFERENCES).filter(|extra| *extra > 0);
-    let more = more.map(|extra| format!("and {}", count(extra, "more difference")));
+    let more = more.map(|extra| format!("and {}", pluralize(extra, "more difference")));
     inside.iter().take(MAX_JSON_DIFFERENCES).map(line).chain(more).collect()
 }
 
-fn summary(changes: &[Advised]) -> String {
+fn summary(changes: &[AdvisedChange]) -> String {
     if changes.is_empty() {
         return "No changes.\n".to_owned();
     }
@@ -106,12 +110,12 @@ fn summary(changes: &[Advised]) -> String {
     };
     let mut text = format!(
         "{}: {real} real, {} likely to come back for ever",
-        count(changes.len(), "change"),
-        count_spurious(Culprit::ReadBack)
+        pluralize(changes.len(), "change"),
+        count_spurious(DriftCause::ReadBack)
     );
     for (number, what) in [
-        (count_spurious(Culprit::Unknown), "that may come back"),
-        (count_spurious(Culprit::Edit), "that will not"),
+        (count_spurious(DriftCause::Unknown), "that may come back"),
+        (count_spurious(DriftCause::Edit), "that will not"),
     ] {
         text.extend((number > 0).then(|| format!(", {number} {what}")));
     }
@@ -138,7 +142,7 @@ struct DriftEntry<'a> {
     edit: Option<&'a str>,
     advice: Option<&'a str>,
     equal_as: Option<&'static str>,
-    cause: Culprit,
+    cause: DriftCause,
     forces_replacement: bool,
     inside: Vec<InnerEntry<'a>>,
     source: Option<Place>,
@@ -154,9 +158,9 @@ struct InnerEntry<'a> {
 }
 
 impl<'a> DriftEntry<'a> {
-    fn new(advised: &'a Advised, paths: &Paths) -> Self {
+    fn new(advised: &'a AdvisedChange, paths: &Paths) -> Self {
         let (change, provenance) = (&advised.change, advised.provenance.as_ref());
-        let inner = |inner: &'a Inner| InnerEntry {
+        let inner = |inner: &'a JsonDifference| InnerEntry {
             path: path_text(&inner.path),
             old: inner.old.as_ref(),
             new: inner.new.as_ref(),
@@ -166,29 +170,29 @@ impl<'a> DriftEntry<'a> {
             path: path_text(&change.path),
             old: &change.old,
             new: &change.new,
-            kind: change.ruling.kind.name(),
-            note: change.ruling.note.as_deref(),
+            kind: change.classification.kind.name(),
+            note: change.classification.note.as_deref(),
             place: provenance
                 .map(|provenance| Place::new(&provenance.place, paths))
                 .unwrap_or_default(),
             key: provenance.and_then(|provenance| provenance.key.as_deref()),
-            edit: advised.edit.as_deref(),
+            edit: advised.replacement.as_deref(),
             advice: advised.advice.as_deref(),
-            equal_as: change.ruling.likeness.name(),
+            equal_as: change.classification.equivalence.name(),
             cause: change.cause,
             forces_replacement: change.forces_replacement,
-            inside: change.ruling.inside.iter().map(inner).collect(),
+            inside: change.classification.json_differences.iter().map(inner).collect(),
             source: provenance
-                .and_then(|provenance| provenance.source.as_ref())
+                .and_then(|provenance| provenance.config_place.as_ref())
                 .map(|place| Place::new(place, paths)),
-            write: advised.write.as_deref(),
-            ignore: advised.ignore.as_deref(),
+            write: advised.value_to_write.as_deref(),
+            ignore: advised.ignore_option.as_deref(),
         }
     }
 }
 
-pub(crate) fn drift_json(changes: &[Advised], paths: &Paths) -> String {
-    pretty(&DriftReport {
+pub(crate) fn drift_json(changes: &[AdvisedChange], paths: &Paths) -> String {
+    pretty_json(&DriftReport {
         version: VERSION,
         changes: changes.iter().map(|advised| DriftEntry::new(advised, paths)).collect(),
     })

@@ -2,8 +2,8 @@
 
 use super::Paths;
 use super::json::{Place, VERSION};
-use crate::engine::{Cell, Explained};
-use crate::text::{list, shorten};
+use crate::engine::{Cell, KeyExplanation};
+use crate::text::{join_names, shorten};
 use crate::yaml::Value;
 use serde::Serialize;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -13,7 +13,7 @@ const HEADINGS: [&str; 5] = ["STACK", "WRITTEN", "FROM", "PULUMI ALONE", "PYAMLF
 
 fn cell_text(cell: &Cell) -> String {
     match cell {
-        Cell::Value(value) => value.show(),
+        Cell::Value(value) => value.to_short_text(),
         Cell::Missing => "(not set)".to_owned(),
         Cell::Hidden(hidden) => format!("[{}]", hidden.name()),
         Cell::Error => "(error)".to_owned(),
@@ -21,12 +21,12 @@ fn cell_text(cell: &Cell) -> String {
 }
 
 /// Returns the text of each stack's row, in the order of `HEADINGS`.
-pub(super) fn table_rows(explained: &Explained) -> Vec<[String; 5]> {
+pub(super) fn table_rows(explained: &KeyExplanation) -> Vec<[String; 5]> {
     let rows = explained.rows.iter().map(|row| {
         let from = row
             .from
             .as_ref()
-            .map(|place| format!("{}:{}", place.source.name(), place.position().0));
+            .map(|place| format!("{}:{}", place.source.file_name(), place.position().0));
         let written = row.written.clone().unwrap_or_else(|| cell_text(&row.pulumi));
         let stack = row.stack.as_deref().unwrap_or("(defaults)");
         [
@@ -41,7 +41,7 @@ pub(super) fn table_rows(explained: &Explained) -> Vec<[String; 5]> {
 }
 
 /// Describes a key's expected type, and the evidence for it.
-pub(super) fn type_summary(explained: &Explained) -> String {
+pub(super) fn type_summary(explained: &KeyExplanation) -> String {
     explained.expected_type.map_or("no expected type is known".to_owned(), |expected_type| {
         format!("{}: {}", expected_type.ty, expected_type.explain())
     })
@@ -62,7 +62,7 @@ fn fit_to_width(text: &str, width: usize) -> String {
     out + &" ".repeat(padding)
 }
 
-pub(crate) fn explain_table(keys: &[Explained]) -> String {
+pub(crate) fn explain_table(keys: &[KeyExplanation]) -> String {
     let tables: Vec<_> = keys.iter().map(table_rows).collect();
     let mut widths = HEADINGS.map(str::len);
     for row in tables.iter().flatten() {
@@ -91,7 +91,7 @@ pub(crate) fn explain_table(keys: &[Explained]) -> String {
         let lines: Vec<String> =
             explained.uses.iter().map(|place| place.position().0.to_string()).collect();
         out += &line(&match explained.uses.first() {
-            Some(first) => format!("  used at {}:{}", first.source.name(), list(&lines)),
+            Some(first) => format!("  used at {}:{}", first.source.file_name(), join_names(&lines)),
             None => "  not used by a YAML program".to_owned(),
         });
     }
@@ -142,7 +142,7 @@ impl<'a> From<&'a Cell> for CellEntry<'a> {
     }
 }
 
-fn key_entry<'a>(explained: &'a Explained, paths: &Paths) -> KeyEntry<'a> {
+fn key_entry<'a>(explained: &'a KeyExplanation, paths: &Paths) -> KeyEntry<'a> {
     let stacks = explained.rows.iter().map(|row| RowEntry {
         stack: row.stack.as_deref(),
         written: row.written.as_deref(),
@@ -158,7 +158,7 @@ fn key_entry<'a>(explained: &'a Explained, paths: &Paths) -> KeyEntry<'a> {
     }
 }
 
-pub(crate) fn explain_json(keys: &[Explained], paths: &Paths) -> serde_json::Value {
+pub(crate) fn explain_json(keys: &[KeyExplanation], paths: &Paths) -> serde_json::Value {
     serde_json::json!(ExplainDocument {
         version: VERSION,
         keys: keys.iter().map(|explained| key_entry(explained, paths)).collect(),

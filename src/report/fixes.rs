@@ -2,18 +2,19 @@
 
 use super::Paths;
 use crate::diagnostic::Finding;
-use crate::engine::{ChangedValues, DeprecationRemedy, FileDiff, Fixed, ValueTransition};
-use crate::text::{Command, count, help, shorten};
+use crate::engine::{ChangedValues, DeprecationRemedy, FileDiff, FixResult, ValueTransition};
+use crate::text::{Command, help, pluralize, shorten};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// Lists the fixes that were applied, and then the deployed values that they change.
-pub(crate) fn applied(fixes: &[Finding], changed: &[ChangedValues], paths: &Paths) -> String {
+pub(crate) fn applied_fixes(fixes: &[Finding], changed: &[ChangedValues], paths: &Paths) -> String {
     let mut out = String::new();
     for finding in fixes {
         let key =
             finding.key.as_ref().map(|key| format!(" `{}`", shorten(key))).unwrap_or_default();
-        let elsewhere = finding.elsewhere().map(|text| format!(", and {text}")).unwrap_or_default();
+        let elsewhere =
+            finding.duplicates_note().map(|text| format!(", and {text}")).unwrap_or_default();
         out +=
             &format!("{}: fixed{key} [{}]{elsewhere}\n", paths.place(&finding.place), finding.rule);
     }
@@ -33,19 +34,19 @@ pub(crate) fn applied(fixes: &[Finding], changed: &[ChangedValues], paths: &Path
 
 /// Returns a unified diff of one file. A file with secrets gets no context lines, since masked
 /// context would stop the diff from applying.
-pub(crate) fn diff(FileDiff { old, new, has_secrets }: &FileDiff, paths: &Paths) -> String {
+pub(crate) fn unified_diff(FileDiff { old, new, has_secrets }: &FileDiff, paths: &Paths) -> String {
     let context = if *has_secrets { 0 } else { 3 };
     let lines = similar::TextDiff::from_lines(&old.text, &new.text);
     lines
         .unified_diff()
         .context_radius(context)
-        .header(&paths.show(&old.path), &paths.show(&new.path))
+        .header(&paths.display(&old.path), &paths.display(&new.path))
         .to_string()
 }
 
 /// The totals of one run's fixes, over all projects.
 #[derive(Default)]
-pub(crate) struct Changes {
+pub(crate) struct FixTotals {
     pub applied: usize,
     /// The folders of the projects in which a deployed value changes.
     folders: Vec<PathBuf>,
@@ -54,8 +55,8 @@ pub(crate) struct Changes {
     remedies: BTreeMap<DeprecationRemedy, PathBuf>,
 }
 
-impl Changes {
-    pub fn add(&mut self, fixed: &Fixed, changed: &[ChangedValues], folder: &Path) {
+impl FixTotals {
+    pub fn add(&mut self, fixed: &FixResult, changed: &[ChangedValues], folder: &Path) {
         self.applied += fixed.applied.len();
         if !changed.is_empty() && !self.folders.iter().any(|known| known == folder) {
             self.folders.push(folder.to_owned());
@@ -63,7 +64,7 @@ impl Changes {
         self.remedies.extend(fixed.remedies.iter().map(|remedy| (*remedy, folder.to_owned())));
     }
 
-    pub fn of(fixed: &Fixed, changed: &[ChangedValues], folder: &Path) -> Self {
+    pub fn for_project(fixed: &FixResult, changed: &[ChangedValues], folder: &Path) -> Self {
         let mut changes = Self::default();
         changes.add(fixed, changed, folder);
         changes
@@ -71,16 +72,16 @@ impl Changes {
 }
 
 /// Counts the applied fixes, and warns about changed values and Pulumi's deprecation warning.
-pub(crate) fn after_fixes(
-    Changes { applied, folders, remedies }: &Changes,
+pub(crate) fn fix_summary(
+    FixTotals { applied, folders, remedies }: &FixTotals,
     paths: &Paths,
 ) -> String {
     let mut out = String::new();
     let mut sentences =
-        Vec::from_iter((*applied > 0).then(|| format!("Applied {}.", count(*applied, "fix"))));
+        Vec::from_iter((*applied > 0).then(|| format!("Applied {}.", pluralize(*applied, "fix"))));
     if !folders.is_empty() {
         let preview = match &folders[..] {
-            [folder] => paths.advice(help!["run ", Command::PREVIEW], folder),
+            [folder] => paths.adjust_commands(help!["run ", Command::PREVIEW], folder),
             _ => "preview each project".into(),
         };
         sentences.push(format!("A changed value can replace a resource: {preview} first."));
@@ -108,7 +109,7 @@ pub(crate) fn after_fixes(
                 ]
             }
         };
-        out += &paths.advice(advice, folder).to_string();
+        out += &paths.adjust_commands(advice, folder).to_string();
     }
     out
 }

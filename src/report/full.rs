@@ -3,7 +3,7 @@
 use super::Paths;
 use crate::diagnostic::{Excerpt, Finding, Safety};
 use crate::parallel;
-use crate::secrecy::without_values;
+use crate::secrecy::mask_values;
 use crate::text::{Command, Location, Span, help};
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 use std::borrow::Cow;
@@ -29,11 +29,13 @@ pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String 
             let note =
                 help![Command::pyamlfix("fix --unsafe-fixes"), " ", finding.assumption.describe()];
             Level::NOTE.message(
-                paths.advice(note, finding.folder.as_deref().unwrap_or(&paths.0)).to_string(),
+                paths
+                    .adjust_commands(note, finding.folder.as_deref().unwrap_or(&paths.0))
+                    .to_string(),
             )
         });
         let group = (level.primary_title(&finding.message).id(finding.rule).elements(places))
-            .elements(finding.elsewhere().map(|lines| Level::NOTE.message(lines)))
+            .elements(finding.duplicates_note().map(|lines| Level::NOTE.message(lines)))
             .elements(finding.withheld.iter().map(|why| Level::NOTE.message(why)))
             .elements(finding.help.iter().map(|help| Level::HELP.message(help.to_string())))
             .elements(unsafe_fix_note);
@@ -50,12 +52,12 @@ fn snippet<'a>(
     excerpt: Excerpt,
 ) -> Vec<Element<'a>> {
     let (source, (number, column)) = (&place.source, place.position());
-    let path = paths.show(&source.path);
+    let path = paths.display(&source.path);
     let origin = Origin::path(path.clone()).line(number).char_column(column);
     if excerpt == Excerpt::None {
         return vec![origin.into()];
     }
-    let line = source.line(number - 1);
+    let line = source.line_span(number - 1);
     let boundary =
         |at: usize| (0..=at).rev().find(|&at| source.text.is_char_boundary(at)).unwrap_or_default();
     let start = boundary(place.span.start.clamp(line.start, line.end));
@@ -68,9 +70,9 @@ fn snippet<'a>(
         .span(start - window.start..end - window.start)
         .label(Some(label).filter(|text| !text.is_empty()));
     let text: Cow<'_, str> = match excerpt {
-        Excerpt::Whole => window.of(&source.text).into(),
+        Excerpt::Whole => window.slice(&source.text).into(),
         _ => Span::new(window.start - line.start, window.end - line.start)
-            .of(&without_values(line.of(&source.text)))
+            .slice(&mask_values(line.slice(&source.text)))
             .to_owned()
             .into(),
     };

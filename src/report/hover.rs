@@ -1,10 +1,10 @@
 //! Formats an editor's hover: a table of a key's or an input's value on each stack.
 
 use super::explain::{table_rows, type_summary};
-use crate::editor::{Hovered, InputFacts};
-use crate::engine::Explained;
+use crate::editor::{HoverInfo, InputInfo};
+use crate::engine::KeyExplanation;
 use crate::text::shorten;
-use crate::yaml::{EmitStyle, flow};
+use crate::yaml::{EmitStyle, to_flow_yaml};
 
 /// The text format that the editor accepts in a hover.
 #[derive(Clone, Copy, Default)]
@@ -23,10 +23,10 @@ struct HoverTable {
     rows: Vec<(String, Vec<String>)>,
 }
 
-pub(crate) fn hover_text(hovered: &Hovered, markup: Markup) -> String {
+pub(crate) fn hover_text(hovered: &HoverInfo, markup: Markup) -> String {
     let table = match hovered {
-        Hovered::Key(explained) => key_table(explained),
-        Hovered::Input(facts) => input_table(facts),
+        HoverInfo::Key(explained) => key_table(explained),
+        HoverInfo::Input(facts) => input_table(facts),
     };
     match markup {
         Markup::Markdown => table.to_markdown(),
@@ -34,7 +34,7 @@ pub(crate) fn hover_text(hovered: &Hovered, markup: Markup) -> String {
     }
 }
 
-fn key_table(explained: &Explained) -> HoverTable {
+fn key_table(explained: &KeyExplanation) -> HoverTable {
     let row = |[stack, written, _, pulumi, pyamlfix]: [String; 5]| {
         (stack, vec![written, pulumi, pyamlfix])
     };
@@ -46,16 +46,16 @@ fn key_table(explained: &Explained) -> HoverTable {
     }
 }
 
-fn input_table(facts: &InputFacts) -> HoverTable {
+fn input_table(facts: &InputInfo) -> HoverTable {
     let rows = facts.received.iter().map(|(stack, value)| {
         let shown = value
             .as_ref()
-            .map_or("(nothing)".to_owned(), |value| shorten(&flow(value, EmitStyle::Yaml)));
+            .map_or("(nothing)".to_owned(), |value| shorten(&to_flow_yaml(value, EmitStyle::Yaml)));
         (shorten(stack), vec![shown])
     });
     HoverTable {
         subject: shorten(&facts.name),
-        remark: facts.ty.clone(),
+        remark: facts.type_description.clone(),
         headings: &["Receives"],
         rows: rows.collect(),
     }

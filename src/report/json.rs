@@ -21,7 +21,7 @@ impl Place {
     pub fn new(location: &Location, paths: &Paths) -> Self {
         let (line, column) = location.position();
         Self {
-            file: Some(paths.show(&location.source.path)),
+            file: Some(paths.display(&location.source.path)),
             line: Some(line),
             column: Some(column),
         }
@@ -77,16 +77,16 @@ pub(crate) fn json(outcome: &Outcome, paths: &Paths) -> String {
         suggestion: finding.suggestion(),
         command: finding.help.as_ref().and_then(Help::command).map(Command::to_string),
         fix: finding.fix.map(|safety| if safety == Safety::Safe { "safe" } else { "unsafe" }),
-        also: finding.also.iter().map(|place| Place::new(place, paths)).collect(),
+        also: finding.duplicates.iter().map(|place| Place::new(place, paths)).collect(),
     });
     let not_checked = outcome.not_checked.iter().map(|unchecked| NotCheckedEntry {
         key: &unchecked.key,
         stack: unchecked.stack.as_deref(),
         reason: unchecked.hidden.name(),
         place: Place::new(&unchecked.place, paths),
-        project: paths.show(&unchecked.project),
+        project: paths.display(&unchecked.project),
     });
-    pretty(&Report {
+    pretty_json(&Report {
         version: VERSION,
         findings: findings.collect(),
         not_checked: not_checked.collect(),
@@ -97,11 +97,11 @@ pub(crate) fn json(outcome: &Outcome, paths: &Paths) -> String {
 pub(crate) fn projects_json(
     documents: impl Iterator<Item = (String, serde_json::Value)>,
 ) -> String {
-    pretty(
+    pretty_json(
         &serde_json::json!({"version": VERSION, "projects": serde_json::Map::from_iter(documents)}),
     )
 }
 
-pub(crate) fn pretty(document: &impl serde::Serialize) -> String {
+pub(crate) fn pretty_json(document: &impl serde::Serialize) -> String {
     serde_json::to_string_pretty(document).unwrap_or_default() + "\n"
 }

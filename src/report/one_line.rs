@@ -1,9 +1,9 @@
 //! The `concise` and `github` output formats, which print one line for each finding.
 
 use super::Paths;
-use crate::config::literal;
+use crate::config::literal_value;
 use crate::diagnostic::Finding;
-use crate::yaml::{EmitStyle, flow, load};
+use crate::yaml::{EmitStyle, load, to_flow_yaml};
 
 pub(crate) fn concise(findings: &[Finding], paths: &Paths) -> String {
     let line = |finding: &Finding| {
@@ -12,7 +12,7 @@ pub(crate) fn concise(findings: &[Finding], paths: &Paths) -> String {
             paths.place(&finding.place),
             finding.severity.name(),
             finding.rule,
-            fold_lines(&finding.sentence())
+            fold_lines(&finding.to_plain_text())
         )
     };
     findings.iter().map(line).collect()
@@ -28,7 +28,7 @@ fn fold_lines(text: &str) -> String {
 
 /// Rewrites a block mapping in flow style, without the outer braces. `None` for any other text.
 fn mapping_on_one_line(block: &str) -> Option<String> {
-    let text = flow(&literal(&load(block, false).ok()?.root), EmitStyle::Yaml);
+    let text = to_flow_yaml(&literal_value(&load(block, false).ok()?.root), EmitStyle::Yaml);
     Some(text.strip_prefix('{')?.strip_suffix('}')?.to_owned())
 }
 
@@ -51,9 +51,9 @@ pub(crate) fn github(findings: &[Finding], paths: &Paths) -> String {
         format!(
             "::{} file={},line={line}{columns},endLine={end_line},title={}::{}\n",
             finding.severity.name(),
-            escape_property(&paths.show(&place.source.path)),
+            escape_property(&paths.display(&place.source.path)),
             escape_property(&format!("pyamlfix ({})", finding.rule)),
-            escape_data(&finding.sentence()),
+            escape_data(&finding.to_plain_text()),
         )
     };
     findings.iter().map(command).collect()

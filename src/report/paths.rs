@@ -11,7 +11,7 @@ pub(crate) struct Paths(pub PathBuf);
 impl Paths {
     /// Returns the relative path, with `/` as the separator. A path that shares only the file
     /// system's root with the base folder stays absolute.
-    pub fn show(&self, path: &Path) -> String {
+    pub fn display(&self, path: &Path) -> String {
         let related = path.components().zip(self.0.components()).take(2).all(|(a, b)| a == b);
         let relative = if related && self.0.is_absolute() {
             pathdiff::diff_paths(path, &self.0)
@@ -28,22 +28,22 @@ impl Paths {
     /// Formats a location as `file:line:column`.
     pub(super) fn place(&self, place: &Location) -> String {
         let (line, column) = place.position();
-        format!("{}:{line}:{column}", self.show(&place.source.path))
+        format!("{}:{line}:{column}", self.display(&place.source.path))
     }
 
     /// Adds the project's folder to the commands in `advice`, as in `pyamlfix fix app`. Pulumi and
     /// pyamlfix both search upwards for a project, so this is not needed inside its folder.
-    pub fn advice(&self, advice: Help, project: &Path) -> Help {
+    pub fn adjust_commands(&self, advice: Help, project: &Path) -> Help {
         if self.0.starts_with(project) || !project.is_absolute() {
             return advice;
         }
-        advice.in_folder(&self.show(project))
+        advice.in_folder(&self.display(project))
     }
 
     /// Makes the commands in a finding's help work from the working directory.
-    pub fn localise(&self, finding: &mut Finding) {
+    pub fn adjust_help(&self, finding: &mut Finding) {
         if let Some(folder) = &finding.folder {
-            finding.help = finding.help.take().map(|help| self.advice(help, folder));
+            finding.help = finding.help.take().map(|help| self.adjust_commands(help, folder));
         }
     }
 }
@@ -55,7 +55,7 @@ mod tests {
 
     #[test]
     fn a_path_is_relative_unless_it_shares_only_the_root() {
-        let show = |path| Paths("/repo/app".into()).show(Path::new(path));
+        let show = |path| Paths("/repo/app".into()).display(Path::new(path));
         assert_eq!(
             ["/repo/app/a.yaml", "/repo/web/a.yaml", "/etc/a.yaml"].map(show),
             ["a.yaml", "../web/a.yaml", "/etc/a.yaml"]
@@ -65,7 +65,9 @@ mod tests {
     #[test]
     fn a_command_names_the_folder_only_of_a_project_that_is_elsewhere() {
         let from = |here: &str| {
-            Paths(here.into()).advice(Command::FIX.into(), Path::new("/repo/app")).to_string()
+            Paths(here.into())
+                .adjust_commands(Command::FIX.into(), Path::new("/repo/app"))
+                .to_string()
         };
         assert_eq!(from("/repo/app/docs"), "`pyamlfix fix`");
         assert_eq!(from("/repo"), "`pyamlfix fix app`");

@@ -1,10 +1,10 @@
 //! The `sarif` output format: SARIF 2.1.0, with every field that GitHub's code scanning requires.
 
-use super::{Paths, pretty};
+use super::{Paths, pretty_json};
 use crate::diagnostic::{Excerpt, Finding};
 use crate::engine::Outcome;
 use crate::lint::{self, Rule};
-use crate::text::{self, uri_path};
+use crate::text::{self, escape_uri_path};
 use foldhash::HashMap;
 use serde::Serialize;
 
@@ -143,7 +143,7 @@ pub(crate) fn sarif(outcome: &Outcome, paths: &Paths) -> String {
         rules: lint::RULES.iter().map(descriptor).collect(),
     };
     let properties = RunProperties { not_checked: outcome.not_checked.len() };
-    pretty(&Log {
+    pretty_json(&Log {
         schema: "https://json.schemastore.org/sarif-2.1.0.json",
         version: "2.1.0",
         runs: [SarifRun {
@@ -190,7 +190,7 @@ fn entry<'a>(
     SarifEntry {
         rule_id: finding.rule,
         level: finding.severity.name(),
-        message: Message::new(&finding.sentence()),
+        message: Message::new(&finding.to_plain_text()),
         locations: [place(&finding.place, paths)],
         related_locations: related.collect(),
         partial_fingerprints: Fingerprints { finding: format!("{hash}:{count}") },
@@ -202,15 +202,15 @@ fn entry<'a>(
 /// moves. The text is included only if its secrets are already masked.
 fn line_hash(finding: &Finding, paths: &Paths) -> String {
     let text::Location { source, span } = &finding.place;
-    let line = source.line(source.line_of(span.start)).of(&source.text).trim();
+    let line = source.line_span(source.line_of(span.start)).slice(&source.text).trim();
     let line = if finding.excerpt == Excerpt::Whole { line } else { "" };
-    text::digest(&[finding.rule, &paths.show(&source.path), line].join("\n"), 16)
+    text::short_sha1(&[finding.rule, &paths.display(&source.path), line].join("\n"), 16)
 }
 
 fn place(location: &text::Location, paths: &Paths) -> SarifPlace {
     let (start_line, start_column) = location.position();
     let (end_line, end_column) = location.source.position(location.span.end);
-    let path = uri_path(&paths.show(&location.source.path));
+    let path = escape_uri_path(&paths.display(&location.source.path));
     let uri = if path.starts_with('/') { format!("file://{path}") } else { path };
     let region = Region { start_line, start_column, end_line, end_column };
     SarifPlace {

@@ -3,12 +3,12 @@
 use super::Paths;
 use crate::engine::{Snapshot, SnapshotState};
 use crate::secrecy::is_credential_name;
-use crate::snapshot::SECRET_HOLE;
+use crate::snapshot::SECRET_MARKER_PREFIX;
 use similar::{ChangeTag, TextDiff};
 
 /// Explains why a snapshot fails the test. Empty if it passes.
 pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String {
-    let name = paths.show(&snapshot.path);
+    let name = paths.display(&snapshot.path);
     match (snapshot.state, snapshot.old, &snapshot.new) {
         (SnapshotState::Different, Some(old), Some(new)) => redacted_diff(
             &name,
@@ -20,12 +20,12 @@ pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String
         (SnapshotState::Orphaned, ..) => {
             format!("{name} belongs to a stack that no longer exists\n")
         }
-        (SnapshotState::NotOurs, ..) => {
+        (SnapshotState::NotASnapshot, ..) => {
             format!(
                 "error: pyamlfix did not write {name}, and will not replace it; move or delete it\n"
             )
         }
-        (SnapshotState::Newer, ..) => {
+        (SnapshotState::NewerFormat, ..) => {
             format!("error: a newer pyamlfix wrote {name}; upgrade pyamlfix\n")
         }
         _ => String::new(),
@@ -61,7 +61,7 @@ fn shows_a_credential(line: &str) -> bool {
         let name = name.trim_matches([' ', '-', '"']);
         is_credential_name(name)
             && !name.starts_with("fn::")
-            && !value.contains(SECRET_HOLE)
+            && !value.contains(SECRET_MARKER_PREFIX)
             && !value.starts_with("\"${")
     })
 }

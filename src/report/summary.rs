@@ -4,12 +4,12 @@ use super::Paths;
 use crate::diagnostic::Safety;
 use crate::engine::Outcome;
 use crate::lint::NotChecked;
-use crate::text::{count, list};
+use crate::text::{join_names, pluralize};
 use std::collections::BTreeMap;
 
 /// By default, findings after this many are printed on one line each, and the summary counts the
 /// findings by rule.
-pub(crate) const MOST_IN_FULL: usize = 10;
+pub(crate) const MAX_FULL_FINDINGS: usize = 10;
 /// If more projects than this have unchecked values, the summary gives only the total.
 const MAX_PROJECTS_LISTED: usize = 5;
 
@@ -20,11 +20,13 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Pat
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
     let totals = match (errors, findings.len() - errors) {
         (0, 0) => "No errors".to_owned(),
-        (0, warnings) => format!("No errors, {}", count(warnings, "warning")),
-        (errors, 0) => count(errors, "error"),
-        (errors, warnings) => format!("{}, {}", count(errors, "error"), count(warnings, "warning")),
+        (0, warnings) => format!("No errors, {}", pluralize(warnings, "warning")),
+        (errors, 0) => pluralize(errors, "error"),
+        (errors, warnings) => {
+            format!("{}, {}", pluralize(errors, "error"), pluralize(warnings, "warning"))
+        }
     };
-    let mut out = format!("{totals} in {}.", count(projects, "project"));
+    let mut out = format!("{totals} in {}.", pluralize(projects, "project"));
     let count_fixes = |safety| {
         Some(findings.iter().filter(|finding| finding.fix == Some(safety)).count())
             .filter(|&number| number > 0)
@@ -35,7 +37,7 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Pat
     if let Some(unsafe_fixes) = count_fixes(Safety::Unsafe) {
         out.push_str(&format!(
             " {} {} unsafe; `--unsafe-fixes` applies {}.",
-            count(unsafe_fixes, "fix"),
+            pluralize(unsafe_fixes, "fix"),
             if unsafe_fixes == 1 { "is" } else { "are" },
             if unsafe_fixes == 1 { "it" } else { "them" }
         ));
@@ -48,14 +50,17 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Pat
             first.rule
         ));
     }
-    let unchecked =
-        if projects > 1 { not_checked_by_project(outcome, paths) } else { not_checked(outcome) };
+    let unchecked = if projects > 1 {
+        not_checked_by_project(outcome, paths)
+    } else {
+        not_checked_summary(outcome)
+    };
     format!("{}{unchecked}{out}\n", counts_by_rule(outcome))
 }
 
 /// Lists how many findings each rule has, errors first. Empty if there are only a few findings.
 fn counts_by_rule(outcome: &Outcome) -> String {
-    if outcome.findings.len() <= MOST_IN_FULL {
+    if outcome.findings.len() <= MAX_FULL_FINDINGS {
         return String::new();
     }
     let mut counts: BTreeMap<(bool, &str, &str), usize> = BTreeMap::new();
@@ -72,7 +77,7 @@ fn counts_by_rule(outcome: &Outcome) -> String {
 }
 
 /// Lists the hidden values that could not be checked, such as secrets. Empty if there are none.
-pub(crate) fn not_checked(outcome: &Outcome) -> String {
+pub(crate) fn not_checked_summary(outcome: &Outcome) -> String {
     let describe = |unchecked: &NotChecked| match &unchecked.stack {
         Some(stack) => format!("{} on {stack} ({})", unchecked.key, unchecked.hidden.name()),
         None => format!("{} ({})", unchecked.key, unchecked.hidden.name()),
@@ -81,7 +86,7 @@ pub(crate) fn not_checked(outcome: &Outcome) -> String {
     if values.is_empty() {
         String::new()
     } else {
-        format!("{} not checked: {}.\n", count(values.len(), "value"), list(&values))
+        format!("{} not checked: {}.\n", pluralize(values.len(), "value"), join_names(&values))
     }
 }
 
@@ -94,18 +99,18 @@ fn not_checked_by_project(outcome: &Outcome, paths: &Paths) -> String {
             .for_each(|unchecked| *reasons.entry(unchecked.hidden.name()).or_default() += 1);
         let reasons: Vec<String> =
             reasons.iter().map(|(name, number)| format!("{name}: {number}")).collect();
-        let project = paths.show(&values.first()?.project);
+        let project = paths.display(&values.first()?.project);
         Some(format!(
             "{project}: {} not checked ({}).\n",
-            count(values.len(), "value"),
-            list(&reasons)
+            pluralize(values.len(), "value"),
+            join_names(&reasons)
         ))
     };
     let by_project: Vec<&[NotChecked]> =
         outcome.not_checked.chunk_by(|a, b| a.project == b.project).collect();
     if by_project.len() > MAX_PROJECTS_LISTED {
         let (values, projects) =
-            (count(outcome.not_checked.len(), "value"), count(by_project.len(), "project"));
+            (pluralize(outcome.not_checked.len(), "value"), pluralize(by_project.len(), "project"));
         return format!(
             "{values} in {projects} not checked, since no file shows them. JSON output lists each.\n"
         );

@@ -2,21 +2,21 @@
 
 use super::Paths;
 use crate::engine::StackValues;
-use crate::yaml::{Value, block};
+use crate::yaml::{Value, to_block_yaml};
 
 pub(crate) fn values_yaml(stacks: &[StackValues], paths: &Paths) -> String {
-    block(&with_version("stacks", snapshots_by_stack(stacks, paths)))
+    to_block_yaml(&with_version("stacks", snapshots_by_stack(stacks, paths)))
 }
 
 /// Formats the values of several projects as one document, keyed by project folder.
-pub(crate) fn values_yaml_of_many(
+pub(crate) fn projects_values_yaml(
     projects: &[(String, Vec<StackValues>)],
     paths: &Paths,
 ) -> String {
     let projects = projects.iter().map(|(folder, stacks)| {
         (folder, Value::map([("stacks", snapshots_by_stack(stacks, paths))]))
     });
-    block(&with_version("projects", Value::map(projects)))
+    to_block_yaml(&with_version("projects", Value::map(projects)))
 }
 
 pub(crate) fn values_json(stacks: &[StackValues], paths: &Paths) -> serde_json::Value {

@@ -4,7 +4,7 @@
 use super::fields::{Fields, Member};
 use super::majors::Majors;
 use super::table::{ProviderTable, TableRow};
-use super::{AtStrings, TokenKind, token};
+use super::{StringCoercion, TokenKind, token};
 use foldhash::HashMap;
 use smol_str::SmolStr;
 use std::hash::{Hash, Hasher};
@@ -18,7 +18,7 @@ pub(crate) struct BuiltIn {
     pub name: &'static str,
     /// The current and the previous major version. They are equal if there has been only one.
     majors: [u16; 2],
-    pub(super) at_strings: AtStrings,
+    pub(super) at_strings: StringCoercion,
     bytes: &'static [u8],
     table: OnceLock<Option<ProviderTable>>,
     members: Cache<(TokenKind, Majors), DecodedMember>,
@@ -64,7 +64,7 @@ impl BuiltIn {
     fn new(
         name: &'static str,
         majors: [u16; 2],
-        at_strings: AtStrings,
+        at_strings: StringCoercion,
         bytes: &'static [u8],
     ) -> Self {
         let (members, objects) = (Cache(RwLock::default()), Cache(RwLock::default()));

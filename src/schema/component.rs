@@ -2,7 +2,7 @@
 
 use super::FieldType;
 use super::fields::{Fields, Member};
-use crate::config::{components, literal, local_providers, package_sources};
+use crate::config::{components, literal_value, local_providers, package_sources};
 use crate::text::Named;
 use crate::yaml::{Node, Value};
 
@@ -30,7 +30,7 @@ fn read_component(component: &Node) -> Member {
         if input.value.field("default").is_none() {
             inputs.required.push(name.to_owned());
         }
-        if input.value.field("secret").map(literal) == Some(Value::Bool(true)) {
+        if input.value.field("secret").map(literal_value) == Some(Value::Bool(true)) {
             inputs.secret.push(name.to_owned());
         }
     }

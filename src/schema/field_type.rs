@@ -27,7 +27,7 @@ pub(crate) enum FieldType {
     Union(Vec<FieldType>),
     /// The types from two major versions that disagree, when the project pins neither version.
     #[serde(skip)]
-    Disputed(Vec<FieldType>),
+    PerMajor(Vec<FieldType>),
 }
 
 /// The allowed values of a closed enum.
@@ -56,7 +56,7 @@ impl FieldType {
             | Self::Json
             | Self::Resource(_)
             | Self::Union(_)
-            | Self::Disputed(_) => None,
+            | Self::PerMajor(_) => None,
         }
     }
 
@@ -72,7 +72,7 @@ impl FieldType {
             Self::Archive => "an archive".to_owned(),
             Self::Json => "JSON that is not written out".to_owned(),
             Self::Resource(token) => format!("a resource of the type `{token}`"),
-            Self::Union(members) | Self::Disputed(members) => {
+            Self::Union(members) | Self::PerMajor(members) => {
                 let mut names: Vec<String> = members.iter().map(Self::describe).collect();
                 names.dedup();
                 names.join(" or ")

@@ -7,7 +7,7 @@ use base64::Engine;
 use serde::Deserialize;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Lock {
+pub(crate) struct PackageLock {
     /// The plugin's name.
     pub name: String,
     pub version: Option<String>,
@@ -35,7 +35,7 @@ struct Remote {
     version: String,
 }
 
-impl Lock {
+impl PackageLock {
     pub fn read_all(files: &Files) -> Vec<Self> {
         files.locks.iter().filter_map(|source| Self::read(source)).collect()
     }
@@ -66,7 +66,7 @@ impl Lock {
     }
 
     /// Returns the plugin's decodable parameters and then its version, separated by spaces.
-    pub fn release(&self) -> Option<String> {
+    pub fn version_label(&self) -> Option<String> {
         let version = self.version.clone()?;
         Some(self.parameters().into_iter().flatten().chain([version]).collect::<Vec<_>>().join(" "))
     }

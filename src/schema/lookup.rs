@@ -7,8 +7,8 @@ use super::majors::Majors;
 use super::pin::Pins;
 use super::token::STACK_REFERENCE;
 use super::{
-    AtStrings, FieldType, Lock, Saved, SchemaSource, SchemaSourceKind, Token, TokenKind, Typed,
-    TypedMember, TypedRecord, component, token,
+    FieldType, PackageLock, SavedSchema, SchemaSource, SchemaSourceKind, StringCoercion, Token,
+    TokenKind, Typed, TypedMember, TypedRecord, component, token,
 };
 use crate::config::{Files, Step};
 use crate::diagnostic::FatalError;
@@ -24,13 +24,13 @@ static STACK_REFERENCE_MEMBER: LazyLock<Member> = LazyLock::new(|| {
 const COMPONENT_SOURCE: SchemaSource = SchemaSource {
     kind: SchemaSourceKind::Component,
     is_complete: true,
-    at_strings: AtStrings::Refuses,
+    at_strings: StringCoercion::Refuses,
 };
 
 /// All the provider types that are available to one project.
 #[derive(Debug, Default)]
 pub(crate) struct Schema {
-    saved: Saved,
+    saved: SavedSchema,
     components: BTreeMap<String, Member>,
     pins: Pins,
 }
@@ -47,7 +47,7 @@ pub(crate) struct Catalogue<'a> {
 
 impl<'a> Catalogue<'a> {
     /// Returns the message that reports the token as missing from the package.
-    pub fn lack_of(&self, token: &Token<'_>) -> String {
+    pub fn missing_token_message(&self, token: &Token<'_>) -> String {
         let noun = if self.kind == TokenKind::Resource { "resource type" } else { "function" };
         format!("{} has no {noun} `{}`", self.schema_source.name(), shorten(token.text))
     }
@@ -61,8 +61,9 @@ impl Schema {
     /// Loads the project's types. `tokens` are the program's tokens, which may pin provider
     /// versions.
     pub fn read(files: &Files, tokens: &[Token<'_>]) -> Result<Self, FatalError> {
-        let saved = files.schema.as_ref().map(Saved::read).transpose()?.unwrap_or_default();
-        let pins = Pins::read(&files.project.document.root, tokens, &Lock::read_all(files), &saved);
+        let saved = files.schema.as_ref().map(SavedSchema::read).transpose()?.unwrap_or_default();
+        let pins =
+            Pins::read(&files.project.document.root, tokens, &PackageLock::read_all(files), &saved);
         let plugins = files.plugins.iter().chain(files.is_plugin().then_some(&files.project));
         let components =
             plugins.flat_map(|file| component::resources(&file.document.root)).collect();
@@ -125,7 +126,7 @@ impl Schema {
     /// Returns the fields of an object type, or of the first object type in a union.
     pub fn fields_of(&self, typed: Typed<'_>) -> Option<TypedRecord<'_>> {
         match typed.ty {
-            FieldType::Union(members) | FieldType::Disputed(members) => {
+            FieldType::Union(members) | FieldType::PerMajor(members) => {
                 members.iter().find_map(|member| self.fields_of(typed.inner(member)))
             }
             _ => self.object(typed),
@@ -134,13 +135,13 @@ impl Schema {
 
     /// Returns the type of the item or field that `step` selects. In a union, the first member that
     /// has the item or field is used.
-    pub fn part_of<'a>(&'a self, typed: Typed<'a>, step: &Step) -> Option<Typed<'a>> {
+    pub fn child_type<'a>(&'a self, typed: Typed<'a>, step: &Step) -> Option<Typed<'a>> {
         match (typed.ty, step) {
             (FieldType::Array(inner), Step::Index(_)) | (FieldType::Map(inner), Step::Field(_)) => {
                 Some(typed.inner(inner))
             }
-            (FieldType::Union(members) | FieldType::Disputed(members), _) => {
-                members.iter().find_map(|member| self.part_of(typed.inner(member), step))
+            (FieldType::Union(members) | FieldType::PerMajor(members), _) => {
+                members.iter().find_map(|member| self.child_type(typed.inner(member), step))
             }
             (_, Step::Field(name)) => self.object(typed)?.field(name),
             (_, Step::Index(_)) => None,
@@ -164,7 +165,7 @@ impl Schema {
     }
 
     /// Returns the suggested values of a field that is an open enum, and so accepts others too.
-    pub fn usual_values(&self, record: TypedRecord<'_>, field: &str) -> Option<Vec<String>> {
+    pub fn open_enum_values(&self, record: TypedRecord<'_>, field: &str) -> Option<Vec<String>> {
         let name = record.fields.open_enums.get(field)?;
         match record.schema_source.kind {
             SchemaSourceKind::BuiltIn(provider, _) => provider.open_enum(name),
@@ -175,7 +176,7 @@ impl Schema {
     /// Returns the inputs to use for deciding which ones are secret. If the usual source is missing
     /// or incomplete, falls back to the built-in table in any version: masking too much is
     /// harmless.
-    pub fn marked_inputs(&self, kind: TokenKind, spelling: &str) -> Option<TypedRecord<'_>> {
+    pub fn inputs_for_secrecy(&self, kind: TokenKind, spelling: &str) -> Option<TypedRecord<'_>> {
         let complete =
             self.find(kind, spelling, None).filter(|member| member.schema_source.is_complete);
         let built_in = || {
@@ -187,10 +188,10 @@ impl Schema {
 
     /// Returns the package's catalogue if the token is certain not to exist, because a source lists
     /// all tokens of the package and this one is not among them.
-    pub fn catalogue_without<'a>(&'a self, token: &Token<'a>) -> Option<Catalogue<'a>> {
+    pub fn catalogue_if_missing<'a>(&'a self, token: &Token<'a>) -> Option<Catalogue<'a>> {
         let (kind, package) = (token.kind, token.package());
         if self.member(token).is_some()
-            || token.is_a_provider()
+            || token.is_provider()
             || token::undated_token(token.text).is_some()
         {
             return None;

@@ -88,7 +88,7 @@ fn union_of_types(new: &FieldType, old: &FieldType) -> FieldType {
         (FieldType::Array(new), FieldType::Array(old)) => {
             FieldType::Array(Box::new(union_of_types(new, old)))
         }
-        _ => FieldType::Disputed(vec![new.clone(), old.clone()]),
+        _ => FieldType::PerMajor(vec![new.clone(), old.clone()]),
     }
 }
 

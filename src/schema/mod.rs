@@ -22,14 +22,14 @@ mod tests;
 mod token;
 mod typed;
 
-pub(crate) use coercion::AtStrings;
+pub(crate) use coercion::StringCoercion;
 pub(crate) use component::component_paths;
 pub(crate) use field_type::{Choices, FieldType};
-pub(crate) use lock::Lock;
+pub(crate) use lock::PackageLock;
 pub(crate) use lookup::{Catalogue, Schema};
-pub(crate) use pin::major_of;
+pub(crate) use pin::parse_major;
 pub(crate) use prune::Package;
-pub(crate) use saved::{SAVED_PATH, Saved};
+pub(crate) use saved::{SAVED_PATH, SavedSchema};
 pub(crate) use schema_source::{SchemaSource, SchemaSourceKind};
 pub(crate) use token::{Token, TokenKind, short_spelling, token_parts};
 pub(crate) use typed::{Typed, TypedMember, TypedRecord};

@@ -2,7 +2,7 @@
 
 use super::built_in::BuiltIn;
 use super::majors::Majors;
-use super::{Lock, Saved, SchemaSource, Token};
+use super::{PackageLock, SavedSchema, SchemaSource, Token};
 use crate::config::local_providers;
 use crate::yaml::Node;
 
@@ -23,22 +23,28 @@ enum Pin {
 }
 
 /// Parses the major version from a version such as `v7.1.0`.
-pub(crate) fn major_of(version: &str) -> Option<u16> {
+pub(crate) fn parse_major(version: &str) -> Option<u16> {
     version.trim_start_matches('v').split('.').next()?.parse().ok()
 }
 
 impl Pin {
     fn from_version(version: &str) -> Self {
-        major_of(version).map_or(Self::Unsupported, Self::Major)
+        parse_major(version).map_or(Self::Unsupported, Self::Major)
     }
 }
 
 impl Pins {
     /// Collects the pins from resource options, `plugins`, the saved schema, locks and `packages`.
-    pub fn read(project_file: &Node, tokens: &[Token<'_>], locks: &[Lock], saved: &Saved) -> Self {
+    pub fn read(
+        project_file: &Node,
+        tokens: &[Token<'_>],
+        locks: &[PackageLock],
+        saved: &SavedSchema,
+    ) -> Self {
         let mut pins = Self::default();
         for token in tokens {
-            let single_use = |version| major_of(version).map_or(Pin::Unsupported, Pin::SingleUse);
+            let single_use =
+                |version| parse_major(version).map_or(Pin::Unsupported, Pin::SingleUse);
             pins.add(token.package(), token.version.map(single_use));
             pins.add(
                 token.package(),
@@ -100,8 +106,11 @@ impl Pins {
                 Pin::Unsupported => return None,
             }
         }
-        let majors =
-            version.and_then(major_of).and_then(select_major).or(pinned).unwrap_or(Majors::Either);
+        let majors = version
+            .and_then(parse_major)
+            .and_then(select_major)
+            .or(pinned)
+            .unwrap_or(Majors::Either);
         Some(SchemaSource { is_complete, ..SchemaSource::built_in(provider, majors) })
     }
 }
@@ -112,7 +121,7 @@ fn is_official_server(url: &str) -> bool {
         || url.contains("get.pulumi.com")
 }
 
-fn locked_pin(lock: &Lock) -> Option<Pin> {
+fn locked_pin(lock: &PackageLock) -> Option<Pin> {
     if lock.name == lock.package() {
         lock.version.as_deref().map(Pin::from_version)
     } else {
@@ -141,7 +150,7 @@ mod tests {
 
     fn schema_source(project_file: &str, version: Option<&str>) -> Option<SchemaSource> {
         let project_file = &crate::yaml::load(project_file, false).unwrap().root;
-        Pins::read(project_file, &[], &[], &Saved::default())
+        Pins::read(project_file, &[], &[], &SavedSchema::default())
             .schema_source(BuiltIn::named("aws").unwrap(), version)
     }
 

@@ -3,7 +3,7 @@
 use super::fields::{Fields, Member};
 use super::saved::SavedCatalogue;
 use super::spec::{FunctionSpec, ObjectSpec, PackageSpec, Properties, ResourceSpec, TypeSpec};
-use super::{Choices, FieldType, Saved, Token, TokenKind, token};
+use super::{Choices, FieldType, SavedSchema, Token, TokenKind, token};
 use crate::text::Source;
 use crate::yaml::load;
 
@@ -20,7 +20,7 @@ impl Package {
         let mut spec: PackageSpec = if yaml {
             // Our loader runs first to enforce limits: `serde_yaml` scans all the text before any.
             load(&source.text, false).map_err(|error| {
-                format!("{} at line {}", error.cause, source.position(error.offset).0)
+                format!("{} at line {}", error.message, source.position(error.offset).0)
             })?;
             serde_yaml::from_str(text).map_err(|error| error.to_string())?
         } else {
@@ -46,7 +46,7 @@ impl Package {
 
     /// Copies the provider resource, `tokens` and every type that they refer to into `saved`.
     /// Returns the tokens that the schema lacks.
-    pub fn copy_to<'t>(&self, saved: &mut Saved, tokens: &[Token<'t>]) -> Vec<&'t str> {
+    pub fn prune_into<'t>(&self, saved: &mut SavedSchema, tokens: &[Token<'t>]) -> Vec<&'t str> {
         saved.packages.insert(self.spec.name.clone(), self.spec.version.clone());
         saved.catalogues.insert(self.spec.name.clone(), self.catalogue.clone());
         let mut pruner = Pruner {
@@ -87,7 +87,7 @@ struct Pruner<'s> {
 
 impl Pruner<'_> {
     /// Converts and saves the pending definitions until none are left.
-    fn run(&mut self, saved: &mut Saved) {
+    fn run(&mut self, saved: &mut SavedSchema) {
         let (spec, mut seen) = (self.spec, foldhash::HashSet::default());
         while let Some(item) = self.pending.pop() {
             if !seen.insert(item.clone()) {

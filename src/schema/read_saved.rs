@@ -2,7 +2,7 @@
 
 use super::fields::{Fields, Member};
 use super::saved::VERSION;
-use super::{FieldType, Saved};
+use super::{FieldType, SavedSchema};
 use crate::diagnostic::{FatalError, Finding, INVALID_FILE};
 use crate::text::{Command, Help, Location, OrderedMap, Source, Span, help, shorten};
 use serde::Deserialize;
@@ -15,14 +15,14 @@ struct Versioned {
     version: u32,
 }
 
-impl Saved {
+impl SavedSchema {
     /// Parses a saved schema. Fails if the file is malformed or comes from a newer pyamlfix.
     pub fn read(source: &Arc<Source>) -> Result<Self, FatalError> {
-        let text = source.text.get(source.start()..).unwrap_or_default();
+        let text = source.text.get(source.content_start()..).unwrap_or_default();
         let error_at = |line: usize, cause: String, help: Help| {
             let place = Location {
                 source: source.clone(),
-                span: Span::at(source.line(line.saturating_sub(1)).start),
+                span: Span::at(source.line_span(line.saturating_sub(1)).start),
             };
             Box::new(Finding::error(INVALID_FILE, place, cause).help(help))
         };
@@ -79,9 +79,9 @@ fn migrate_member(inputs: Types, outputs: Types) -> Member {
 }
 
 impl SavedV1 {
-    fn migrate(self) -> Saved {
+    fn migrate(self) -> SavedSchema {
         let (resources, functions) = (self.resources.into_iter(), self.functions.into_iter());
-        let mut saved = Saved::default();
+        let mut saved = SavedSchema::default();
         saved.packages = self.packages;
         saved.resources =
             resources.map(|(token, old)| (token, migrate_member(old.inputs, old.state))).collect();

@@ -17,7 +17,7 @@
 use super::built_in::BuiltIn;
 use super::fields::{Fields, Member};
 use super::token::{self, package_of};
-use super::{AtStrings, SchemaSource, SchemaSourceKind, TokenKind, TypedMember};
+use super::{SchemaSource, SchemaSourceKind, StringCoercion, TokenKind, TypedMember};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -26,7 +26,7 @@ pub(super) const VERSION: u32 = 2;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Saved {
+pub(crate) struct SavedSchema {
     version: u32,
     /// Each package's version, if its schema has one.
     pub packages: BTreeMap<String, Option<String>>,
@@ -66,7 +66,7 @@ impl SavedCatalogue {
     }
 }
 
-impl Saved {
+impl SavedSchema {
     /// Serialises the schema in the current format.
     pub fn into_text(self) -> serde_json::Result<String> {
         serde_json::to_string_pretty(&Self { version: VERSION, ..self }).map(|text| text + "\n")
@@ -102,16 +102,16 @@ impl Saved {
         let catalogue = self.catalogues.get(package);
         let at_strings = match BuiltIn::named(package) {
             _ if catalogue.is_some_and(|catalogue| catalogue.wraps_terraform) => {
-                AtStrings::Converts
+                StringCoercion::Converts
             }
             Some(provider) => provider.at_strings,
-            None => AtStrings::Refuses,
+            None => StringCoercion::Refuses,
         };
         SchemaSource { kind: SchemaSourceKind::Saved, is_complete: catalogue.is_some(), at_strings }
     }
 
     /// Carries over from `old` the packages that are still used and that this schema lacks.
-    pub fn keep_others(&mut self, mut old: Self, is_used: impl Fn(&str) -> bool) {
+    pub fn keep_other_packages(&mut self, mut old: Self, is_used: impl Fn(&str) -> bool) {
         old.packages.retain(|name, _| is_used(name) && !self.packages.contains_key(name));
         let is_retained = |token: &String| old.packages.contains_key(package_of(token));
         self.resources.extend(old.resources.into_iter().filter(|(token, _)| is_retained(token)));

@@ -1,6 +1,6 @@
 //! Where a provider's type information comes from, and how far it can be trusted.
 
-use super::AtStrings;
+use super::StringCoercion;
 use super::built_in::BuiltIn;
 use super::majors::Majors;
 
@@ -11,7 +11,7 @@ pub(crate) struct SchemaSource {
     /// True if the source lists every name, required input and allowed value, so that anything it
     /// does not list can be reported.
     pub is_complete: bool,
-    pub at_strings: AtStrings,
+    pub at_strings: StringCoercion,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -28,8 +28,11 @@ pub(crate) enum SchemaSourceKind {
 
 impl SchemaSource {
     /// The source to use for a value that no provider schema describes.
-    pub const NONE: Self =
-        Self { kind: SchemaSourceKind::Saved, is_complete: false, at_strings: AtStrings::Refuses };
+    pub const NONE: Self = Self {
+        kind: SchemaSourceKind::Saved,
+        is_complete: false,
+        at_strings: StringCoercion::Refuses,
+    };
 
     pub(super) fn built_in(provider: &'static BuiltIn, majors: Majors) -> Self {
         Self {
@@ -52,7 +55,7 @@ impl SchemaSource {
     }
 
     /// Returns the start of a message, such as `aws 7 takes`, to be followed by a type.
-    pub fn takes(self) -> String {
+    pub fn expectation_prefix(self) -> String {
         let verb = match self.kind {
             SchemaSourceKind::Saved | SchemaSourceKind::Pulumi => "needs",
             SchemaSourceKind::BuiltIn(..) | SchemaSourceKind::Component => "takes",
@@ -66,7 +69,7 @@ impl SchemaSource {
     }
 
     /// Returns the provider version that a built-in table was made from, such as `aws 7.51.1`.
-    pub fn release(self) -> Option<String> {
+    pub fn table_version(self) -> Option<String> {
         let SchemaSourceKind::BuiltIn(provider, majors) = self.kind else { return None };
         Some(format!("{} {}", provider.name, provider.version(majors)))
     }
@@ -92,7 +95,7 @@ impl SchemaSource {
 
     /// True if an input that this source lists as a string may also accept a map. The aws SDK lists
     /// many IAM policies as strings, where the provider's schema has a union.
-    pub fn omits_structures(self) -> bool {
+    pub fn string_may_accept_map(self) -> bool {
         matches!(self.kind, SchemaSourceKind::BuiltIn(provider, _) if provider.name == "aws")
     }
 }

@@ -3,7 +3,7 @@
 use super::built_in::{BuiltIn, PROVIDERS};
 use super::fields::{Fields, Member};
 use super::majors::Majors;
-use super::{FieldType, Package, Saved, Token, TokenKind};
+use super::{FieldType, Package, SavedSchema, Token, TokenKind};
 use crate::text::Source;
 use std::collections::BTreeSet;
 
@@ -82,7 +82,7 @@ fn no_name_is_lost_where_releases_differ_or_an_input_is_called_args() {
 struct Comparison<'s> {
     provider: &'static BuiltIn,
 
-    saved: &'s Saved,
+    saved: &'s SavedSchema,
     seen: BTreeSet<(String, String)>,
     agreed: usize,
     disagreed: Vec<String>,
@@ -146,8 +146,8 @@ fn compare_with_schema(path: &str) -> (usize, Vec<String>) {
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
     let package =
         Package::read(&Source::new(&path, std::fs::read_to_string(&path).unwrap()), false).unwrap();
-    let (provider, mut saved) = (BuiltIn::named(package.name()).unwrap(), Saved::default());
-    package.copy_to(&mut saved, &[]);
+    let (provider, mut saved) = (BuiltIn::named(package.name()).unwrap(), SavedSchema::default());
+    package.prune_into(&mut saved, &[]);
     let (catalogue, node) =
         (saved.catalogues[provider.name].clone(), crate::yaml::load("a", false).unwrap().root);
     let tokens = [TokenKind::Resource, TokenKind::Function].into_iter().flat_map(|kind| {
@@ -157,7 +157,7 @@ fn compare_with_schema(path: &str) -> (usize, Vec<String>) {
     // A resource's methods are functions too, which Pulumi YAML cannot call.
     let tokens: Vec<Token> =
         tokens.filter(|token| !token.text.rsplit(':').next().unwrap().contains('/')).collect();
-    assert_eq!(package.copy_to(&mut saved, &tokens), [""; 0]);
+    assert_eq!(package.prune_into(&mut saved, &tokens), [""; 0]);
     let mut comparison = Comparison {
         provider,
         saved: &saved,

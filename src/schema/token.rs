@@ -39,11 +39,11 @@ impl<'a> Token<'a> {
         })
     }
 
-    pub fn is_a_provider(&self) -> bool {
+    pub fn is_provider(&self) -> bool {
         self.text.starts_with("pulumi:providers:")
     }
 
-    pub fn is_a_stack_reference(&self) -> bool {
+    pub fn is_stack_reference(&self) -> bool {
         self.text == STACK_REFERENCE
     }
 

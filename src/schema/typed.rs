@@ -52,7 +52,7 @@ impl<'a> TypedMember<'a> {
     }
 
     /// True if the provider reads a config key of this name in addition to its inputs.
-    pub fn has_other_setting(self, name: &str) -> bool {
+    pub fn reads_extra_config_key(self, name: &str) -> bool {
         self.member.other_settings.iter().any(|other| other == name)
     }
 }

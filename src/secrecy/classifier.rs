@@ -10,7 +10,7 @@ use super::secrets::{ClearCredential, ScalarId, SecretScalar, Secrets};
 use super::sink::{Sensitivity, Sink};
 use crate::config::{
     Declaration, File, Key, KeyPath, Project, SecretPlace, Stack, Step, esc_references,
-    inline_config, is_secret, json_node, literal,
+    inline_config, is_secret, json_node, literal_value,
 };
 use crate::schema::Schema;
 use crate::text::{Location, OrderedMap, OrderedSet, is_typo_of};
@@ -74,8 +74,8 @@ impl<'a> Classifier<'a> {
     }
 
     /// Records that a config value reaches `sink`.
-    pub fn key(&mut self, KeyPath { key, path }: KeyPath, sink: Sink<'a>) {
-        if sink.is_kept_secret() || sink.hides_scalar() {
+    pub fn add_key_use(&mut self, KeyPath { key, path }: KeyPath, sink: Sink<'a>) {
+        if sink.is_secret_in_pulumi() || sink.masks_scalar() {
             self.secrets.keys_at_secret_inputs.insert(key.clone());
         }
         self.reads.entry(key).or_default().insert((path, sink));
@@ -84,7 +84,7 @@ impl<'a> Classifier<'a> {
     /// Records that a scalar in the program reaches `sink`. `is_pure_literal` is false for a string
     /// that contains references. It is then masked like a credential, but not reported as a
     /// [`ClearCredential`].
-    pub fn literal(&mut self, node: &Node, sink: Sink<'a>, is_pure_literal: bool) {
+    pub fn add_literal_use(&mut self, node: &Node, sink: Sink<'a>, is_pure_literal: bool) {
         let limit = if is_pure_literal {
             Sensitivity::MarkedCredential
         } else {
@@ -95,16 +95,16 @@ impl<'a> Classifier<'a> {
     }
 
     /// Records a `${name}` that stays visible even if the string around it is masked.
-    pub fn name_in_text(&mut self, place: Location) {
+    pub fn add_visible_reference(&mut self, place: Location) {
         self.secrets.visible_references.push(place);
     }
 
     /// Masks every value under `value` in source excerpts. This is for YAML that a structure error
     /// such as `propertes:` has kept out of the analysis.
-    pub fn unanalysed(&mut self, file: &File, value: &Node) {
+    pub fn add_unanalysed(&mut self, file: &File, value: &Node) {
         let mut spans = Vec::new();
         collect_value_spans(value, &mut spans);
-        self.secrets.unanalysed.extend(spans.into_iter().map(|span| file.at(span)));
+        self.secrets.unanalysed.extend(spans.into_iter().map(|span| file.locate(span)));
     }
 
     /// True if any use recorded so far could make a value secret.
@@ -119,20 +119,23 @@ impl<'a> Classifier<'a> {
     }
 
     /// Imports the secrets that other projects found in files shared with this project.
-    pub fn adopt<'s>(&mut self, places: impl Iterator<Item = &'s SecretPlace>) {
+    pub fn import_secrets<'s>(&mut self, places: impl Iterator<Item = &'s SecretPlace>) {
         let own_files: HashMap<_, _> =
             self.project.files.iter().map(|file| (file.source.real_path(), file)).collect();
         for SecretPlace { file, path, parts, is_credential } in places {
             let Some(file) = own_files.get(file.as_path()) else { continue };
             let Some(node) =
-                path.iter().try_fold(&file.document.root, |node, step| step.child(node))
+                path.iter().try_fold(&file.document.root, |node, step| step.select_node(node))
             else {
                 continue;
             };
             let sensitivity =
                 if *is_credential { Sensitivity::NamedCredential } else { Sensitivity::Suspected };
             parts.iter().for_each(|part| {
-                self.raise_sensitivity((ScalarId(file.at(node.span)), part.clone()), sensitivity)
+                self.raise_sensitivity(
+                    (ScalarId(file.locate(node.span)), part.clone()),
+                    sensitivity,
+                )
             });
         }
     }
@@ -145,7 +148,7 @@ impl<'a> Classifier<'a> {
             let sink = if suspected.contains(key) {
                 Sink::SUSPECTED
             } else {
-                Sink::of_definition(key.name())
+                Sink::for_definition(key.name())
             };
             self.reads.entry(key.clone()).or_default().insert((Vec::new(), sink));
         }
@@ -162,14 +165,15 @@ impl<'a> Classifier<'a> {
             scalar.is_credential |= sensitivity.is_credential();
         }
         secrets.clear_credentials.sort_by(|a, b| {
-            (a.place.order(), a.key_path.is_none()).cmp(&(b.place.order(), b.key_path.is_none()))
+            (a.place.sort_key(), a.key_path.is_none())
+                .cmp(&(b.place.sort_key(), b.key_path.is_none()))
         });
         secrets.clear_credentials.dedup_by(|a, b| a.place == b.place);
         secrets
     }
 
     fn keys_encrypted_on_any_stack(&self) -> HashSet<&'a Key> {
-        let settings = self.project.stacks.iter().flat_map(|stack| &stack.settings);
+        let settings = self.project.stacks.iter().flat_map(|stack| &stack.entries);
         settings
             .filter(|(_, setting)| is_secret(&setting.entry.value))
             .map(|(key, _)| key)
@@ -180,8 +184,8 @@ impl<'a> Classifier<'a> {
     fn visit_stack(&mut self, stack: &'a Stack<'a>, reads: &OrderedMap<Key, KeyReads<'a>>) {
         let Some(file) = stack.file else { return };
         let environment = file.root().get("environment");
-        let repeats = stack.repeats.iter().map(|(key, setting)| (key, setting));
-        for (key, setting) in stack.settings.iter().chain(repeats) {
+        let repeats = stack.duplicates.iter().map(|(key, setting)| (key, setting));
+        for (key, setting) in stack.entries.iter().chain(repeats) {
             let mut walk = ValueWalk::new(file, Some(KeyPath::whole(key)), None);
             // With an inline environment, ordinary uses must be recorded too, because several
             // values may share one scalar.
@@ -218,7 +222,7 @@ impl<'a> Classifier<'a> {
             return;
         };
         let is_secret_flag = |(name, entry): (&str, &crate::yaml::Entry)| {
-            is_typo_of(name, "secret") && literal(&entry.value) != Value::Bool(false)
+            is_typo_of(name, "secret") && literal_value(&entry.value) != Value::Bool(false)
         };
         let mut walk = ValueWalk::new(declaration.file, Some(key_path.clone()), None);
         if declaration.entry.value.entries().any(is_secret_flag) {
@@ -234,7 +238,7 @@ impl<'a> Classifier<'a> {
             {
                 Some(steps) => Some((
                     Vec::new(),
-                    steps.iter().fold(*sink, |sink, step| sink.at(step, self.schema)),
+                    steps.iter().fold(*sink, |sink, step| sink.at_step(step, self.schema)),
                 )),
                 None => Some((path.strip_prefix(&key_path.path[..])?.to_vec(), *sink)),
             };
@@ -290,21 +294,21 @@ impl<'a> Classifier<'a> {
         let is_esc_call =
             walk.esc_values.is_some() && node.entries().any(|(name, _)| name.starts_with("fn::"));
         if let Some((step, rest)) = rest.split_first().filter(|_| !is_esc_call) {
-            if let Some(child) = step.child(node) {
+            if let Some(child) = step.select_node(node) {
                 walk.with_step(step.clone(), |walk| self.visit(walk, child, rest, sink));
             }
             return;
         }
         for (index, item) in node.items().iter().enumerate() {
             walk.with_step(Step::Index(index), |walk| {
-                self.visit(walk, item, &[], sink.item(self.schema))
+                self.visit(walk, item, &[], sink.at_item(self.schema))
             });
         }
         for (name, entry) in node.entries() {
             let inner = match name {
                 "fn::secret" => sink.inside_fn_secret(),
-                _ if is_esc_call => sink.ingredient(),
-                _ => sink.entry(node, name, self.schema),
+                _ if is_esc_call => sink.for_operand(),
+                _ => sink.at_entry(node, name, self.schema),
             };
             walk.with_step(Step::Field(name.into()), |walk| {
                 self.visit(walk, &entry.value, &[], inner)
@@ -356,7 +360,7 @@ impl<'a> Classifier<'a> {
             );
         }
         for mut path in esc_references(text) {
-            let sink = if is_whole { sink } else { sink.ingredient() };
+            let sink = if is_whole { sink } else { sink.for_operand() };
             path.extend(rest.iter().filter(|_| is_whole).cloned());
             if self.visited_esc_values.insert((values, path.clone(), sink)) {
                 let mut target_walk = ValueWalk {
@@ -370,10 +374,10 @@ impl<'a> Classifier<'a> {
 
     /// Records one use of a non-empty scalar, and lists it if it is a [`ClearCredential`].
     fn record_use(&mut self, walk: &ValueWalk<'a>, scalar: &Node, sensitivity: Sensitivity) {
-        if sensitivity == Sensitivity::Unused || scalar.is_blank() || scalar.text() == Some("") {
+        if sensitivity == Sensitivity::Unused || scalar.is_null() || scalar.text() == Some("") {
             return;
         }
-        let place = walk.file.at(scalar.span);
+        let place = walk.file.locate(scalar.span);
         if sensitivity == Sensitivity::MarkedCredential {
             let key_path = walk.key_path.clone();
             self.secrets.clear_credentials.push(ClearCredential { place: place.clone(), key_path });

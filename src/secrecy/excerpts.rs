@@ -5,7 +5,7 @@ use super::names::{
     is_credential_entry, is_credential_name, is_secret_marker, is_single_reference,
 };
 use super::secrets::{ScalarId, Secrets};
-use crate::config::{File, Project, is_secret, literal};
+use crate::config::{File, Project, is_secret, literal_value};
 use crate::diagnostic::{Excerpt, Finding};
 use crate::grammar;
 use crate::text::{Location, Source, Span};
@@ -62,18 +62,18 @@ impl<'a> Excerpts<'a> {
     }
 
     /// Returns the spans of `source` that must not be shown.
-    pub fn spans_in(&mut self, source: &Arc<Source>) -> &[Span] {
+    pub fn secret_spans(&mut self, source: &Arc<Source>) -> &[Span] {
         self.masked_file(source).map_or(&[], |masked| &masked.spans)
     }
 
     /// Returns `place` in the masked copy of its file, or `None` if the file is not in the project.
-    pub fn masked(&mut self, place: &Location) -> Option<Location> {
+    pub fn masked_location(&mut self, place: &Location) -> Option<Location> {
         Some(Location { source: self.masked_file(&place.source)?.copy.clone(), span: place.span })
     }
 
     /// True if `place` starts inside a secret, which a message about `place` might then quote.
     pub fn is_in_secret(&mut self, place: &Location) -> bool {
-        let spans = self.spans_in(&place.source);
+        let spans = self.secret_spans(&place.source);
         let before = spans.partition_point(|secret| secret.start <= place.span.start);
         let last = before.checked_sub(1).and_then(|index| spans.get(index));
         last.is_some_and(|span| place.span.start < span.end)
@@ -83,9 +83,9 @@ impl<'a> Excerpts<'a> {
     ///
     /// Values in the message are already masked. But a finding located inside a secret may quote
     /// source text, such as the unknown name `cd` in `password: ab${cd}`. Its message is then
-    /// replaced by `summary`, unless the rule has set `is_worded_for_secrets`.
+    /// replaced by `summary`, unless the rule has set `masks_own_secrets`.
     pub fn redact(&mut self, finding: &mut Finding, summary: &str) {
-        if !finding.is_worded_for_secrets && self.is_in_secret(&finding.place) {
+        if !finding.masks_own_secrets && self.is_in_secret(&finding.place) {
             finding.message = format!(
                 "{} (inside a secret, whose text is not shown)",
                 summary.trim_end_matches('.')
@@ -94,12 +94,12 @@ impl<'a> Excerpts<'a> {
             finding.help = finding.help.take().filter(|help| !help.may_quote_source());
         }
         if finding.excerpt == Excerpt::NamesOnly
-            && let Some(place) = self.masked(&finding.place)
+            && let Some(place) = self.masked_location(&finding.place)
         {
             (finding.place, finding.excerpt) = (place, Excerpt::Whole);
         }
         for (place, _) in &mut finding.related {
-            *place = self.masked(place).unwrap_or_else(|| place.clone());
+            *place = self.masked_location(place).unwrap_or_else(|| place.clone());
         }
     }
 }
@@ -119,7 +119,7 @@ fn heuristic_secret_spans(file: &File) -> Vec<Span> {
     }
     let unparsed = Span::new(file.document.end, text.len());
     spans.extend(
-        super::unparsed::value_spans(unparsed.of(text))
+        super::unparsed::value_spans(unparsed.slice(text))
             .into_iter()
             .map(|span| span.shifted(unparsed.start)),
     );
@@ -129,13 +129,13 @@ fn heuristic_secret_spans(file: &File) -> Vec<Span> {
 /// Collects the values under `secure`, `fn::secret` or a credential's name, and the defaults of
 /// declarations with `secret: true`.
 fn collect_secrets_by_name(node: &Node, spans: &mut Vec<Span>) {
-    let is_declared_secret = node.get("secret").map(literal) == Some(Value::Bool(true));
+    let is_declared_secret = node.get("secret").map(literal_value) == Some(Value::Bool(true));
     for (name, entry) in node.entries() {
         let value = &entry.value;
         let is_non_boolean_scalar =
-            value.scalar().is_some() && !matches!(literal(value), Value::Bool(_));
+            value.scalar().is_some() && !matches!(literal_value(value), Value::Bool(_));
         if is_secret(node)
-            || is_secret_marker(name) && !matches!(literal(value), Value::Bool(_))
+            || is_secret_marker(name) && !matches!(literal_value(value), Value::Bool(_))
             || is_declared_secret && matches!(name, "default" | "value")
             || is_non_boolean_scalar && is_credential_entry(node, name)
         {
@@ -227,7 +227,7 @@ mod tests {
 
     #[test]
     fn a_trailing_comment_may_be_part_of_the_secret() {
-        let comment = |text: &'static str| comment_after(text, 2).map(|span| span.of(text));
+        let comment = |text: &'static str| comment_after(text, 2).map(|span| span.slice(text));
         assert_eq!(comment("ab #cd\nef"), Some("cd"));
         assert_eq!([comment("ab\n#cd"), comment("ab # pyamlfix: ignore[a]")], [None, None]);
     }

@@ -57,31 +57,31 @@ pub(crate) struct Secrets {
 
 impl Secrets {
     fn secret_scalar(&self, file: &File, span: Span) -> Option<&SecretScalar> {
-        if self.scalars.is_empty() { None } else { self.scalars.get(&ScalarId(file.at(span))) }
+        if self.scalars.is_empty() { None } else { self.scalars.get(&ScalarId(file.locate(span))) }
     }
 
     /// True if the scalar at `span` is secret, or is JSON that contains a secret.
-    pub fn hides(&self, file: &File, span: Span) -> bool {
+    pub fn is_secret_at(&self, file: &File, span: Span) -> bool {
         file.is_all_secret || self.secret_scalar(file, span).is_some()
     }
 
     /// True if a config value, or any part of it, is secret.
-    pub fn hides_part_of(&self, written: &WrittenValue<'_>) -> bool {
+    pub fn contains_secret(&self, written: &WrittenValue<'_>) -> bool {
         (written.file.is_all_secret || !self.scalars.is_empty())
-            && written.node.holds(&|node| self.hides(written.file, node.span))
+            && written.node.any_node(&|node| self.is_secret_at(written.file, node.span))
     }
 
     /// True if a config value contains a credential, which a generated program must never hold.
-    pub fn has_credential_in(&self, written: &WrittenValue<'_>) -> bool {
+    pub fn contains_credential(&self, written: &WrittenValue<'_>) -> bool {
         let is_credential = |node: &Node| {
             self.secret_scalar(written.file, node.span).is_some_and(|scalar| scalar.is_credential)
         };
-        !self.scalars.is_empty() && written.node.holds(&is_credential)
+        !self.scalars.is_empty() && written.node.any_node(&is_credential)
     }
 
     /// Returns the paths to the secret parts of a scalar that contains JSON. Returns one empty path
     /// if the whole scalar is secret, and no paths if it is public.
-    pub fn hidden_paths(&self, file: &File, span: Span) -> &[Vec<Step>] {
+    pub fn secret_paths(&self, file: &File, span: Span) -> &[Vec<Step>] {
         const WHOLE: &[Vec<Step>] = &[Vec::new()];
         if file.is_all_secret {
             return WHOLE;
@@ -90,7 +90,7 @@ impl Secrets {
     }
 
     /// Lists the secret scalars by file and path, for other projects that share these files.
-    pub fn places_in(&self, files: &Files) -> Vec<SecretPlace> {
+    pub fn secret_places(&self, files: &Files) -> Vec<SecretPlace> {
         let mut places = Vec::new();
         for file in files.iter().filter(|_| !self.scalars.is_empty()) {
             self.collect_places(file, &file.document.root, &mut Vec::new(), &mut places);
@@ -128,12 +128,12 @@ impl Secrets {
 
     /// Formats a config value for a message as its file spells it, shortened and with secrets
     /// masked. `1.30` stays `1.30`, although Pulumi would send `1.3`.
-    pub fn show(&self, written: &WrittenValue<'_>) -> String {
-        self.show_node(written.file, &written.node)
+    pub fn display_as_written(&self, written: &WrittenValue<'_>) -> String {
+        self.display_node_as_written(written.file, &written.node)
     }
 
     /// Formats any YAML node of `file` like `display_as_written`.
-    pub fn show_node(&self, file: &File, node: &Node) -> String {
+    pub fn display_node_as_written(&self, file: &File, node: &Node) -> String {
         let mut spelling = String::new();
         self.write_masked(file, node, &mut spelling);
         if spelling.is_empty() { "nothing".to_owned() } else { shorten(&spelling) }
@@ -143,7 +143,7 @@ impl Secrets {
     /// than a message would show.
     fn write_masked(&self, file: &File, node: &Node, out: &mut String) {
         const MAX_LENGTH: usize = 400;
-        if is_secret(node) || self.hides(file, node.span) {
+        if is_secret(node) || self.is_secret_at(file, node.span) {
             return out.push_str(MASK);
         }
         match node.scalar() {
@@ -178,7 +178,10 @@ mod tests {
     fn a_ciphertext_is_masked_inside_a_structure() {
         let files = Files::sample("", "db: {pin: {secure: x}, port: 1}");
         let project = Project::read(&files, None);
-        let lookup = project.lookup(&project.stacks[0], &project.key_path("db").unwrap());
-        assert_eq!(Secrets::default().show(lookup.written().unwrap()), "{pin: [secret], port: 1}");
+        let lookup = project.lookup(&project.stacks[0], &project.parse_key_path("db").unwrap());
+        assert_eq!(
+            Secrets::default().display_as_written(lookup.written_value().unwrap()),
+            "{pin: [secret], port: 1}"
+        );
     }
 }

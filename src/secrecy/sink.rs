@@ -86,16 +86,16 @@ impl<'a> Sink<'a> {
         Self { inherited: Sensitivity::OrdinaryInput, credential: None, types: SinkType::Unmarked };
 
     /// Returns the sink for a resource's properties, or for a provider function's arguments.
-    pub fn of_inputs(token: &Token<'_>, schema: &'a Schema) -> Self {
-        let record = schema.marked_inputs(token.kind, token.text);
-        let types = if token.is_a_provider() { SinkType::ProviderConfig } else { SinkType::Record };
+    pub fn for_inputs(token: &Token<'_>, schema: &'a Schema) -> Self {
+        let record = schema.inputs_for_secrecy(token.kind, token.text);
+        let types = if token.is_provider() { SinkType::ProviderConfig } else { SinkType::Record };
         Self { types: record.map_or(SinkType::Unmarked, types), ..Self::ORDINARY }
     }
 
     /// Returns the sink for a config key that a provider reads directly, such as `aws:secretKey`.
-    pub fn of_setting(key: &Key, schema: &'a Schema) -> Self {
+    pub fn for_provider_setting(key: &Key, schema: &'a Schema) -> Self {
         let token = format!("pulumi:providers:{}", key.namespace());
-        let record = schema.marked_inputs(TokenKind::Resource, &token);
+        let record = schema.inputs_for_secrecy(TokenKind::Resource, &token);
         let settings = Self {
             types: record.map_or(SinkType::Unmarked, SinkType::ProviderConfig),
             ..Self::ORDINARY
@@ -104,7 +104,7 @@ impl<'a> Sink<'a> {
     }
 
     /// Returns the sink that a key or variable gets from its name alone, whatever reads it.
-    pub fn of_definition(name: &str) -> Self {
+    pub fn for_definition(name: &str) -> Self {
         if is_credential_name(name) { Self::SUSPECTED } else { Self::default() }
     }
 
@@ -112,7 +112,7 @@ impl<'a> Sink<'a> {
     pub const SUSPECTED: Self = Self { inherited: Sensitivity::Suspected, ..Self::ORDINARY };
 
     /// True if Pulumi treats values here as secret, due to `fn::secret` or the provider's schema.
-    pub fn is_kept_secret(self) -> bool {
+    pub fn is_secret_in_pulumi(self) -> bool {
         matches!(self.inherited, Sensitivity::SecretInput | Sensitivity::NextToSecret)
     }
 
@@ -127,7 +127,7 @@ impl<'a> Sink<'a> {
     }
 
     /// True if a scalar whose only use is this sink must be masked.
-    pub fn hides_scalar(self) -> bool {
+    pub fn masks_scalar(self) -> bool {
         self.credential.unwrap_or(self.inherited).is_secret()
     }
 
@@ -146,7 +146,7 @@ impl<'a> Sink<'a> {
 
     /// Returns the sink for the entry `name` of the YAML map `map`. Unlike `at_step`, this also
     /// considers sibling entries and secret markers such as `fn::secret`.
-    pub fn entry(self, map: &Node, name: &str, schema: &'a Schema) -> Self {
+    pub fn at_entry(self, map: &Node, name: &str, schema: &'a Schema) -> Self {
         if is_secret_marker(name) {
             return self.inside_fn_secret();
         }
@@ -154,16 +154,16 @@ impl<'a> Sink<'a> {
     }
 
     /// Returns the sink for a field or list item, when there is no YAML node to inspect.
-    pub fn at(self, step: &Step, schema: &'a Schema) -> Self {
+    pub fn at_step(self, step: &Step, schema: &'a Schema) -> Self {
         match step {
             Step::Field(name) => self.at_field(name, is_credential_name(name), schema),
-            Step::Index(_) => self.item(schema),
+            Step::Index(_) => self.at_item(schema),
         }
     }
 
     /// Returns the sink for an item of a list. Items inherit the list's credential status, so each
     /// item of a list of tokens is a token.
-    pub fn item(self, schema: &'a Schema) -> Self {
+    pub fn at_item(self, schema: &'a Schema) -> Self {
         match self.types {
             SinkType::Items(item) => Self { types: SinkType::from_typed(item, schema), ..self },
             _ => Self { types: SinkType::Unmarked, ..self },
@@ -214,7 +214,7 @@ impl<'a> Sink<'a> {
 
     /// Returns the sink for an operand of a string interpolation or function call at this position.
     /// In `password: a${b}`, `b` is part of a secret input, but is not itself a whole credential.
-    pub fn ingredient(self) -> Self {
+    pub fn for_operand(self) -> Self {
         let inherited =
             if self.credential.is_some() { Sensitivity::SecretInput } else { self.inherited };
         Self { inherited, ..Self::default() }
@@ -222,8 +222,8 @@ impl<'a> Sink<'a> {
 
     /// Like `for_operand`, for a string that also contains an encrypted value. The encrypted value
     /// is taken to be the secret, which leaves the rest of the string public.
-    pub fn beside_secret(self) -> Self {
-        match self.ingredient() {
+    pub fn for_operand_next_to_secret(self) -> Self {
+        match self.for_operand() {
             Self { inherited: Sensitivity::SecretInput | Sensitivity::Suspected, .. } => {
                 Self { inherited: Sensitivity::NextToSecret, ..Self::default() }
             }
@@ -234,13 +234,13 @@ impl<'a> Sink<'a> {
     /// Returns the sink for an operand that the result does not reveal, such as the argument of
     /// `fn::sha1` or an item that `fn::select` skips. This use never makes a value public, but can
     /// make it secret: the other items in a list of passwords are passwords too.
-    pub fn not_revealing(self) -> Self {
-        Some(self.ingredient()).filter(|sink| sink.hides_scalar()).unwrap_or_default()
+    pub fn for_unrevealed_operand(self) -> Self {
+        Some(self.for_operand()).filter(|sink| sink.masks_scalar()).unwrap_or_default()
     }
 
     /// Returns the sink for the arguments of the provider function `token`, whose result goes here.
-    pub fn arguments_of(self, token: Option<&Token<'_>>, schema: &'a Schema) -> Self {
-        let arguments = token.map_or(Self::ORDINARY, |token| Self::of_inputs(token, schema));
-        Self { inherited: self.ingredient().inherited, ..arguments }
+    pub fn for_invoke_arguments(self, token: Option<&Token<'_>>, schema: &'a Schema) -> Self {
+        let arguments = token.map_or(Self::ORDINARY, |token| Self::for_inputs(token, schema));
+        Self { inherited: self.for_operand().inherited, ..arguments }
     }
 }

@@ -3,7 +3,7 @@
 use crate::text::{Source, Span};
 
 /// Returns a copy of `line` with everything but keys, references and punctuation replaced by `*`.
-pub(crate) fn without_values(line: &str) -> String {
+pub(crate) fn mask_values(line: &str) -> String {
     Source::new("", line).masked(&value_spans(line)).text
 }
 
@@ -60,8 +60,8 @@ mod tests {
 
     #[test]
     fn only_names_references_and_punctuation_are_left() {
-        assert_eq!(without_values("  - password: ab: c#d"), "  - password: *** ***");
-        assert_eq!(without_values("a: {b: ${c}, d: \"é1\""), "a: {b: ${c}, d: \"***\"");
-        assert_eq!(without_values("\tpassword:abc"), "\t************");
+        assert_eq!(mask_values("  - password: ab: c#d"), "  - password: *** ***");
+        assert_eq!(mask_values("a: {b: ${c}, d: \"é1\""), "a: {b: ${c}, d: \"***\"");
+        assert_eq!(mask_values("\tpassword:abc"), "\t************");
     }
 }

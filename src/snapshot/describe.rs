@@ -6,12 +6,14 @@
 
 use super::description::{Description, Segment, sort_keys};
 use crate::config::{MASK, Step, path_text};
-use crate::eval::{Content, DeliveredValue, Evaluation, Functions, Marks, Origin, printed};
+use crate::eval::{
+    Content, DeliveredValue, Evaluation, FunctionEvaluator, Marks, Origin, print_as_text,
+};
 use crate::program::{Expr, ExprKind, Function, InputGroup, InputGroupPart, Owner};
 use crate::schema::{Token, short_spelling};
 use crate::secrecy::Sink;
-use crate::text::{OrderedMap, digest};
-use crate::yaml::{EmitStyle, MAX_DEPTH, Value, flow};
+use crate::text::{OrderedMap, short_sha1};
+use crate::yaml::{EmitStyle, MAX_DEPTH, Value, to_flow_yaml};
 use foldhash::HashMap;
 use std::collections::BTreeSet;
 
@@ -39,7 +41,7 @@ pub(super) struct Describer<'d, 'a> {
     pub files: BTreeSet<String>,
     label_style: CallLabels,
     labels: HashMap<Owner, String>,
-    pub functions: Functions,
+    pub functions: FunctionEvaluator,
     /// The bytes of `BUDGET` used so far.
     spent: u64,
     depth: usize,
@@ -47,7 +49,7 @@ pub(super) struct Describer<'d, 'a> {
 
 impl<'d, 'a> Describer<'d, 'a> {
     pub fn new(evaluation: &'d Evaluation<'a>, label_style: CallLabels) -> Self {
-        let functions = Functions::new(evaluation.config.release);
+        let functions = FunctionEvaluator::new(evaluation.config.release);
         let (calls, files, labels) = Default::default();
         Self { evaluation, calls, files, label_style, labels, functions, spent: 0, depth: 0 }
     }
@@ -93,7 +95,9 @@ impl<'d, 'a> Describer<'d, 'a> {
             (Some(Origin::Entries(entries)), _) => self.describe_computed_map(entries, path, sink),
             (_, Some((step, rest))) => match sent.part(step) {
                 Some(part) => self.describe(part, rest, sink),
-                None => self.describe_content(&self.functions.part_at(sent, path), sink),
+                None => {
+                    self.describe_content(&self.functions.follow_path_or_failed(sent, path), sink)
+                }
             },
             (_, None) => self.describe_content(sent, sink),
         };
@@ -110,20 +114,20 @@ impl<'d, 'a> Describer<'d, 'a> {
         let schema = &self.evaluation.program.schema;
         self.spent += PART_COST;
         match value.content() {
-            Content::List(_) | Content::Map(_) if value.is(Marks::MASKED) => {
+            Content::List(_) | Content::Map(_) if value.has_mark(Marks::MASKED) => {
                 Description::marker(MASK)
             }
             Content::List(_) | Content::Map(_) => {
-                let parts = value.steps().map(|(step, part)| {
-                    let described = self.describe(part, &[], sink.at(&step, schema));
+                let parts = value.parts_with_steps().map(|(step, part)| {
+                    let described = self.describe(part, &[], sink.at_step(&step, schema));
                     (step, described)
                 });
                 collection(value, parts.collect())
             }
-            _ if value.is(Marks::FAILED) => Description::marker("[error]"),
+            _ if value.has_mark(Marks::FAILED) => Description::marker("[error]"),
             Content::Null => Description::Plain(Value::Null),
             Content::String(text) if text.is_empty() => Description::literal(""),
-            _ if value.is(Marks::MASKED) => Description::marker(MASK),
+            _ if value.has_mark(Marks::MASKED) => Description::marker(MASK),
             Content::Bool(flag) => Description::Plain(Value::Bool(*flag)),
             Content::Number(number) => Description::Plain(Value::Number(*number)),
             Content::String(text) => {
@@ -144,11 +148,12 @@ impl<'d, 'a> Describer<'d, 'a> {
     ) -> Description {
         let mut segments = Vec::new();
         for piece in pieces {
-            match self.describe(piece, &[], sink.ingredient()) {
+            match self.describe(piece, &[], sink.for_operand()) {
                 Description::Text(own) => segments.extend(own),
                 other if other.has_marker() => segments.push(other.to_marker(&[])),
-                _ => segments
-                    .push(Segment::Literal(printed(piece).text().unwrap_or_default().to_owned())),
+                _ => segments.push(Segment::Literal(
+                    print_as_text(piece).text().unwrap_or_default().to_owned(),
+                )),
             }
         }
         Description::join(segments)
@@ -167,7 +172,7 @@ impl<'d, 'a> Describer<'d, 'a> {
             return self.describe(value, rest, sink);
         }
         let entries = entries.iter().map(|(key, value)| {
-            let sink = sink.at(
+            let sink = sink.at_step(
                 &Step::Field(key.text().unwrap_or_default().into()),
                 &self.evaluation.program.schema,
             );
@@ -193,7 +198,7 @@ impl<'d, 'a> Describer<'d, 'a> {
         sink: Sink<'a>,
     ) -> Description {
         match (function, arguments) {
-            _ if result.is(Marks::FAILED) => return Description::marker("[error]"),
+            _ if result.has_mark(Marks::FAILED) => return Description::marker("[error]"),
             (Function::Secret, [argument]) => {
                 return self.describe(argument, path, sink.inside_fn_secret()).into_secret();
             }
@@ -220,12 +225,13 @@ impl<'d, 'a> Describer<'d, 'a> {
         }
         let mut described: Vec<Description> = arguments
             .iter()
-            .map(|argument| self.describe(argument, &[], sink.ingredient()))
+            .map(|argument| self.describe(argument, &[], sink.for_operand()))
             .collect();
-        if !result.holds(Marks::UNKNOWN) && !described.iter().any(Description::has_marker) {
-            return self.describe_content(&self.functions.part_at(result, path), sink);
+        if !result.contains_mark(Marks::UNKNOWN) && !described.iter().any(Description::has_marker) {
+            return self
+                .describe_content(&self.functions.follow_path_or_failed(result, path), sink);
         }
-        if function.reads_a_file() && !sink.is_kept_secret() {
+        if function.reads_file() && !sink.is_secret_in_pulumi() {
             self.files.extend(described.first().and_then(known_file_path));
         }
         let argument =
@@ -257,7 +263,7 @@ impl<'d, 'a> Describer<'d, 'a> {
         let (mut arguments, mut options) = (Value::Null, Vec::new());
         for (input_group, sent) in input_groups
             .iter()
-            .filter_map(|id| Some((&program.input_groups[id], self.evaluation.of(id)?)))
+            .filter_map(|id| Some((&program.input_groups[id], self.evaluation.group_value(id)?)))
         {
             match (&input_group.part, self.describe_group(input_group, sent)) {
                 (InputGroupPart::Option(name), value) => options.push((name.clone(), value)),
@@ -268,7 +274,7 @@ impl<'d, 'a> Describer<'d, 'a> {
         let described = Value::map([("arguments", arguments)].into_iter().chain(options));
         let mark = match (self.label_style, first.owner) {
             (CallLabels::ByOrder, Owner::Function(number)) => (number + 1).to_string(),
-            _ => digest(&flow(&sort_keys(described.clone()), EmitStyle::Compact), 8),
+            _ => short_sha1(&to_flow_yaml(&sort_keys(described.clone()), EmitStyle::Compact), 8),
         };
         let label = format!(
             "{}#{mark}",
@@ -303,7 +309,7 @@ pub(super) fn collection(value: &DeliveredValue, parts: Vec<(Step, Description)>
 /// Pulumi itself supplies during deployment.
 pub(super) fn output_marker(owner: Step, path: &[Step], sink: Sink<'_>) -> Description {
     let reference = format!("${{{}}}", path_text([&owner].into_iter().chain(path)));
-    Description::marker(if sink.is_kept_secret() {
+    Description::marker(if sink.is_secret_in_pulumi() {
         format!("[secret {reference}]")
     } else {
         reference

@@ -2,11 +2,11 @@
 //! mistaken for a marker: the string `[secret]` is written `[[secret]`.
 
 use crate::config::{MASK, Step, path_text};
-use crate::yaml::{EmitStyle, Value, flow};
+use crate::yaml::{EmitStyle, Value, to_flow_yaml};
 use std::collections::BTreeSet;
 
 /// The prefix of every marker for a secret.
-pub(crate) const SECRET_HOLE: &str = "[secret";
+pub(crate) const SECRET_MARKER_PREFIX: &str = "[secret";
 /// The words that can follow a marker's opening bracket.
 const MARKER_WORDS: [&str; 5] = ["secret", "ESC", "config", "error", "unknown"];
 
@@ -121,7 +121,7 @@ impl Description {
 
     fn marker_text(&self, path: &[Step]) -> String {
         let path = if path.is_empty() { String::new() } else { format!(" at {}", path_text(path)) };
-        format!("${{{}{path}}}", flow(&sort_keys(self.to_value()), EmitStyle::Yaml))
+        format!("${{{}{path}}}", to_flow_yaml(&sort_keys(self.to_value()), EmitStyle::Yaml))
     }
 
     /// Returns the value as a snapshot stores it.

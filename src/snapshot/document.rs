@@ -3,17 +3,17 @@
 
 use super::describe::Describer;
 use super::{CallLabels, environment};
-use crate::config::{Key, KeyPath, literal, parse_json};
+use crate::config::{Key, KeyPath, literal_value, parse_json};
 use crate::eval::Evaluation;
 use crate::program::{Expr, ExprKind, InputGroup, InputGroupPart, Owner, Program, Resource};
-use crate::schema::Lock;
+use crate::schema::PackageLock;
 use crate::secrecy::Sink;
 use crate::text::{OrderedMap, Text};
 use crate::yaml::{Node, Value};
 use std::collections::BTreeMap;
 
 /// Returns the sections of the snapshot, or `None` if it would be too large to write.
-pub(crate) fn document<'a>(
+pub(crate) fn build_document<'a>(
     evaluation: &Evaluation<'a>,
     label_style: CallLabels,
 ) -> Option<OrderedMap<Text, Value>> {
@@ -57,17 +57,17 @@ fn describe_resource<'a>(describer: &mut Describer<'_, 'a>, resource: &Resource<
     for (input_group, sent) in resource
         .input_groups
         .iter()
-        .filter_map(|id| Some((&program.input_groups[id], evaluation.of(id)?)))
+        .filter_map(|id| Some((&program.input_groups[id], evaluation.group_value(id)?)))
     {
         match (&input_group.part, describer.describe_group(input_group, sent)) {
             (_, Value::Null) | (InputGroupPart::Label(_), _) => {}
             (InputGroupPart::Value, Value::Map(entries)) if entries.is_empty() => {}
             (InputGroupPart::Value, value) => {
-                fields.push(("properties", with_constants(value, program, input_group)))
+                fields.push(("properties", with_schema_constants(value, program, input_group)))
             }
-            (InputGroupPart::State, value) => {
-                get.extend(program.is_read(input_group.owner).then_some(("state", value)))
-            }
+            (InputGroupPart::State, value) => get.extend(
+                program.reads_existing_resource(input_group.owner).then_some(("state", value)),
+            ),
             (InputGroupPart::Id, value) => get.push(("id", value)),
             (InputGroupPart::Option(name), value) => options.push((name.clone(), value)),
         }
@@ -80,13 +80,13 @@ fn describe_resource<'a>(describer: &mut Describer<'_, 'a>, resource: &Resource<
 
 /// Overwrites the properties that the resource's schema declares constant, as the language host
 /// does. The host also adds constants that the program omits, but those are not shown.
-pub(crate) fn with_constants(
+pub(crate) fn with_schema_constants(
     mut value: Value,
     program: &Program<'_>,
     input_group: &InputGroup<'_>,
 ) -> Value {
     if let (Value::Map(entries), Some(inputs)) =
-        (&mut value, program.fields(input_group).filter(|_| input_group.is_properties()))
+        (&mut value, program.schema_fields(input_group).filter(|_| input_group.is_properties()))
     {
         for (name, constant) in inputs.constants() {
             if let (Some(written), Some(constant)) =
@@ -107,7 +107,7 @@ fn describe_outputs(describer: &mut Describer<'_, '_>) -> Value {
         .with_ids()
         .filter(|(_, input_group)| matches!(input_group.owner, Owner::Output(_)));
     let outputs = input_groups.filter_map(|(id, input_group)| {
-        Some((input_group.name, describer.describe_group(input_group, evaluation.of(id)?)))
+        Some((input_group.name, describer.describe_group(input_group, evaluation.group_value(id)?)))
     });
     Value::map(outputs.filter(|(_, value)| *value != Value::Null))
 }
@@ -125,12 +125,12 @@ fn label_calls<'a>(describer: &mut Describer<'_, 'a>, expr: &Expr<'a>) {
 fn describe_providers(describer: &mut Describer<'_, '_>) -> Value {
     let Evaluation { program, config, .. } = describer.evaluation;
     let is_setting = |key: &&Key| {
-        (program.is_providers_setting(key) || key.namespace() == "pulumi") && config.has(key)
+        (program.is_provider_setting(key) || key.namespace() == "pulumi") && config.has_value(key)
     };
     let mut by_provider: BTreeMap<&str, Vec<(&str, Value)>> = BTreeMap::new();
     for key in program.project.keys.iter().filter(is_setting) {
         let described = describer
-            .describe_config_value(&config.setting(key), KeyPath::whole(key), Sink::ORDINARY)
+            .describe_config_value(&config.provider_value(key), KeyPath::whole(key), Sink::ORDINARY)
             .to_value();
         by_provider.entry(key.namespace()).or_default().push((key.name(), described));
     }
@@ -140,11 +140,13 @@ fn describe_providers(describer: &mut Describer<'_, '_>) -> Value {
 /// Returns the `packages` section: the versions that the project file and the lock files request.
 fn package_versions(program: &Program<'_>) -> Value {
     let files = program.project.files;
-    let locked = Lock::read_all(files)
+    let locked = PackageLock::read_all(files)
         .into_iter()
-        .filter_map(|lock| Some((Text::new(lock.package()), Value::string(lock.release()?))));
+        .filter_map(|lock| Some((Text::new(lock.package()), Value::string(lock.version_label()?))));
     let declared = files.project.root().get("packages").into_iter().flat_map(Node::entries);
-    Value::map(locked.chain(declared.map(|(name, entry)| (Text::new(name), literal(&entry.value)))))
+    Value::map(
+        locked.chain(declared.map(|(name, entry)| (Text::new(name), literal_value(&entry.value)))),
+    )
 }
 
 /// Returns the `files` section: a digest of each file that the program reads. Relative paths start

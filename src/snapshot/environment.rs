@@ -1,9 +1,9 @@
 //! Describes a stack file's `environment` block: the ESC environments that it imports, and the
 //! values that it defines inline.
 
-use crate::config::{Key, MASK, inline_config, literal};
+use crate::config::{Key, MASK, inline_config, literal_value};
 use crate::eval::Config;
-use crate::text::digest;
+use crate::text::short_sha1;
 use crate::yaml::{Node, Value};
 
 /// Returns the snapshot's `environment` and `environmentValues` sections, omitting empty ones.
@@ -14,9 +14,10 @@ pub(super) fn sections(config: &Config<'_>) -> Vec<(&'static str, Value)> {
     else {
         return Vec::new();
     };
-    let is_secret = |node: &Node| config.secrets.hides(file, node.span);
+    let is_secret = |node: &Node| config.secrets.is_secret_at(file, node.span);
     let imports = if block.mapping().is_some() { block.get("imports") } else { Some(block) };
-    let mut sections = Vec::from_iter(imports.map(|imports| ("environment", literal(imports))));
+    let mut sections =
+        Vec::from_iter(imports.map(|imports| ("environment", literal_value(imports))));
     let values = block.get("values").into_iter().flat_map(Node::entries).map(|(name, entry)| {
         let value = if name == "pulumiConfig" {
             computed_config(config, block, &is_secret)
@@ -29,7 +30,7 @@ pub(super) fn sections(config: &Config<'_>) -> Vec<(&'static str, Value)> {
     let is_source_of_a_key = |name: &str| {
         let span = block.get("values").and_then(|values| values.get(name)).map(|node| node.span);
         span.is_some_and(|span| {
-            stack.settings.values().any(|setting| {
+            stack.entries.values().any(|setting| {
                 span.start <= setting.entry.value.span.start
                     && setting.entry.value.span.end <= span.end
             })
@@ -51,7 +52,7 @@ fn computed_config(config: &Config<'_>, block: &Node, is_secret: &impl Fn(&Node)
     let Config { project, stack, .. } = config;
     let entries = inline_config(block).filter_map(|(spelling, entry)| {
         let key = Key::parse(spelling, project.name)?;
-        let is_taken_as_written = stack.settings.get(&key).is_some_and(|setting| {
+        let is_taken_as_written = stack.entries.get(&key).is_some_and(|setting| {
             setting.entry.value.span == entry.value.span
                 || setting.entry.value.mapping().is_none()
                 || entry.value.scalar().is_some()
@@ -65,7 +66,7 @@ fn computed_config(config: &Config<'_>, block: &Node, is_secret: &impl Fn(&Node)
 fn mask_secrets(name: &str, node: &Node, is_secret: &impl Fn(&Node) -> bool) -> Value {
     match node.get("ciphertext").and_then(Node::text) {
         Some(ciphertext) if name == "fn::secret" => {
-            Value::string(format!("[secret {}]", digest(ciphertext, 4)))
+            Value::string(format!("[secret {}]", short_sha1(ciphertext, 4)))
         }
         _ if is_secret(node) => Value::string(MASK),
         _ if node.mapping().is_some() => Value::map(
@@ -74,7 +75,7 @@ fn mask_secrets(name: &str, node: &Node, is_secret: &impl Fn(&Node) -> bool) -> 
         _ if node.scalar().is_none() => Value::List(
             node.items().iter().map(|item| mask_secrets(name, item, is_secret)).collect(),
         ),
-        _ => literal(node),
+        _ => literal_value(node),
     }
 }
 
@@ -83,7 +84,7 @@ mod tests {
     use super::*;
     use crate::config::{File, Files};
     use crate::program::Program;
-    use crate::yaml::{EmitStyle, flow};
+    use crate::yaml::{EmitStyle, to_flow_yaml};
 
     #[test]
     fn inline_secrets_and_credentials_are_masked() {
@@ -93,11 +94,11 @@ mod tests {
         let mut files = Files::sample("", "");
         let file = &files.stacks[0];
         files.stacks[0] = File::parse(file.role.clone(), file.source.with_text(stack)).unwrap();
-        let program = Program::of_files(&files);
+        let program = Program::from_files(&files);
         let (_, shown) =
             &sections(&Config::on_primary_release(&program, &program.project.stacks[0]))[0];
         assert_eq!(
-            flow(shown, EmitStyle::Yaml),
+            to_flow_yaml(shown, EmitStyle::Yaml),
             r#"{environmentVariables: {AWS_REGION: "north", API_TOKEN: "[secret]", PASSWORD: "${db.pin}", pin: {fn::secret: "[secret]"}}}"#
         );
     }

@@ -2,12 +2,12 @@
 
 use super::describe::{Describer, collection, output_marker};
 use super::description::Description;
-use crate::config::{HiddenReason, KeyPath, MASK, Step, is_secret, part_or_secret};
+use crate::config::{HiddenReason, KeyPath, MASK, Step, descend_until_secret, is_secret};
 use crate::eval::{Content, DeliveredValue, Evaluation, Marks, Origin};
 use crate::program::{Function, Item, Reference, Target};
 use crate::secrecy::Sink;
-use crate::text::digest;
-use crate::yaml::{EmitStyle, Node, flow};
+use crate::text::short_sha1;
+use crate::yaml::{EmitStyle, Node, to_flow_yaml};
 
 impl<'a> Describer<'_, 'a> {
     /// Describes the value at `path` inside the key, resource or built-in that `reference` names.
@@ -18,17 +18,17 @@ impl<'a> Describer<'_, 'a> {
         sink: Sink<'a>,
     ) -> Description {
         let Evaluation { program, config, .. } = self.evaluation;
-        if program.is_part_of_a_secret(reference) {
+        if program.may_be_secret_text(reference) {
             return Description::marker(MASK);
         }
-        let target = config.target(program, reference);
-        let value = self.evaluation.value_of(reference, &path, &mut self.functions);
+        let target = config.resolve_reference(program, reference);
+        let value = self.evaluation.read_reference(reference, &path, &mut self.functions);
         let key = match (target, program.alias(reference)) {
             (Some(Target::Key(key)), _) => key.clone(),
             (Some(Target::Item(Item::Resource(_))), _) => {
                 return output_marker(Step::Field(reference.name.clone()), &path, sink);
             }
-            (Some(Target::Pulumi), _) if value.holds(Marks::UNKNOWN) => {
+            (Some(Target::Pulumi), _) if value.contains_mark(Marks::UNKNOWN) => {
                 return output_marker(Step::Field("pulumi".into()), &path, sink);
             }
             (_, Some(alias)) => alias.key,
@@ -61,13 +61,15 @@ impl<'a> Describer<'_, 'a> {
         let Evaluation { program, config, .. } = self.evaluation;
         let name = || key_path.text(program.project.name);
         match value.content() {
-            _ if self.is_over_budget() || value.is(Marks::FAILED) => Description::marker("[error]"),
-            Content::List(_) | Content::Map(_) if value.is(Marks::MASKED) => {
+            _ if self.is_over_budget() || value.has_mark(Marks::FAILED) => {
+                Description::marker("[error]")
+            }
+            Content::List(_) | Content::Map(_) if value.has_mark(Marks::MASKED) => {
                 self.secret_marker(&key_path)
             }
             Content::List(_) | Content::Map(_) => {
-                let parts = value.steps().map(|(step, part)| {
-                    let sink = sink.at(&step, &program.schema);
+                let parts = value.parts_with_steps().map(|(step, part)| {
+                    let sink = sink.at_step(&step, &program.schema);
                     let described = self.describe_config_value(
                         part,
                         key_path.join(std::slice::from_ref(&step)),
@@ -77,13 +79,15 @@ impl<'a> Describer<'_, 'a> {
                 });
                 collection(value, parts.collect())
             }
-            Content::Unknown(_) => match config.lookup(&key_path).hidden() {
+            Content::Unknown(_) => match config.lookup(&key_path).hidden_reason() {
                 // Through an alias, a structure that contains a secret arrives as JSON text.
-                _ if key_path.path.is_empty() && config.stored(&key_path.key).is_structure() => {
+                _ if key_path.path.is_empty()
+                    && config.host_value(&key_path.key).is_structure() =>
+                {
                     let stored = self.describe_config_value(
-                        &config.stored(&key_path.key),
+                        &config.host_value(&key_path.key),
                         key_path,
-                        sink.ingredient(),
+                        sink.for_operand(),
                     );
                     Description::Call(Function::ToJson.name(), Box::new(stored))
                 }
@@ -92,13 +96,13 @@ impl<'a> Describer<'_, 'a> {
                 _ => Description::marker(format!("[config {}]", name())),
             },
             Content::Null => self.describe_content(value, sink),
-            _ if value.is(Marks::MASKED) => self.secret_marker(&key_path),
-            _ if value.is(Marks::TENTATIVE) => {
+            _ if value.has_mark(Marks::MASKED) => self.secret_marker(&key_path),
+            _ if value.has_mark(Marks::OVERRIDABLE) => {
                 let default = self.describe_content(value, sink).to_value();
                 Description::marker(format!(
                     "[ESC {}, else {}]",
                     name(),
-                    flow(&default, EmitStyle::Yaml)
+                    to_flow_yaml(&default, EmitStyle::Yaml)
                 ))
             }
             _ => self.describe_content(value, sink),
@@ -109,14 +113,15 @@ impl<'a> Describer<'_, 'a> {
     /// there is one, so that rotating the secret changes the snapshot.
     fn secret_marker(&self, key_path: &KeyPath) -> Description {
         let config = &self.evaluation.config;
-        let setting = config.stack.settings.get(&key_path.key);
-        let node = setting.and_then(|setting| part_or_secret(&setting.entry.value, &key_path.path));
+        let setting = config.stack.entries.get(&key_path.key);
+        let node =
+            setting.and_then(|setting| descend_until_secret(&setting.entry.value, &key_path.path));
         let mut ciphertexts = String::new();
         node.inspect(|node| add_ciphertexts(node, &mut ciphertexts));
         let suffix = if ciphertexts.is_empty() {
             String::new()
         } else {
-            format!(" {}", digest(&ciphertexts, 4))
+            format!(" {}", short_sha1(&ciphertexts, 4))
         };
         Description::marker(format!("[secret {}{suffix}]", key_path.text(config.project.name)))
     }

@@ -19,7 +19,7 @@ mod new_secrets;
 mod paths;
 
 pub(crate) use describe::CallLabels;
-pub(crate) use description::SECRET_HOLE;
-pub(crate) use document::{document, with_constants};
-pub(crate) use new_secrets::masks_more;
-pub(crate) use paths::{call_number, path_of, sent_to};
+pub(crate) use description::SECRET_MARKER_PREFIX;
+pub(crate) use document::{build_document, with_schema_constants};
+pub(crate) use new_secrets::masks_new_secret;
+pub(crate) use paths::{call_number, path_in_snapshot, value_in_snapshot};

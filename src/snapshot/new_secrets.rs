@@ -1,13 +1,13 @@
 //! Detects that a new snapshot masks a value which the old snapshot may contain in plain text.
 
-use super::SECRET_HOLE;
+use super::SECRET_MARKER_PREFIX;
 use crate::config::MASK;
 use crate::text::Text;
 use crate::yaml::Value;
 use foldhash::HashMap;
 
 /// True if `new` has a secret in a place where `old` did not. Rotating a secret does not count.
-pub(crate) fn masks_more<'v>(new: &'v Value, old: Option<&'v Value>) -> bool {
+pub(crate) fn masks_new_secret<'v>(new: &'v Value, old: Option<&'v Value>) -> bool {
     match (new, old) {
         _ if old == Some(new) => false,
         (Value::Map(new), Some(Value::Map(old))) => {
@@ -19,14 +19,17 @@ pub(crate) fn masks_more<'v>(new: &'v Value, old: Option<&'v Value>) -> bool {
                 gone.filter_map(|(label, call)| Some((function(label)?, call))).collect();
             new.iter().any(|(name, value)| {
                 let old = old.get(name).or_else(|| former_calls.get(function(name)?).copied());
-                name.contains(SECRET_HOLE) && old.is_none() || masks_more(value, old)
+                name.contains(SECRET_MARKER_PREFIX) && old.is_none() || masks_new_secret(value, old)
             })
         }
-        (Value::Map(new), _) => {
-            new.iter().any(|(name, value)| name.contains(SECRET_HOLE) || masks_more(value, None))
-        }
+        (Value::Map(new), _) => new.iter().any(|(name, value)| {
+            name.contains(SECRET_MARKER_PREFIX) || masks_new_secret(value, None)
+        }),
         (Value::List(items), _) => items.iter().enumerate().any(|(index, item)| {
-            masks_more(item, if let Some(Value::List(old)) = old { old.get(index) } else { None })
+            masks_new_secret(
+                item,
+                if let Some(Value::List(old)) = old { old.get(index) } else { None },
+            )
         }),
         // A bare `[secret]` has no name to compare. If the string got shorter, the mask may now
         // cover text that was visible, so the next arm treats it as new.
@@ -38,7 +41,7 @@ pub(crate) fn masks_more<'v>(new: &'v Value, old: Option<&'v Value>) -> bool {
                 known.iter().position(|old| *old == name).map(|at| known.swap_remove(at)).is_none()
             })
         }
-        (Value::String(new), _) => new.contains(SECRET_HOLE),
+        (Value::String(new), _) => new.contains(SECRET_MARKER_PREFIX),
         _ => false,
     }
 }
@@ -47,7 +50,7 @@ pub(crate) fn masks_more<'v>(new: &'v Value, old: Option<&'v Value>) -> bool {
 /// one name, since a snapshot never contained their values.
 fn secret_names(text: &str) -> impl Iterator<Item = &str> {
     let names = text
-        .split(SECRET_HOLE)
+        .split(SECRET_MARKER_PREFIX)
         .skip(1)
         .filter_map(|rest| rest.trim_start().split([' ', ']']).next());
     names.map(|name| if name.starts_with("${") { "an output" } else { name })
@@ -67,7 +70,11 @@ mod tests {
             ("[secret]:1234", "[secret]", true),
             ("1234", "5678", false),
         ] {
-            assert_eq!(masks_more(&Value::string(new), Some(&Value::string(old))), is_new, "{new}");
+            assert_eq!(
+                masks_new_secret(&Value::string(new), Some(&Value::string(old))),
+                is_new,
+                "{new}"
+            );
         }
     }
 }

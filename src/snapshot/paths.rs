@@ -6,7 +6,7 @@ use crate::yaml::Value;
 
 /// Returns the path to an input group in a snapshot, such as `resources.web.properties`. A function
 /// call appears in the path as its `call_number`, not as its full label.
-pub(crate) fn path_of(input_group: &InputGroup<'_>) -> Vec<Step> {
+pub(crate) fn path_in_snapshot(input_group: &InputGroup<'_>) -> Vec<Step> {
     let (section, name) = match input_group.owner {
         Owner::Resource(_) => ("resources", input_group.name.to_owned()),
         Owner::Function(number) => ("functions", (number + 1).to_string()),
@@ -31,13 +31,15 @@ pub(crate) fn call_number(label: &str) -> &str {
 
 /// Returns the snapshot's value at `path` inside an input group. If the path leads into a marker or
 /// another scalar, returns that scalar.
-pub(crate) fn sent_to<'v>(
+pub(crate) fn value_in_snapshot<'v>(
     input_group: &InputGroup<'_>,
     path: &[Step],
     snapshot: &'v Value,
 ) -> Option<&'v Value> {
-    let [section, Step::Field(name), inside @ ..] = &path_of(input_group)[..] else { return None };
-    let owner = match (input_group.owner, section.part(snapshot)?) {
+    let [section, Step::Field(name), inside @ ..] = &path_in_snapshot(input_group)[..] else {
+        return None;
+    };
+    let owner = match (input_group.owner, section.select_value(snapshot)?) {
         (Owner::Function(_), Value::Map(calls)) => {
             calls.iter().find(|(label, _)| call_number(label) == name)?.1
         }
@@ -46,6 +48,6 @@ pub(crate) fn sent_to<'v>(
     let mut steps = inside.iter().chain(path);
     steps.try_fold(
         owner,
-        |value, step| if value.is_structure() { step.part(value) } else { Some(value) },
+        |value, step| if value.is_structure() { step.select_value(value) } else { Some(value) },
     )
 }

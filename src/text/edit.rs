@@ -27,7 +27,7 @@ impl Span {
     }
 
     /// Returns the text that the span covers, or `""` if the span is not a valid range of `text`.
-    pub fn of(self, text: &str) -> &str {
+    pub fn slice(self, text: &str) -> &str {
         text.get(self.start..self.end).unwrap_or_default()
     }
 }

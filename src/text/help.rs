@@ -107,7 +107,7 @@ impl Help {
 
     /// Returns this help with each command rewritten for a project in `folder`.
     pub fn in_folder(&self, folder: &str) -> Self {
-        let folder = super::shell_word(folder);
+        let folder = super::shell_quote(folder);
         let parts = self.0.iter().map(|part| match part {
             Part::Command(command) => Part::Command(command.in_folder(&folder)),
             other => other.clone(),

@@ -87,19 +87,19 @@ impl Source {
         self.with_text(String::from_utf8(bytes).unwrap_or_default())
     }
 
-    pub fn name(&self) -> String {
+    pub fn file_name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// Returns the offset after any byte-order mark.
-    pub fn start(&self) -> usize {
+    pub fn content_start(&self) -> usize {
         if self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
     }
 
     /// Returns the line ending of the line at `offset`, or of the previous line if it has none.
     pub fn newline_at(&self, offset: usize) -> &'static str {
         let line = self.line_of(offset);
-        let ending = |line| self.text.get(self.line(line).end..).unwrap_or_default();
+        let ending = |line| self.text.get(self.line_span(line).end..).unwrap_or_default();
         let here = Some(ending(line)).filter(|text| !text.is_empty());
         match here.unwrap_or_else(|| ending(line.saturating_sub(1))).as_bytes() {
             [b'\r', b'\n', ..] => "\r\n",
@@ -113,7 +113,8 @@ impl Source {
             let bytes = self.text.as_bytes();
             let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
                 .filter(|&at| bytes.get(at..at + 2) != Some(b"\r\n"));
-            let starts = std::iter::once(self.start()).chain(ends.map(|at| at + 1)).collect();
+            let starts =
+                std::iter::once(self.content_start()).chain(ends.map(|at| at + 1)).collect();
             Lines { starts, is_ascii: bytes.is_ascii() }
         })
     }
@@ -124,21 +125,21 @@ impl Source {
     }
 
     /// Returns the span of a line without its ending. Past the last line, the span is empty.
-    pub fn line(&self, line: usize) -> Span {
+    pub fn line_span(&self, line: usize) -> Span {
         let start_of = |line| self.lines().starts.get(line).copied().unwrap_or(self.text.len());
         let whole = Span::new(start_of(line), start_of(line.saturating_add(1)));
-        let length = whole.of(&self.text).trim_end_matches(['\n', '\r']).len();
+        let length = whole.slice(&self.text).trim_end_matches(['\n', '\r']).len();
         Span::new(whole.start, whole.start + length)
     }
 
     /// Returns the text from the start of the line up to `offset`.
-    pub fn before(&self, offset: usize) -> &str {
-        Span::new(self.line(self.line_of(offset)).start, offset).of(&self.text)
+    pub fn line_prefix(&self, offset: usize) -> &str {
+        Span::new(self.line_span(self.line_of(offset)).start, offset).slice(&self.text)
     }
 
     /// Returns the zero-based column of `offset`, in characters.
     pub fn column(&self, offset: usize) -> usize {
-        let before = self.before(offset);
+        let before = self.line_prefix(offset);
         if self.lines().is_ascii { before.len() } else { before.chars().count() }
     }
 
@@ -172,7 +173,7 @@ impl std::hash::Hash for Location {
 
 impl Location {
     /// Returns a key that sorts by file, then by position.
-    pub fn order(&self) -> (&std::ffi::OsStr, Span) {
+    pub fn sort_key(&self) -> (&std::ffi::OsStr, Span) {
         (self.source.path.as_os_str(), self.span)
     }
 

@@ -1,7 +1,7 @@
 //! Helpers for messages: plurals, lists, quoting and spelling suggestions.
 
 /// Formats a number with its noun: `1 error`, `2 errors`, `2 fixes`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub(crate) fn pluralize(number: usize, noun: &str) -> String {
     let ending = match number {
         1 => "",
         _ if noun.ends_with('x') => "es",
@@ -11,7 +11,7 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 /// Joins names with commas. A long list ends in `and 2 more`.
-pub(crate) fn list<T: AsRef<str>>(names: &[T]) -> String {
+pub(crate) fn join_names<T: AsRef<str>>(names: &[T]) -> String {
     const MAX_NAMES: usize = 8;
     let shown: Vec<String> =
         names.iter().take(MAX_NAMES).map(|item| shorten(item.as_ref())).collect();
@@ -39,7 +39,7 @@ pub(crate) fn shorten(text: &str) -> String {
 }
 
 /// Percent-encodes a path with forward slashes for use in a URI.
-pub(crate) fn uri_path(path: &str) -> String {
+pub(crate) fn escape_uri_path(path: &str) -> String {
     use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
     const ESCAPED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -47,7 +47,7 @@ pub(crate) fn uri_path(path: &str) -> String {
 }
 
 /// Quotes one argument of a suggested command, if a shell would need the quotes.
-pub(crate) fn shell_word(word: &str) -> String {
+pub(crate) fn shell_quote(word: &str) -> String {
     let is_plain = |character: char| character.is_alphanumeric() || "_-./:@=+,".contains(character);
     if !word.is_empty() && word.chars().all(is_plain) {
         word.to_owned()
@@ -58,12 +58,12 @@ pub(crate) fn shell_word(word: &str) -> String {
 
 /// Returns ` on dev, prod`, or an empty string if there are no stacks.
 pub(crate) fn on_stacks<T: AsRef<str>>(stacks: &[T]) -> String {
-    if stacks.is_empty() { String::new() } else { format!(" on {}", list(stacks)) }
+    if stacks.is_empty() { String::new() } else { format!(" on {}", join_names(stacks)) }
 }
 
 /// Returns the choice whose name is closest to `name`, for a "did you mean". Ignores case, and
 /// allows about one typo per three characters.
-pub(crate) fn nearest<'a, T>(
+pub(crate) fn closest_match<'a, T>(
     name: &str,
     choices: impl IntoIterator<Item = (&'a str, T)>,
 ) -> Option<T> {
@@ -113,7 +113,7 @@ pub(crate) fn typos_between(
 }
 
 /// Returns the first `digits` hex digits of the text's SHA-1.
-pub(crate) fn digest(text: &str, digits: usize) -> String {
+pub(crate) fn short_sha1(text: &str, digits: usize) -> String {
     sha1_smol::Sha1::from(text).digest().to_string().chars().take(digits).collect()
 }
 
@@ -140,12 +140,12 @@ mod tests {
     fn a_message_stays_on_one_short_line() {
         assert_eq!(shorten("a\n\u{1b}[0m"), r"a\n\u{1b}[0m");
         assert_eq!(shorten(&"é".repeat(100)), "é".repeat(72) + "…");
-        assert_eq!(list(&["a"; 10]), "a, a, a, a, a, a, a, a and 2 more");
+        assert_eq!(join_names(&["a"; 10]), "a, a, a, a, a, a, a, a and 2 more");
     }
 
     #[test]
     fn a_suggestion_is_only_a_few_typos_away() {
-        let near = |name| nearest(name, ["check", "fix", "values"].map(|text| (text, text)));
+        let near = |name| closest_match(name, ["check", "fix", "values"].map(|text| (text, text)));
         assert_eq!(
             ["chekc", "FIX", "value", "deploy"].map(near),
             [Some("check"), Some("fix"), Some("values"), None]

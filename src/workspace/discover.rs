@@ -1,6 +1,6 @@
 //! Searches folders recursively for projects.
 
-use super::project_path::{Anchor, is_project_file, is_stack_file, locate};
+use super::project_path::{ProjectPath, is_project_file, is_stack_file, locate};
 use super::read::unreadable_error;
 use crate::diagnostic::Finding;
 use crate::parallel;
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 #[derive(Default)]
 pub(crate) struct Discovered {
     /// The projects that were found, sorted by path.
-    pub project_paths: Vec<Anchor>,
+    pub project_paths: Vec<ProjectPath>,
     /// One finding for each folder that could not be searched.
     pub failures: Vec<Finding>,
 }
@@ -40,7 +40,7 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovered> {
 
 /// The projects that the path argument of a per-project command refers to.
 pub(crate) enum Target {
-    One(Anchor),
+    One(ProjectPath),
     /// A folder that is not a project itself, but has projects below it.
     Many(Discovered),
 }
@@ -48,7 +48,7 @@ pub(crate) enum Target {
 /// Decides whether `path`, by default the current folder, names one project or a folder of them.
 pub(crate) fn resolve_target(path: Option<&Path>) -> Result<Target> {
     let (given, mut found) = (path.unwrap_or(Path::new(".")), Discovered::default());
-    if given.is_dir() && Anchor::in_folder(given, Path::is_file).is_none() {
+    if given.is_dir() && ProjectPath::in_folder(given, Path::is_file).is_none() {
         found.search(
             &given.canonicalize().with_context(|| format!("cannot search {}", given.display()))?,
         );
@@ -63,9 +63,9 @@ pub(crate) fn resolve_target(path: Option<&Path>) -> Result<Target> {
 }
 
 /// Returns every file under `folder` that is named like a project file, ignoring search errors.
-pub(super) fn projects_below(folder: &Path) -> Vec<Anchor> {
+pub(super) fn projects_below(folder: &Path) -> Vec<ProjectPath> {
     let files = walk(folder).into_iter().flatten().map(ignore::DirEntry::into_path);
-    files.filter(|path| is_project_file(path)).map(Anchor).collect()
+    files.filter(|path| is_project_file(path)).map(ProjectPath).collect()
 }
 
 impl Discovered {
@@ -88,8 +88,8 @@ impl Discovered {
             .collect();
         let projects: Vec<&PathBuf> = files.iter().filter(|path| is_project_file(path)).collect();
         let project_paths =
-            parallel::map(&projects, 4, |file| Anchor::for_file(file, Path::is_file));
-        let mut project_paths: Vec<Anchor> = project_paths.into_iter().flatten().collect();
+            parallel::map(&projects, 4, |file| ProjectPath::for_file(file, Path::is_file));
+        let mut project_paths: Vec<ProjectPath> = project_paths.into_iter().flatten().collect();
         // A `Pulumi.yaml` without stack files is not a project if another project's `main` points
         // to it.
         if project_paths.len() > 1
@@ -98,7 +98,7 @@ impl Discovered {
                 .any(|project_path| !folders_with_stacks.contains(project_path.folder()))
         {
             let programs: HashSet<PathBuf> =
-                parallel::map(&project_paths, 10, Anchor::external_program)
+                parallel::map(&project_paths, 10, ProjectPath::external_program)
                     .into_iter()
                     .flatten()
                     .collect();

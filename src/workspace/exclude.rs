@@ -1,6 +1,6 @@
 //! The `exclude` setting: `.gitignore` patterns, relative to the file that contains them.
 
-use crate::config::{Settings, Stated};
+use crate::config::{SettingValue, Settings};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -27,7 +27,7 @@ impl Exclusions {
 }
 
 /// Builds a matcher. Invalid patterns are skipped, since the settings check reports them.
-fn compile(patterns: &[Stated]) -> Option<Gitignore> {
+fn compile(patterns: &[SettingValue]) -> Option<Gitignore> {
     let mut builder = GitignoreBuilder::new(base_folder(patterns.first()?)?);
     for pattern in patterns {
         _ = builder.add_line(None, &normalise_dot_prefix(&pattern.text));
@@ -36,7 +36,7 @@ fn compile(patterns: &[Stated]) -> Option<Gitignore> {
 }
 
 /// Returns the folder that a pattern is relative to: its file's, or for a flag the current one.
-fn base_folder(pattern: &Stated) -> Option<PathBuf> {
+fn base_folder(pattern: &SettingValue) -> Option<PathBuf> {
     match &pattern.place {
         Some(place) => place.source.path.parent().map(Path::to_owned),
         None => Path::new(".").canonicalize().ok(),
@@ -58,7 +58,7 @@ mod tests {
         let source = std::sync::Arc::new(Source::new("/repo/.pyamlfix.yaml", ""));
         let place = Some(Location { source, span: Span::at(0) });
         let patterns = ["vendor", "./old/", "*.prod.yaml", "!app/Pulumi.prod.yaml"]
-            .map(|text| Stated { text: text.into(), place: place.clone() });
+            .map(|text| SettingValue { text: text.into(), place: place.clone() });
         let settings = Settings { exclude: Some(patterns.into()), ..Settings::default() };
         let exclusions = Exclusions::from_settings(&settings).unwrap();
         for (file, is_excluded) in [

@@ -6,12 +6,12 @@ use super::exclude::Exclusions;
 use super::project_path::is_project_file;
 use super::project_reader::ProjectReader;
 use super::read::{load_yaml, read_source};
-use super::repository::{Index, Indexes, search_root};
+use super::repository::{Index, RepositoryIndexes, search_root};
 use super::settings::{SettingsCache, SettingsResult};
-use super::{Anchor, Buffers};
+use super::{Buffers, ProjectPath};
 use crate::config::{
-    Disk, File, Files, OtherProject, RELEASES, Repository, Role, SOURCE_NAME, SearchRepository,
-    Settings,
+    Disk, File, Files, OtherProject, RELEASES, RENDER_SOURCE_NAME, Repository, Role,
+    SearchRepository, Settings,
 };
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
 use crate::memo::{Memo, get_or_compute};
@@ -31,7 +31,7 @@ pub(crate) struct Workspace {
 }
 
 /// The result of loading a project: its files, and the errors for those that did not load.
-pub(crate) struct Loaded {
+pub(crate) struct LoadedProject {
     /// `None` if a file other than a stack file failed to load.
     pub files: Option<Files>,
     pub failures: Vec<Finding>,
@@ -41,9 +41,9 @@ pub(crate) struct Loaded {
     is_skipped: bool,
 }
 
-impl Loaded {
+impl LoadedProject {
     /// Returns `None` for an excluded or empty project, which is not checked, fixed or tested.
-    pub fn included(self) -> Option<Self> {
+    pub fn unless_skipped(self) -> Option<Self> {
         (!self.is_skipped).then_some(self)
     }
 
@@ -68,7 +68,7 @@ impl Loaded {
     }
 
     /// Returns the files if all of them loaded, and otherwise the errors.
-    pub fn whole(self) -> Result<Files, Vec<Finding>> {
+    pub fn into_complete_files(self) -> Result<Files, Vec<Finding>> {
         match self.files {
             Some(files) if self.failures.is_empty() => Ok(files),
             _ => Err(self.failures),
@@ -78,11 +78,11 @@ impl Loaded {
 
 impl Workspace {
     pub fn batch(&self) -> Batch<'_> {
-        self.batch_with(Arc::default())
+        self.batch_with_indexes(Arc::default())
     }
 
     /// Starts a batch that reuses the repository indexes of an earlier batch.
-    pub fn batch_with(&self, indexes: Arc<Indexes>) -> Batch<'_> {
+    pub fn batch_with_indexes(&self, indexes: Arc<RepositoryIndexes>) -> Batch<'_> {
         Batch {
             workspace: self,
             excluded_by_flag: Exclusions::from_settings(&self.flags),
@@ -93,19 +93,23 @@ impl Workspace {
         }
     }
 
-    pub fn load(&self, project_path: &Anchor) -> Loaded {
+    pub fn load(&self, project_path: &ProjectPath) -> LoadedProject {
         self.batch().load(project_path)
     }
 
     /// Returns the error in the nearest settings file at or above `folder`, if it has one.
-    pub fn mistake_in_settings(&self, folder: &Path) -> Option<Finding> {
+    pub fn settings_error(&self, folder: &Path) -> Option<Finding> {
         let nearest = SettingsCache::new(&self.buffers).at_or_above(folder).into_iter().next()?;
         nearest.err().map(|failure| *failure)
     }
 
     /// Like `load`, but also records the selected stack if its config may be stored in the backend
     /// instead of a file. `stack_flag` is the value of `--stack`.
-    pub fn load_for_stack(&self, project_path: &Anchor, stack_flag: Option<&str>) -> Loaded {
+    pub fn load_for_stack(
+        &self,
+        project_path: &ProjectPath,
+        stack_flag: Option<&str>,
+    ) -> LoadedProject {
         self.batch().load_for_stack(project_path, stack_flag)
     }
 }
@@ -117,7 +121,7 @@ pub(crate) struct Batch<'a> {
     settings_files: SettingsCache<'a>,
     /// An owned copy of `workspace`, since a project may load others after the batch is dropped.
     shared_workspace: Arc<Workspace>,
-    indexes: Arc<Indexes>,
+    indexes: Arc<RepositoryIndexes>,
     other_projects: Arc<OtherProjectCache>,
 }
 
@@ -126,14 +130,14 @@ impl Batch<'_> {
     pub fn record_writes(&self, written: &Files) {
         self.other_projects.update_all(|other| {
             if let Some(other) = other {
-                let files = Arc::new(other.files.with_files_of(written));
+                let files = Arc::new(other.files.with_shared_files_from(written));
                 *other = Arc::new(OtherProject { files, secrets: other.secrets.clone() });
             }
         });
     }
 
-    pub fn load(&self, project_path: &Anchor) -> Loaded {
-        let mut loaded = Loaded {
+    pub fn load(&self, project_path: &ProjectPath) -> LoadedProject {
+        let mut loaded = LoadedProject {
             files: None,
             failures: Vec::new(),
             broken_stacks: Vec::new(),
@@ -147,7 +151,11 @@ impl Batch<'_> {
     }
 
     /// Like `load`, but also sets `Files::remote_stack` from the selected stack.
-    pub fn load_for_stack(&self, project_path: &Anchor, stack_flag: Option<&str>) -> Loaded {
+    pub fn load_for_stack(
+        &self,
+        project_path: &ProjectPath,
+        stack_flag: Option<&str>,
+    ) -> LoadedProject {
         let mut loaded = self.load(project_path);
         if let Some(files) = &mut loaded.files {
             files.remote_stack = super::stack_selection::remote_stack(files, stack_flag)
@@ -158,7 +166,11 @@ impl Batch<'_> {
 
     /// Reads all of a project's files. A broken stack file is recorded in `loaded`, and does not
     /// fail the load.
-    fn read_files(&self, project_path: &Anchor, loaded: &mut Loaded) -> Result<Files, FatalError> {
+    fn read_files(
+        &self,
+        project_path: &ProjectPath,
+        loaded: &mut LoadedProject,
+    ) -> Result<Files, FatalError> {
         let Workspace { flags, buffers } = self.workspace;
         let settings_files = self.settings_files.at_or_above(project_path.folder());
         let project = load_yaml(Role::Project, &project_path.0, buffers);
@@ -170,7 +182,7 @@ impl Batch<'_> {
         let project = ensure_is_project(project?)?;
         let reader = ProjectReader::new(project_path, &project, buffers);
         let stacks = loaded.keep_readable(reader.read_stacks(), &exclusions);
-        let generated = if project_path.0.ends_with(SOURCE_NAME) {
+        let generated = if project_path.0.ends_with(RENDER_SOURCE_NAME) {
             reader.read_relative("Pulumi.yaml")?
         } else {
             None
@@ -189,7 +201,7 @@ impl Batch<'_> {
             locks: reader.read_locks(),
             plugins: reader.read_component_plugins(&project),
             plugin_files: reader.read_own_plugin_files(),
-            repository: Repository::searched_by(RepositorySearch {
+            repository: Repository::with_finder(RepositorySearch {
                 project_path: project_path.clone(),
                 paths: real_paths,
                 workspace: self.shared_workspace.clone(),
@@ -227,7 +239,7 @@ impl Batch<'_> {
 
 /// True if the project has no stack files and its file has only blank lines and comments. Some
 /// repositories keep an empty project file to mark a folder for other tools.
-fn is_empty_marker(project_path: &Anchor, buffers: &Buffers) -> bool {
+fn is_empty_marker(project_path: &ProjectPath, buffers: &Buffers) -> bool {
     let is_blank =
         |line: &str| matches!(line.trim().chars().next(), None | Some('#')) || line.trim() == "---";
     let source = read_source(&project_path.0, buffers).ok().flatten();
@@ -245,22 +257,22 @@ fn ensure_is_project(project: File) -> Result<File, FatalError> {
         return Ok(project);
     }
     let message = "this is not a Pulumi project or program, so nothing in it was checked";
-    let finding = Finding::error(INVALID_FILE, project.at(Span::at(0)), message)
+    let finding = Finding::error(INVALID_FILE, project.locate(Span::at(0)), message)
         .help("pass a project's folder or one of its files; ESC environments are not read");
     Err(Box::new(Finding { excerpt: Excerpt::None, ..finding }))
 }
 
 /// Projects reached through shared files or stack references. Each is loaded once per batch.
-type OtherProjectCache = Memo<Anchor, Option<Arc<OtherProject>>>;
+type OtherProjectCache = Memo<ProjectPath, Option<Arc<OtherProject>>>;
 
 /// Finds and loads the projects related to one project: those that read one of its files, and those
 /// that it refers to by name.
 struct RepositorySearch {
-    project_path: Anchor,
+    project_path: ProjectPath,
     /// The canonical paths of the project's files.
     paths: Vec<PathBuf>,
     workspace: Arc<Workspace>,
-    indexes: Arc<Indexes>,
+    indexes: Arc<RepositoryIndexes>,
     other_projects: Arc<OtherProjectCache>,
     other_readers: OnceLock<Vec<Arc<OtherProject>>>,
 }
@@ -268,7 +280,7 @@ struct RepositorySearch {
 impl SearchRepository for RepositorySearch {
     fn other_readers(&self) -> &[Arc<OtherProject>] {
         get_or_compute::<Vec<_>>(&self.other_readers, || {
-            let project_paths: BTreeSet<Anchor> = self.with_index(|index| {
+            let project_paths: BTreeSet<ProjectPath> = self.with_index(|index| {
                 let readers = self.paths.iter().filter_map(|path| index.readers.get(path));
                 readers
                     .flatten()
@@ -288,9 +300,10 @@ impl SearchRepository for RepositorySearch {
 }
 
 impl RepositorySearch {
-    fn load(&self, project_path: &Anchor) -> Option<Arc<OtherProject>> {
-        self.other_projects.get_or(project_path, || {
-            let files = self.workspace.batch_with(self.indexes.clone()).load(project_path).files?;
+    fn load(&self, project_path: &ProjectPath) -> Option<Arc<OtherProject>> {
+        self.other_projects.get_or_compute(project_path, || {
+            let files =
+                self.workspace.batch_with_indexes(self.indexes.clone()).load(project_path).files?;
             Some(Arc::new(OtherProject { files: Arc::new(files), secrets: OnceLock::new() }))
         })
     }

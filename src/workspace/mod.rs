@@ -14,9 +14,9 @@ mod stack_selection;
 mod write;
 
 pub(crate) use discover::{Target, discover, resolve_target};
-pub(crate) use load::{Batch, Loaded, Workspace};
-pub(crate) use project_path::{Anchor, git_root, locate, locate_for_hook};
-pub(crate) use read::{Buffers, MAX_FILE, read_file, read_limited, read_user_path};
-pub(crate) use repository::Indexes;
+pub(crate) use load::{Batch, LoadedProject, Workspace};
+pub(crate) use project_path::{ProjectPath, git_root, locate, locate_for_hook};
+pub(crate) use read::{Buffers, MAX_FILE_BYTES, read_file, read_limited, read_user_path};
+pub(crate) use repository::RepositoryIndexes;
 pub(crate) use stack_selection::{select_stack, short_stack_name};
 pub(crate) use write::{Update, write};

@@ -7,23 +7,25 @@
 //! ```
 
 use super::read::load_yaml;
-use super::{Buffers, MAX_FILE, read_file};
-use crate::config::{File, Layout, MAIN_NAMES, PLUGIN_NAME, Role, SETTINGS_NAME, SOURCE_NAME};
+use super::{Buffers, MAX_FILE_BYTES, read_file};
+use crate::config::{
+    File, Layout, MAIN_NAMES, PLUGIN_NAME, RENDER_SOURCE_NAME, Role, SETTINGS_NAME,
+};
 use crate::schema::SAVED_PATH;
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
 
 /// The names that a project file can have, in order of precedence.
 const PROJECT_NAMES: [&str; 5] =
-    [SOURCE_NAME, "Pulumi.json", "Pulumi.yaml", "Pulumi.yml", PLUGIN_NAME];
+    [RENDER_SOURCE_NAME, "Pulumi.json", "Pulumi.yaml", "Pulumi.yml", PLUGIN_NAME];
 
 pub(super) const SNAPSHOT_FOLDER: &str = "snapshots";
 
 /// The absolute path of a project file, which identifies the project.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Anchor(pub PathBuf);
+pub(crate) struct ProjectPath(pub PathBuf);
 
-impl Anchor {
+impl ProjectPath {
     pub fn folder(&self) -> &Path {
         self.0.parent().unwrap_or(&self.0)
     }
@@ -34,7 +36,7 @@ impl Anchor {
 
     /// True for a `.pyamlfix.yaml`. It may apply to many projects, so the language server treats it
     /// as a project of its own.
-    pub fn is_settings(&self) -> bool {
+    pub fn is_settings_file(&self) -> bool {
         self.0.ends_with(SETTINGS_NAME)
     }
 
@@ -65,7 +67,7 @@ impl Anchor {
 
     /// Returns the path of `Pulumi.yaml` in the project's `main` folder, if that is another folder.
     pub(super) fn external_program(&self) -> Option<PathBuf> {
-        let source = read_file(&self.0, MAX_FILE).ok()??;
+        let source = read_file(&self.0, MAX_FILE_BYTES).ok()??;
         let may_have_main = source.text.contains("main:") || source.text.contains("\"main\"");
         let project = may_have_main.then(|| File::parse(Role::Project, source))?.ok()?;
         let layout = Layout::read(&project);
@@ -88,7 +90,7 @@ impl Anchor {
         };
         let project = load_yaml(Role::Project, &project_path.0, &Buffers::default()).ok()?;
         let layout = Layout::read(&project);
-        (layout.merges && resolve_folder(project_path.folder(), layout.main) == folder)
+        (layout.merges_files && resolve_folder(project_path.folder(), layout.main) == folder)
             .then_some(project_path)
     }
 
@@ -106,7 +108,7 @@ impl Anchor {
     /// Returns the path of an editor's file, with its folder made canonical as the loader expects,
     /// and the file's project. `None` if it is not a Pulumi file. `is_open` identifies other open
     /// files, which may not be on disk yet.
-    pub fn of_buffer(path: &Path, is_open: impl Fn(&Path) -> bool) -> Option<(PathBuf, Self)> {
+    pub fn for_buffer(path: &Path, is_open: impl Fn(&Path) -> bool) -> Option<(PathBuf, Self)> {
         let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
         let path = folder.join(path.file_name()?);
         if path.ends_with(SETTINGS_NAME) {
@@ -139,7 +141,7 @@ fn is_pulumi_file(path: &Path) -> bool {
     let has_known_extension =
         [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending));
     has_known_extension && name.starts_with("Pulumi.")
-        || matches!(&*name, SOURCE_NAME | PLUGIN_NAME)
+        || matches!(&*name, RENDER_SOURCE_NAME | PLUGIN_NAME)
         || MAIN_NAMES.contains(&&*name)
         || path.ends_with(SAVED_PATH)
 }
@@ -151,7 +153,7 @@ pub(crate) fn git_root(folder: &Path) -> Option<&Path> {
 
 /// Returns the project that `path`, by default the current folder, belongs to. A file that is not
 /// part of any project by name, such as `demo.yaml`, is treated as a project file itself.
-pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
+pub(crate) fn locate(path: Option<&Path>) -> Result<ProjectPath> {
     let given = path.unwrap_or(Path::new("."));
     let is_folder =
         given.metadata().with_context(|| format!("cannot read {}", given.display()))?.is_dir();
@@ -162,11 +164,11 @@ pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
         .canonicalize()?;
     let snapshot_owner =
         folder.parent().filter(|_| folder.ends_with(SNAPSHOT_FOLDER) && !is_project_file(given));
-    match Anchor::at_or_above(&folder, Path::is_file) {
+    match ProjectPath::at_or_above(&folder, Path::is_file) {
         Some(project_path) if Some(project_path.folder()) == snapshot_owner => Ok(project_path),
         _ if !is_folder && (!is_pulumi_file(given) || given.ends_with(PLUGIN_NAME)) => {
             let path = folder.join(given.file_name().unwrap_or_default());
-            Ok(Anchor::for_merged_file(&path).unwrap_or(Anchor(path)))
+            Ok(ProjectPath::for_merged_file(&path).unwrap_or(ProjectPath(path)))
         }
         Some(project_path) => Ok(project_path.or_owning_project()),
         None => bail!("found no Pulumi.yaml in {} or any folder above it", folder.display()),
@@ -178,11 +180,11 @@ pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
 /// The working directory, which is the program's folder, is the only clue that Pulumi always
 /// provides. `root` (`PULUMI_ROOT_DIRECTORY`) may be inherited from another run, so it is used only
 /// if that project's program is in the working directory too.
-pub(crate) fn locate_for_hook(root: Option<&Path>) -> Result<Anchor> {
+pub(crate) fn locate_for_hook(root: Option<&Path>) -> Result<ProjectPath> {
     let here = Path::new(".").canonicalize()?;
     let root = root.and_then(|path| path.canonicalize().ok());
     let folders = here.ancestors().chain(root.as_deref());
-    let mut candidates = folders.filter_map(|folder| Anchor::in_folder(folder, Path::is_file));
+    let mut candidates = folders.filter_map(|folder| ProjectPath::in_folder(folder, Path::is_file));
     if let Some(project_path) =
         candidates.find(|project_path| project_path.compiler_folder().as_ref() == Some(&here))
     {
@@ -192,7 +194,7 @@ pub(crate) fn locate_for_hook(root: Option<&Path>) -> Result<Anchor> {
     // project, so use the program file alone.
     let lone_program =
         MAIN_NAMES.map(|name| here.join(name)).into_iter().find(|path| path.is_file());
-    match Anchor::in_folder(&here, Path::is_file).or(lone_program.map(Anchor)) {
+    match ProjectPath::in_folder(&here, Path::is_file).or(lone_program.map(ProjectPath)) {
         Some(project_path) => Ok(project_path),
         None => locate(None),
     }
@@ -240,8 +242,9 @@ mod tests {
             ("/r/stacks/Pulumi.dev.yaml", "/r/Pulumi.yaml"),
             ("/r/a/PulumiPlugin.yaml", "/r/a/PulumiPlugin.yaml"),
         ] {
-            let project_path = Anchor::for_file(Path::new(file), |path| present.contains(&path));
-            assert_eq!(project_path, Some(Anchor(project.into())));
+            let project_path =
+                ProjectPath::for_file(Path::new(file), |path| present.contains(&path));
+            assert_eq!(project_path, Some(ProjectPath(project.into())));
         }
     }
 }

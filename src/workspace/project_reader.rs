@@ -5,7 +5,7 @@ use super::project_path::{
     has_yaml_extension, is_project_file, is_stack_file, resolve_folder, stack_name,
 };
 use super::read::{load_yaml, read_source};
-use super::{Anchor, Buffers, MAX_FILE, read_file};
+use super::{Buffers, MAX_FILE_BYTES, ProjectPath, read_file};
 use crate::config::{File, Layout, MAIN_NAMES, PLUGIN_NAME, Role};
 use crate::diagnostic::FatalError;
 use crate::parallel;
@@ -27,7 +27,7 @@ fn list_folder(folder: &Path, buffers: &Buffers) -> BTreeSet<String> {
 
 /// Reads the files of one project from the locations that its project file specifies.
 pub(super) struct ProjectReader<'a> {
-    project_path: &'a Anchor,
+    project_path: &'a ProjectPath,
     layout: Layout<'a>,
     buffers: &'a Buffers,
     /// The cached listing of the project's own folder.
@@ -35,7 +35,7 @@ pub(super) struct ProjectReader<'a> {
 }
 
 impl<'a> ProjectReader<'a> {
-    pub fn new(project_path: &'a Anchor, project: &'a File, buffers: &'a Buffers) -> Self {
+    pub fn new(project_path: &'a ProjectPath, project: &'a File, buffers: &'a Buffers) -> Self {
         Self {
             project_path,
             layout: Layout::read(project),
@@ -64,7 +64,7 @@ impl<'a> ProjectReader<'a> {
 
     /// True if the language host merges the YAML files of the program's folder into one program.
     fn is_merged(&self) -> bool {
-        self.layout.merges && self.layout.compiler.is_none()
+        self.layout.merges_files && self.layout.compiler.is_none()
     }
 
     fn program_folder(&self) -> PathBuf {
@@ -158,7 +158,7 @@ impl<'a> ProjectReader<'a> {
         let paths: BTreeSet<PathBuf> =
             entries(&folder.join("sdks")).flat_map(|path| entries(&path).chain([path])).collect();
         let paths = paths.iter().filter(|path| path.extension().is_some_and(|name| name == "yaml"));
-        paths.filter_map(|path| read_file(path, MAX_FILE).ok()?).map(Arc::new).collect()
+        paths.filter_map(|path| read_file(path, MAX_FILE_BYTES).ok()?).map(Arc::new).collect()
     }
 
     /// If this project is a plugin, reads the `.yaml` files in its folder, skipping broken ones.

@@ -8,7 +8,7 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) const MAX_FILE: u64 = 64 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// Reads and decodes `input`, failing if it exceeds `limit` bytes. `size` is its length, or 0 if
 /// that is unknown.
@@ -64,7 +64,7 @@ pub(super) fn read_source(path: &Path, buffers: &Buffers) -> Result<Option<Sourc
     let buffer = buffers.get(path).or_else(|| buffers.get(link_target.as_ref()?));
     let mut source = match buffer {
         Some(buffer) => Some(buffer.with_text(buffer.text.clone())),
-        None => read_file(path, MAX_FILE).map_err(|error| unreadable_error(path, &error))?,
+        None => read_file(path, MAX_FILE_BYTES).map_err(|error| unreadable_error(path, &error))?,
     };
     if let Some(source) = &mut source {
         (source.path, source.link_target) = (path.to_owned(), link_target);

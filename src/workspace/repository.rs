@@ -6,7 +6,7 @@
 use super::discover::projects_below;
 use super::project_reader::ProjectReader;
 use super::read::{link_target, load_yaml};
-use super::{Anchor, Buffers};
+use super::{Buffers, ProjectPath};
 use crate::config::{Layout, Role};
 use crate::memo::Memo;
 use foldhash::{HashMap, HashSet};
@@ -16,13 +16,13 @@ use std::sync::{Arc, OnceLock};
 #[derive(Default)]
 pub(super) struct Index {
     /// The projects that read each file.
-    pub readers: HashMap<PathBuf, Vec<Anchor>>,
-    pub by_name: HashMap<String, Vec<Anchor>>,
+    pub readers: HashMap<PathBuf, Vec<ProjectPath>>,
+    pub by_name: HashMap<String, Vec<ProjectPath>>,
 }
 
 /// The name and files of one project.
 struct IndexedProject {
-    project_path: Anchor,
+    project_path: ProjectPath,
     name: String,
     /// The canonical paths of its project file, program and stack files.
     paths: Vec<PathBuf>,
@@ -30,7 +30,7 @@ struct IndexedProject {
 
 impl IndexedProject {
     /// Returns `None` if the project file does not load. Pulumi cannot deploy that project either.
-    fn read(project_path: Anchor, buffers: &Buffers) -> Option<Self> {
+    fn read(project_path: ProjectPath, buffers: &Buffers) -> Option<Self> {
         let project = load_yaml(Role::Project, &project_path.0, buffers).ok()?;
         let paths = ProjectReader::new(&project_path, &project, buffers).paths();
         let paths = paths.into_iter().map(|path| link_target(&path).unwrap_or(path)).collect();
@@ -43,9 +43,9 @@ impl Index {
     /// waited here could pick up another project's job, which would then deadlock on this index.
     fn build(root: &Path, buffers: &Buffers) -> Self {
         // The `Pulumi.yaml` generated from a `Pulumi-src.yaml` is not a second project.
-        let is_project = |project_path: &Anchor| {
+        let is_project = |project_path: &ProjectPath| {
             !project_path.is_plugin()
-                && Anchor::in_folder(project_path.folder(), Path::is_file).as_ref()
+                && ProjectPath::in_folder(project_path.folder(), Path::is_file).as_ref()
                     == Some(project_path)
         };
         let project_paths = projects_below(root).into_iter().filter(is_project);
@@ -75,9 +75,9 @@ impl Index {
 
 /// A cache of indexes, by repository root.
 #[derive(Default)]
-pub(crate) struct Indexes(Memo<PathBuf, Arc<OnceLock<Index>>>);
+pub(crate) struct RepositoryIndexes(Memo<PathBuf, Arc<OnceLock<Index>>>);
 
-impl Indexes {
+impl RepositoryIndexes {
     /// Runs `query` on the index of `root`, building the index if needed.
     pub(super) fn with_index<T>(
         &self,
@@ -85,7 +85,7 @@ impl Indexes {
         buffers: &Buffers,
         query: impl FnOnce(&Index) -> T,
     ) -> T {
-        let index = self.0.get_or(&root.to_owned(), Arc::default);
+        let index = self.0.get_or_compute(&root.to_owned(), Arc::default);
         query(index.get_or_init(|| Index::build(root, buffers)))
     }
 }
@@ -93,7 +93,7 @@ impl Indexes {
 /// Returns the folder to index for a project whose files are `paths`: its git repository. Without
 /// one, it is the nearest folder that contains all of `paths`, or the current folder if that is an
 /// ancestor.
-pub(super) fn search_root<'a>(project_path: &'a Anchor, paths: &[PathBuf]) -> &'a Path {
+pub(super) fn search_root<'a>(project_path: &'a ProjectPath, paths: &[PathBuf]) -> &'a Path {
     let folder = project_path.folder();
     let contains_all = |above: &&Path| paths.iter().all(|path| path.starts_with(above));
     // A symbolic link may point anywhere, and the file system's root is too large to search.

@@ -5,7 +5,7 @@ use super::exclude::Exclusions;
 use super::read::read_source;
 use crate::config::{File, Role, SETTINGS_NAME, Settings};
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
-use crate::lint::mistakes_in;
+use crate::lint::check_settings;
 use crate::memo::Memo;
 use crate::text::Source;
 use std::ffi::OsString;
@@ -42,7 +42,7 @@ impl<'a> SettingsCache<'a> {
     }
 
     fn cached_at_or_above(&self, folder: &Path) -> Vec<SettingsResult> {
-        self.by_folder.get_or(&folder.as_os_str().to_owned(), || self.at_or_above(folder))
+        self.by_folder.get_or_compute(&folder.as_os_str().to_owned(), || self.at_or_above(folder))
     }
 }
 
@@ -50,7 +50,7 @@ impl<'a> SettingsCache<'a> {
 fn parse_settings(source: Source) -> SettingsResult {
     let file = File::parse(Role::Settings, source)?;
     let settings = Settings::read(&file, file.root(), &[]);
-    if let Some(mistake) = mistakes_in(&settings).into_iter().next() {
+    if let Some(mistake) = check_settings(&settings).into_iter().next() {
         return Err(Box::new(Finding {
             excerpt: Excerpt::Whole,
             ..mistake.into_finding(INVALID_FILE)

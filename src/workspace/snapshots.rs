@@ -1,11 +1,11 @@
 //! Reads the files in a project's `snapshots` folder.
 
-use super::{Anchor, MAX_FILE, read_file};
+use super::{MAX_FILE_BYTES, ProjectPath, read_file};
 use crate::text::Source;
 use anyhow::{Context, Result};
 use std::path::PathBuf;
 
-impl Anchor {
+impl ProjectPath {
     pub fn snapshot_folder(&self) -> PathBuf {
         self.folder().join(super::project_path::SNAPSHOT_FOLDER)
     }
@@ -17,7 +17,8 @@ impl Anchor {
         paths.retain(|path| path.extension().is_some_and(|name| name == "yaml") && path.is_file());
         paths.sort();
         let read = |path: &PathBuf| {
-            read_file(path, MAX_FILE).with_context(|| format!("cannot read {}", path.display()))
+            read_file(path, MAX_FILE_BYTES)
+                .with_context(|| format!("cannot read {}", path.display()))
         };
         paths.iter().filter_map(|path| read(path).transpose()).collect()
     }

@@ -2,7 +2,7 @@
 //! `pulumi stack select` saved.
 
 use crate::config::{Files, Layout};
-use crate::text::{list, shorten};
+use crate::text::{join_names, shorten};
 use anyhow::{Result, bail};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -42,7 +42,7 @@ pub(crate) fn select_stack(
         let is_known = names.contains(&name)
             || is_valid_name && (names.is_empty() || files.remote_stack.as_deref() == Some(name));
         if !is_known {
-            let (name, names) = (shorten(name), list(&names));
+            let (name, names) = (shorten(name), join_names(&names));
             bail!(
                 "there is no Pulumi.{name}.{extension}; the stacks are: {names}. A stack with no config needs an empty file"
             );
@@ -53,7 +53,7 @@ pub(crate) fn select_stack(
         (Some(name), _) => Ok(Some(name)),
         (None, []) => Ok(None),
         (None, [only]) => Ok(Some((*only).to_owned())),
-        (None, _) => bail!("choose a stack with `-s`: {}", list(&names)),
+        (None, _) => bail!("choose a stack with `-s`: {}", join_names(&names)),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Replaces files atomically, and only if they have not changed since they were read.
 
-use super::{MAX_FILE, read_file};
+use super::{MAX_FILE_BYTES, read_file};
 use crate::text::Source;
 use anyhow::{Context, Result, bail};
 use std::io::Write;
@@ -35,7 +35,8 @@ pub(crate) fn write(folder: &Path, updates: &[Update<'_>]) -> Result<()> {
         );
     }
     for update in updates {
-        let current = read_file(update.path, MAX_FILE).with_context(|| failure_message(update))?;
+        let current =
+            read_file(update.path, MAX_FILE_BYTES).with_context(|| failure_message(update))?;
         let current = current.as_ref().map(|current| current.text.as_str());
         if current != update.old.map(|old| old.text.as_str())
             && current != update.new.map(|new| new.text.as_str())

@@ -55,7 +55,7 @@ pub(super) fn key_text(text: &str, style: EmitStyle) -> String {
 }
 
 /// Formats a value on one line, in a form that is valid in both block and flow context.
-pub(crate) fn flow(value: &Value, style: EmitStyle) -> String {
+pub(crate) fn to_flow_yaml(value: &Value, style: EmitStyle) -> String {
     let (comma, colon) = if style == EmitStyle::Compact { (",", ":") } else { (", ", ": ") };
     match value {
         Value::Null => "null".to_owned(),
@@ -67,12 +67,12 @@ pub(crate) fn flow(value: &Value, style: EmitStyle) -> String {
         Value::Number(number) => number_text(*number),
         Value::String(text) => quote(text),
         Value::List(items) => {
-            let items: Vec<String> = items.iter().map(|item| flow(item, style)).collect();
+            let items: Vec<String> = items.iter().map(|item| to_flow_yaml(item, style)).collect();
             format!("[{}]", items.join(comma))
         }
         Value::Map(entries) => {
             let entry = |(name, value): (&Text, _)| {
-                format!("{}{colon}{}", key_text(name, style), flow(value, style))
+                format!("{}{colon}{}", key_text(name, style), to_flow_yaml(value, style))
             };
             format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(comma))
         }
@@ -80,7 +80,7 @@ pub(crate) fn flow(value: &Value, style: EmitStyle) -> String {
 }
 
 /// Formats a value as a block-style document, with one line for each scalar.
-pub(crate) fn block(value: &Value) -> String {
+pub(crate) fn to_block_yaml(value: &Value) -> String {
     block_lines(value).iter().flat_map(|line| [line, "\n"]).collect()
 }
 
@@ -110,7 +110,7 @@ fn block_lines(value: &Value) -> Vec<String> {
         Value::Number(number) if number.is_infinite() => {
             lines.push(number.to_string().replace("inf", ".inf"))
         }
-        _ => lines.push(flow(value, EmitStyle::Yaml)),
+        _ => lines.push(to_flow_yaml(value, EmitStyle::Yaml)),
     }
     lines
 }
@@ -122,11 +122,11 @@ impl Value {
     }
 
     /// Formats the value for a message: on one line, and truncated if it is long.
-    pub fn show(&self) -> String {
+    pub fn to_short_text(&self) -> String {
         match self {
             // Cut before quoting, since the string may be very long and the rest is never shown.
             Self::String(text) => shorten(&quote(&text.chars().take(100).collect::<String>())),
-            _ => shorten(&flow(self, EmitStyle::Yaml)),
+            _ => shorten(&to_flow_yaml(self, EmitStyle::Yaml)),
         }
     }
 
@@ -134,7 +134,7 @@ impl Value {
     pub fn describe(&self) -> String {
         match self {
             Self::Null => "null".to_owned(),
-            _ => format!("the {} {}", self.type_name(), self.show()),
+            _ => format!("the {} {}", self.type_name(), self.to_short_text()),
         }
     }
 }
@@ -162,6 +162,9 @@ mod tests {
     fn a_block_has_one_line_for_each_scalar() {
         let item = Value::map([("a", Value::string("1")), ("b", Value::List([].into()))]);
         let list = Value::List([item, Value::Number(f64::NEG_INFINITY)].into());
-        assert_eq!(block(&Value::map([("k", list)])), "k:\n  - a: \"1\"\n    b: []\n  - -.inf\n");
+        assert_eq!(
+            to_block_yaml(&Value::map([("k", list)])),
+            "k:\n  - a: \"1\"\n    b: []\n  - -.inf\n"
+        );
     }
 }

@@ -6,7 +6,7 @@ use granit_parser::ScanError;
 #[derive(Clone, Debug)]
 pub(crate) struct SyntaxError {
     pub offset: usize,
-    pub cause: String,
+    pub message: String,
     pub help: &'static str,
 }
 
@@ -16,7 +16,7 @@ pub(super) const DEPTH_HELP: &str = "flatten the structure, or store it as JSON 
 
 impl SyntaxError {
     pub(super) fn new(offset: usize, cause: impl Into<String>, help: &'static str) -> Self {
-        Self { offset, cause: cause.into(), help }
+        Self { offset, message: cause.into(), help }
     }
 
     pub(super) fn too_deep(offset: usize) -> Self {
@@ -32,7 +32,7 @@ impl SyntaxError {
         if mentions("recursion limit") {
             return Self::too_deep(offset);
         }
-        let before = Span::new(0, offset).of(text).rsplit('\n').next().unwrap_or_default();
+        let before = Span::new(0, offset).slice(text).rsplit('\n').next().unwrap_or_default();
         let word = before.rsplit([' ', ',']).next().unwrap_or_default();
         let help = if word.ends_with('$') || word.contains("$<config:") {
             "inside [ ] or { }, put quotes around a `${...}`, or a placeholder with an index"

@@ -54,10 +54,10 @@ pub(super) fn check_anchor(token: &str, at: usize) -> CheckResult {
 
 /// Rejects tabs used as indentation in the gap between two tokens, up to its first comment.
 pub(super) fn check_tabs(text: &str, gap: Span, flow: bool) -> CheckResult {
-    if flow || !gap.of(text).contains('\t') {
+    if flow || !gap.slice(text).contains('\t') {
         return Ok(());
     }
-    let between = gap.of(text).split(['#', '|', '>']).next().unwrap_or_default();
+    let between = gap.slice(text).split(['#', '|', '>']).next().unwrap_or_default();
     match between.find("\n\t").or_else(|| between.find("-\t").filter(|_| !between.contains("--"))) {
         Some(at) => refuse(gap.start + at + 1, "a tab is used as indentation", TAB_HELP),
         None => Ok(()),
@@ -67,7 +67,7 @@ pub(super) fn check_tabs(text: &str, gap: Span, flow: bool) -> CheckResult {
 /// Rejects a misplaced `?` or `:` in flow style, unsupported escapes, and a block scalar that
 /// starts with a tab. `json` is set for files that Pulumi reads with a JSON parser.
 pub(super) fn check_scalar(text: &str, node: &Node, json: bool) -> CheckResult {
-    let (written, start) = (node.span.of(text), node.span.start);
+    let (written, start) = (node.span.slice(text), node.span.start);
     match node.scalar().map(|scalar| scalar.style) {
         Some(Style::Plain) if node.flow && !written.is_empty() => {
             let after = text.get(node.span.end..).unwrap_or_default().as_bytes();

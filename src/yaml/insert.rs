@@ -1,7 +1,7 @@
 //! Edits that add entries to a mapping, matching the file's indentation and line endings.
 
 use super::emit::key_text;
-use super::{Document, EmitStyle, Entry, Node, Style, Value, flow};
+use super::{Document, EmitStyle, Entry, Node, Style, Value, to_flow_yaml};
 use crate::text::{Edit, Source, Span, Text};
 
 /// Returns the file's indent width, measured on its first nested mapping. The default is 2.
@@ -14,7 +14,7 @@ pub(crate) fn indent_step(source: &Source, root: &Node) -> usize {
 
 /// An entry to add to a mapping.
 #[derive(Clone)]
-pub(crate) struct Addition {
+pub(crate) struct NewEntry {
     pub name: Text,
     pub value: Value,
     /// Comment lines to put above the entry, or at the start of the block that the entry opens.
@@ -22,7 +22,7 @@ pub(crate) struct Addition {
     pub comment: &'static [&'static str],
 }
 
-impl Addition {
+impl NewEntry {
     pub fn new(name: impl Into<Text>, value: Value) -> Self {
         Self { name: name.into(), value, comment: &[] }
     }
@@ -30,7 +30,7 @@ impl Addition {
 
 /// Formats each entry on one line. If `step` is given, an entry whose value is a map becomes a
 /// nested block, indented by `step`.
-fn entry_lines(entries: &[Addition], indent: usize, step: Option<usize>) -> Vec<String> {
+fn entry_lines(entries: &[NewEntry], indent: usize, step: Option<usize>) -> Vec<String> {
     let mut out = Vec::new();
     let comment = |lines: &[&str], indent: usize| {
         lines.iter().map(|line| format!("{}{line}", " ".repeat(indent))).collect::<Vec<_>>()
@@ -38,23 +38,23 @@ fn entry_lines(entries: &[Addition], indent: usize, step: Option<usize>) -> Vec<
     for entry in entries {
         let head = format!("{}{}:", " ".repeat(indent), key_text(&entry.name, EmitStyle::Yaml));
         if let (Value::Map(inner), Some(step)) = (&entry.value, step) {
-            let inner: Vec<Addition> = inner
+            let inner: Vec<NewEntry> = inner
                 .iter()
-                .map(|(name, value)| Addition::new(name.clone(), value.clone()))
+                .map(|(name, value)| NewEntry::new(name.clone(), value.clone()))
                 .collect();
             out.push(head);
             out.extend(comment(entry.comment, indent + step));
             out.extend(entry_lines(&inner, indent + step, None));
         } else {
             out.extend(comment(entry.comment, indent));
-            out.push(format!("{head} {}", flow(&entry.value, EmitStyle::Yaml)));
+            out.push(format!("{head} {}", to_flow_yaml(&entry.value, EmitStyle::Yaml)));
         }
     }
     out
 }
 
 fn insert_lines_after(source: &Source, line: usize, lines: &[String]) -> Edit {
-    let end = source.line(line).end;
+    let end = source.line_span(line).end;
     let newline = source.newline_at(end);
     Edit::new(Span::at(end), format!("{newline}{}", lines.join(newline)))
 }
@@ -64,7 +64,7 @@ pub(crate) fn add_entries(
     source: &Source,
     document: &Document,
     mapping: &Node,
-    entries: &[Addition],
+    entries: &[NewEntry],
 ) -> Edit {
     let last = mapping.mapping().and_then(|table| table.iter().next_back());
     if mapping.flow {
@@ -79,8 +79,10 @@ pub(crate) fn add_entries(
     }
     if ends_in_block_scalar(mapping) {
         // Blank lines after a block scalar, and its last line end, can be part of its value.
-        let has_line_end = |line: usize| source.line(line).end < source.text.len();
-        while has_line_end(line + 1) && source.line(line + 1).of(&source.text).trim().is_empty() {
+        let has_line_end = |line: usize| source.line_span(line).end < source.text.len();
+        while has_line_end(line + 1)
+            && source.line_span(line + 1).slice(&source.text).trim().is_empty()
+        {
             line += 1;
         }
         if let (false, Some(last)) = (has_line_end(line), last) {
@@ -101,16 +103,16 @@ fn add_to_flow(
     source: &Source,
     mapping: &Node,
     last: Option<&Entry>,
-    entries: &[Addition],
+    entries: &[NewEntry],
 ) -> Edit {
     let indent_before =
-        |at: usize| Some(source.before(at)).filter(|indent| indent.trim().is_empty());
+        |at: usize| Some(source.line_prefix(at)).filter(|indent| indent.trim().is_empty());
     let separator = last
         .map(|entry| entry.key.span.start)
         .and_then(|at| Some(format!(",{}{}", source.newline_at(at), indent_before(at)?)))
         .unwrap_or_else(|| ", ".to_owned());
-    let entry = |Addition { name, value, .. }: &Addition| {
-        format!("{}: {}", key_text(name, EmitStyle::Json), flow(value, EmitStyle::Json))
+    let entry = |NewEntry { name, value, .. }: &NewEntry| {
+        format!("{}: {}", key_text(name, EmitStyle::Json), to_flow_yaml(value, EmitStyle::Json))
     };
     let added = entries.iter().map(entry).collect::<Vec<_>>().join(&separator);
     match last {
@@ -124,14 +126,14 @@ pub(crate) fn fill_empty(
     source: &Source,
     step: usize,
     empty: &Entry,
-    entries: &[Addition],
+    entries: &[NewEntry],
 ) -> Edit {
     let value = &empty.value;
     if value.flow || value.span.start < value.span.end {
         let map = Value::map(
             entries.iter().map(|addition| (addition.name.clone(), addition.value.clone())),
         );
-        return super::replace(source, value, flow(&map, EmitStyle::Json));
+        return super::replace_scalar(source, value, to_flow_yaml(&map, EmitStyle::Json));
     }
     let lines = entry_lines(entries, source.column(empty.key.span.start) + step, None);
     insert_lines_after(source, source.line_of(value.span.end), &lines)

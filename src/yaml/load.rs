@@ -165,7 +165,7 @@ impl Loader<'_> {
             }
             let at = from + skipped;
             let token = Span::new(at, end)
-                .of(text)
+                .slice(text)
                 .split([' ', '\t', '\r', '\n'])
                 .next()
                 .unwrap_or_default();
@@ -223,7 +223,7 @@ impl Loader<'_> {
         if let Some(at) = line.and_then(|line| line.find('#')) {
             self.record_comment(header + at);
         }
-        let written = Span::new(header, content.end).of(text);
+        let written = Span::new(header, content.end).slice(text);
         self.cursor = header + written.trim_end_matches([' ', '\r', '\n']).len();
         Ok(scalar_node(Span::new(header, self.cursor), value, Style::Block))
     }

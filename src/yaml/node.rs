@@ -120,7 +120,7 @@ impl Node {
     }
 
     /// True for an omitted value, `~` or `null`.
-    pub fn is_blank(&self) -> bool {
+    pub fn is_null(&self) -> bool {
         self.scalar().is_some_and(|scalar| {
             scalar.is_bare() && matches!(&*scalar.text, "" | "~" | "null" | "Null" | "NULL")
         })
@@ -151,8 +151,8 @@ impl Node {
     }
 
     /// True if this node or any descendant passes `test`.
-    pub fn holds(&self, test: &impl Fn(&Node) -> bool) -> bool {
-        test(self) || self.children().any(|child| child.holds(test))
+    pub fn any_node(&self, test: &impl Fn(&Node) -> bool) -> bool {
+        test(self) || self.children().any(|child| child.any_node(test))
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {

@@ -13,7 +13,7 @@ use super::{Node, Style};
 use crate::text::Span;
 
 /// A cursor that walks one scalar's source and decoded text together.
-pub(crate) struct Offsets<'a> {
+pub(crate) struct OffsetMapper<'a> {
     source: &'a str,
     decoded: &'a str,
     style: Style,
@@ -25,13 +25,13 @@ fn is_blank(letter: char) -> bool {
     matches!(letter, ' ' | '\t' | '\n' | '\r')
 }
 
-impl<'a> Offsets<'a> {
+impl<'a> OffsetMapper<'a> {
     pub fn new(source: &'a str, node: &'a Node) -> Self {
         let style = node.scalar().map_or(Style::Plain, |scalar| scalar.style);
         let opening = match style {
             Style::Plain => 0,
             Style::Single | Style::Double => 1,
-            Style::Block => node.span.of(source).find(['\n', '\r']).unwrap_or_default(),
+            Style::Block => node.span.slice(source).find(['\n', '\r']).unwrap_or_default(),
         };
         let decoded = node.text().unwrap_or_default();
         Self { source, decoded, style, source_offset: node.span.start + opening, decoded_offset: 0 }
@@ -49,7 +49,7 @@ impl<'a> Offsets<'a> {
 
     /// Moves both offsets forward, until the decoded offset is `to`.
     fn advance(&mut self, to: usize) {
-        let passed = Span::new(self.decoded_offset, to).of(self.decoded);
+        let passed = Span::new(self.decoded_offset, to).slice(self.decoded);
         if self.style != Style::Double
             && self.style != Style::Single
             && self.source_continues_with(passed)

@@ -10,7 +10,7 @@ use crate::text::{Edit, Source, Span};
 
 /// The destination of moved entries.
 #[derive(Clone, Copy)]
-pub(crate) enum Landing<'a> {
+pub(crate) enum MoveTarget<'a> {
     /// At the end of an existing mapping.
     In(&'a Node),
     /// Under a key that has no value yet.
@@ -19,11 +19,11 @@ pub(crate) enum Landing<'a> {
     UnderNew(&'static str),
 }
 
-impl<'a> Landing<'a> {
+impl<'a> MoveTarget<'a> {
     /// Returns the destination under the key `name` of `mapping`, whether or not that key exists.
     pub fn under(mapping: &'a Node, name: &'static str) -> Self {
         match mapping.field_entry(name) {
-            Some(entry) if entry.value.is_blank() => Self::UnderEmpty(entry),
+            Some(entry) if entry.value.is_null() => Self::UnderEmpty(entry),
             Some(entry) => Self::In(&entry.value),
             None => Self::UnderNew(name),
         }
@@ -38,7 +38,7 @@ pub(crate) fn relocate(
     step: usize,
     from: &Node,
     entries: &[&Entry],
-    to: Landing<'_>,
+    to: MoveTarget<'_>,
 ) -> Option<Vec<Edit>> {
     let first = entries.first()?;
     let is_moved = |entry: &Entry| entries.iter().any(|moved| moved.key.span == entry.key.span);
@@ -52,17 +52,17 @@ pub(crate) fn relocate(
             .collect::<String>()
     };
     let insert_after = |span: Span, text: String| {
-        Edit::new(Span::at(source.line(last_line(source, span)).end), text)
+        Edit::new(Span::at(source.line_span(last_line(source, span)).end), text)
     };
     let (insertion, overwritten) = match to {
-        Landing::UnderNew(name) if from.flow => (
+        MoveTarget::UnderNew(name) if from.flow => (
             Edit::new(entry_span(first), format!("{name}: {{{}}}", flow_text(source, entries)?)),
             Some(first),
         ),
-        Landing::UnderNew(name) => {
+        MoveTarget::UnderNew(name) => {
             let whole = Span::new(
                 first.key.span.start,
-                source.line(last_line(source, entry_span(first))).end,
+                source.line_span(last_line(source, entry_span(first))).end,
             );
             (
                 Edit::new(
@@ -73,7 +73,7 @@ pub(crate) fn relocate(
             )
         }
         _ if is_emptied => return None,
-        Landing::In(mapping) if mapping.flow => match mapping.mapping()?.iter().next_back() {
+        MoveTarget::In(mapping) if mapping.flow => match mapping.mapping()?.iter().next_back() {
             Some(last) => (
                 Edit::new(
                     Span::at(last.value.span.end),
@@ -86,14 +86,14 @@ pub(crate) fn relocate(
             }
         },
         _ if from.flow => return None,
-        Landing::In(mapping) => (
+        MoveTarget::In(mapping) => (
             insert_after(
                 mapping.span,
                 as_lines(source.column(mapping.mapping()?.iter().next()?.key.span.start)),
             ),
             None,
         ),
-        Landing::UnderEmpty(entry) => (
+        MoveTarget::UnderEmpty(entry) => (
             insert_after(entry.key.span, as_lines(source.column(entry.key.span.start) + step)),
             None,
         ),
@@ -122,18 +122,18 @@ fn entry_span(entry: &Entry) -> Span {
 
 /// Returns the last line of `span` that has text. A block scalar's span can end past a line break.
 fn last_line(source: &Source, span: Span) -> usize {
-    source.line_of(span.start + span.of(&source.text).trim_end().len())
+    source.line_of(span.start + span.slice(&source.text).trim_end().len())
 }
 
 fn span_to_line_end(source: &Source, entry: &Entry) -> Span {
-    Span::new(entry.key.span.start, source.line(last_line(source, entry_span(entry))).end)
+    Span::new(entry.key.span.start, source.line_span(last_line(source, entry_span(entry))).end)
 }
 
 /// Returns an entry's lines, shifted so that its key is at column `indent`.
 fn reindented_lines(source: &Source, entry: &Entry, indent: usize) -> Vec<String> {
     let old = " ".repeat(source.column(entry.key.span.start));
     let lines = (source.line_of(entry.key.span.start)..=last_line(source, entry_span(entry)))
-        .map(|line| source.line(line).of(&source.text));
+        .map(|line| source.line_span(line).slice(&source.text));
     lines
         .map(|line| match line.strip_prefix(&old) {
             Some(rest) if !line.is_empty() => format!("{}{rest}", " ".repeat(indent)),
@@ -145,9 +145,9 @@ fn reindented_lines(source: &Source, entry: &Entry, indent: usize) -> Vec<String
 /// Joins the entries with commas. `None` if a block-style entry has a comment or several lines.
 fn flow_text(source: &Source, entries: &[&Entry]) -> Option<String> {
     let texts = entries.iter().map(|entry| {
-        let text = entry_span(entry).of(&source.text);
+        let text = entry_span(entry).slice(&source.text);
         let fits = entry.key.flow
-            || span_to_line_end(source, entry).of(&source.text).trim_end() == text
+            || span_to_line_end(source, entry).slice(&source.text).trim_end() == text
                 && !text.contains('\n');
         fits.then_some(text)
     });
@@ -164,7 +164,7 @@ mod tests {
         let entries = [root.field_entry("b").unwrap()];
         splice(
             text,
-            relocate(&Source::new("", text), 2, &root, &entries, Landing::under(&root, "a"))?,
+            relocate(&Source::new("", text), 2, &root, &entries, MoveTarget::under(&root, "a"))?,
         )
     }
 

@@ -8,8 +8,8 @@ use crate::text::{Edit, Source, Span};
 pub(crate) fn remove_lines(source: &Source, span: Span) -> Edit {
     let (first, last) = (source.line_of(span.start), source.line_of(span.end));
     let span = match first.checked_sub(1) {
-        Some(previous) => Span::new(source.line(previous).end, source.line(last).end),
-        None => Span::new(source.start(), source.line(last + 1).start),
+        Some(previous) => Span::new(source.line_span(previous).end, source.line_span(last).end),
+        None => Span::new(source.content_start(), source.line_span(last + 1).start),
     };
     Edit::new(span, "")
 }

@@ -14,8 +14,8 @@ pub(crate) struct Patch {
 
 /// Replaces a scalar with `line`, which is one line of YAML. Keeps the comment on a block scalar's
 /// header, and the old scalar's line breaks, so that later line numbers do not change.
-pub(crate) fn replace(source: &Source, node: &Node, mut line: String) -> Edit {
-    let old = node.span.of(&source.text);
+pub(crate) fn replace_scalar(source: &Source, node: &Node, mut line: String) -> Edit {
+    let old = node.span.slice(&source.text);
     if old.is_empty() {
         line.insert(0, ' ');
     }
@@ -26,21 +26,21 @@ pub(crate) fn replace(source: &Source, node: &Node, mut line: String) -> Edit {
     line.extend(old.chars().filter(|letter| matches!(letter, '\n' | '\r')));
     // Text that follows inside a flow collection must keep its indentation.
     if node.flow && line.ends_with(['\n', '\r']) {
-        line.push_str(&" ".repeat(source.before(node.span.end).len()));
+        line.push_str(&" ".repeat(source.line_prefix(node.span.end).len()));
     }
     Edit::new(node.span, line)
 }
 
 /// Applies the patches to a string scalar in place, if its quoting style can contain their text.
 /// Otherwise replaces the whole scalar with `text`, the patched string, in double quotes.
-pub(crate) fn replace_pieces(
+pub(crate) fn patch_scalar(
     source: &Source,
     node: &Node,
     pieces: &[Patch],
     text: &str,
 ) -> Vec<Edit> {
     let style = node.scalar().map_or(Style::Plain, |scalar| scalar.style);
-    let one_line = !node.span.of(&source.text).contains(['\n', '\r']);
+    let one_line = !node.span.slice(&source.text).contains(['\n', '\r']);
     let in_place = |piece: &Patch| {
         let new = piece.text.as_str();
         let is_simple = !new.is_empty()
@@ -66,7 +66,7 @@ pub(crate) fn replace_pieces(
         Some(Edit::new(piece.source, written))
     };
     let edits = pieces.iter().map(in_place).collect::<Option<Vec<Edit>>>();
-    edits.unwrap_or_else(|| vec![replace(source, node, quote(text))])
+    edits.unwrap_or_else(|| vec![replace_scalar(source, node, quote(text))])
 }
 
 /// True for a `${reference}` or `$<placeholder>` that can go in a plain scalar without quotes.
@@ -80,7 +80,7 @@ fn is_reference(text: &str) -> bool {
 mod tests {
     use super::*;
     use crate::text::splice;
-    use crate::yaml::{Offsets, load};
+    use crate::yaml::{OffsetMapper, load};
 
     /// Returns `text` with `OLD`, in the value of `k`, replaced by `new`.
     fn replace_marker(text: &str, new: &str) -> String {
@@ -88,9 +88,12 @@ mod tests {
         let node = document.root.get("k").unwrap();
         let (value, at) = (node.text().unwrap(), node.text().unwrap().find("OLD").unwrap());
         let decoded = Span::new(at, at + 3);
-        let piece =
-            Patch { decoded, source: Offsets::new(text, node).locate(decoded), text: new.into() };
-        splice(text, replace_pieces(&source, node, &[piece], &value.replace("OLD", new))).unwrap()
+        let piece = Patch {
+            decoded,
+            source: OffsetMapper::new(text, node).locate(decoded),
+            text: new.into(),
+        };
+        splice(text, patch_scalar(&source, node, &[piece], &value.replace("OLD", new))).unwrap()
     }
 
     #[test]

@@ -29,7 +29,7 @@ fn scalars_keep_their_span_style_and_tag_and_comments_are_found() {
     ];
     let facts = nodes.map(|node| {
         let scalar = node.unwrap().scalar().unwrap();
-        (node.unwrap().span.of(text), scalar.text.as_str(), scalar.style, scalar.tag)
+        (node.unwrap().span.slice(text), scalar.text.as_str(), scalar.style, scalar.tag)
     });
     let first = ("1.10", "1.10", Style::Plain, Tag::Str);
     let block = ("|- # two\n  #no", "#no", Style::Block, Tag::None);
@@ -44,7 +44,7 @@ fn scalars_keep_their_span_style_and_tag_and_comments_are_found() {
         ]
     );
     assert_eq!(
-        document.comments.iter().map(|span| span.of(text)).collect::<Vec<_>>(),
+        document.comments.iter().map(|span| span.slice(text)).collect::<Vec<_>>(),
         ["# one", "# two", "# three"]
     );
 }
@@ -53,10 +53,10 @@ fn scalars_keep_their_span_style_and_tag_and_comments_are_found() {
 fn tags_and_anchors_are_not_taken_for_comments_or_block_headers() {
     let text = "a: !<tag:x.example,2000:t> &b | # c\n  x\n";
     let document = load(text, false).unwrap();
-    assert_eq!(document.root.get("a").unwrap().span.of(text), "| # c\n  x");
+    assert_eq!(document.root.get("a").unwrap().span.slice(text), "| # c\n  x");
     for anchor in ["&#", "&a>b", "&|"] {
         assert!(
-            load(&format!("a: {anchor} |\n  x\n"), false).unwrap_err().cause.contains("anchor")
+            load(&format!("a: {anchor} |\n  x\n"), false).unwrap_err().message.contains("anchor")
         );
     }
 }
@@ -117,7 +117,7 @@ fn every_shared_form_is_read_as_go_yaml_reads_it_or_refused() {
                 outline(&document.root) == serde_json::from_slice::<Json>(&go_yaml.stdout).unwrap()
             }
             Err(error) => {
-                cells[2] != "yes" && error.offset <= source.text.len() && !error.cause.is_empty()
+                cells[2] != "yes" && error.offset <= source.text.len() && !error.message.is_empty()
             }
         };
         wrong.extend((!agrees).then_some(cells[1]));

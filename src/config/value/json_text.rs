@@ -67,7 +67,7 @@ mod tests {
     fn json_text_keeps_number_spellings_and_is_never_a_secret() {
         let node = json_node(r#"{"a": 1.10, "b": {"secure": "x"}}"#, Span::default()).unwrap();
         assert_eq!(node.get("a").and_then(Node::text), Some("1.10"));
-        assert!(!node.holds(&crate::config::is_secret));
+        assert!(!node.any_node(&crate::config::is_secret));
         assert!(json_node("1.10", Span::default()).is_none());
     }
 }

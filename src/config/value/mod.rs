@@ -9,6 +9,6 @@ mod timestamp;
 mod types;
 
 pub(crate) use json_text::{json_node, parse_json};
-pub(crate) use scalar::{ResolvedScalar, literal, read};
-pub(crate) use secrets::{MASK, SecretPlace, has_secret_inside, is_secret, part_or_secret};
+pub(crate) use scalar::{ResolvedScalar, literal_value, resolve_scalar};
+pub(crate) use secrets::{MASK, SecretPlace, descend_until_secret, has_secret_inside, is_secret};
 pub(crate) use types::{Primitive, TYPE_NAMES, Type};

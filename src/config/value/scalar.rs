@@ -24,7 +24,7 @@ pub(crate) enum ResolvedScalar {
 }
 
 /// Resolves a scalar's type from its tag, quoting and text.
-pub(crate) fn read(scalar: &Scalar) -> ResolvedScalar {
+pub(crate) fn resolve_scalar(scalar: &Scalar) -> ResolvedScalar {
     let text = scalar.text.as_str();
     match scalar.tag {
         Tag::None if scalar.style == Style::Plain => resolve_plain(text),
@@ -86,13 +86,13 @@ fn resolve_numeric(text: &str) -> Option<ResolvedScalar> {
 }
 
 /// Converts a node to the value that the language host reads, without expanding `${...}`.
-pub(crate) fn literal(node: &Node) -> Value {
+pub(crate) fn literal_value(node: &Node) -> Value {
     match &node.kind {
-        Kind::Sequence(items) => Value::List(items.iter().map(literal).collect()),
+        Kind::Sequence(items) => Value::List(items.iter().map(literal_value).collect()),
         Kind::Mapping(_) => {
-            Value::map(node.entries().map(|(key, entry)| (key, literal(&entry.value))))
+            Value::map(node.entries().map(|(key, entry)| (key, literal_value(&entry.value))))
         }
-        Kind::Scalar(scalar) => match read(scalar) {
+        Kind::Scalar(scalar) => match resolve_scalar(scalar) {
             ResolvedScalar::Null => Value::Null,
             ResolvedScalar::Bool(flag) => Value::Bool(flag),
             ResolvedScalar::Int(number) => Value::Number(number as f64),
@@ -108,7 +108,7 @@ mod tests {
     use super::*;
 
     fn resolve(yaml: &str) -> ResolvedScalar {
-        read(crate::yaml::load(yaml, false).unwrap().root.scalar().unwrap())
+        resolve_scalar(crate::yaml::load(yaml, false).unwrap().root.scalar().unwrap())
     }
 
     #[test]

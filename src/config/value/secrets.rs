@@ -1,6 +1,6 @@
 //! Encrypted config values, as `pulumi config set --secret` writes them.
 
-use super::{ResolvedScalar, read};
+use super::{ResolvedScalar, resolve_scalar};
 use crate::config::Step;
 use crate::yaml::{Node, Tag};
 use std::path::PathBuf;
@@ -25,21 +25,23 @@ pub(crate) struct SecretPlace {
 pub(crate) fn is_secret(node: &Node) -> bool {
     node.only_entry().is_some_and(|(key, entry)| {
         key == "secure"
-            && entry.value.scalar().map(read) == Some(ResolvedScalar::Text)
+            && entry.value.scalar().map(resolve_scalar) == Some(ResolvedScalar::Text)
             && entry.key.scalar().is_some_and(|scalar| scalar.tag != Tag::Json)
     })
 }
 
 /// Returns the node at `path`. Stops early at a secret and returns the secret, because the rest of
 /// the path may be inside the encrypted text.
-pub(crate) fn part_or_secret<'n>(value: &'n Node, path: &[Step]) -> Option<&'n Node> {
-    path.iter()
-        .try_fold(value, |node, step| if is_secret(node) { Some(node) } else { step.child(node) })
+pub(crate) fn descend_until_secret<'n>(value: &'n Node, path: &[Step]) -> Option<&'n Node> {
+    path.iter().try_fold(
+        value,
+        |node, step| if is_secret(node) { Some(node) } else { step.select_node(node) },
+    )
 }
 
 /// True if the node contains a secret but is not itself one.
 pub(crate) fn has_secret_inside(node: &Node) -> bool {
-    !is_secret(node) && node.holds(&is_secret)
+    !is_secret(node) && node.any_node(&is_secret)
 }
 
 #[cfg(test)]

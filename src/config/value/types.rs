@@ -29,7 +29,7 @@ impl Primitive {
     }
 
     /// Returns the kind of a scalar value, or `None` for null, a list or a map.
-    pub fn of(value: &Value) -> Option<Self> {
+    pub fn of_value(value: &Value) -> Option<Self> {
         match value {
             Value::Bool(_) => Some(Self::Boolean),
             Value::Number(_) => Some(Self::Number),
@@ -83,7 +83,7 @@ impl Type {
 
     /// Parses a type name from Pulumi's `config:` or `configuration:` block, such as
     /// `List<String>`.
-    pub fn of_pulumi(name: &str) -> Option<Self> {
+    pub fn from_pulumi_name(name: &str) -> Option<Self> {
         match name.trim().to_ascii_lowercase().as_str() {
             "int" => Some(Self::Integer),
             "bool" => Some(Self::Boolean),
@@ -105,7 +105,7 @@ impl Type {
     }
 
     /// True if converting to this type reformats the value, which an alias cannot do.
-    pub fn respells(self) -> bool {
+    pub fn changes_spelling(self) -> bool {
         matches!(self, Self::Json | Self::Decimal(_) | Self::Float32)
     }
 
@@ -162,7 +162,7 @@ mod tests {
     #[test]
     fn pulumi_has_its_own_names_for_types() {
         assert_eq!(
-            ["Int", "String", "List<String>", "float32"].map(Type::of_pulumi),
+            ["Int", "String", "List<String>", "float32"].map(Type::from_pulumi_name),
             [Some(Type::Integer), Some(Type::String), Some(Type::Array), None]
         );
     }

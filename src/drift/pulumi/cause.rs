@@ -1,6 +1,6 @@
 //! Decides whether a change is the user's edit, or comes from what the provider reads back.
 
-use crate::drift::change::Culprit;
+use crate::drift::change::DriftCause;
 use crate::drift::tree::Tree;
 
 /// The values that one input has had, as far as a Pulumi run shows them.
@@ -18,14 +18,14 @@ impl InputHistory<'_> {
     /// Returns the cause of the change. A refresh overwrites the old input with the value it reads,
     /// so if those two are equal, an edit cannot be distinguished from an earlier refresh. The
     /// timestamps in the state do not help.
-    pub fn cause(&self) -> Culprit {
+    pub fn cause(&self) -> DriftCause {
         match self.read_back {
-            _ if self.old_input == self.new_input => Culprit::ReadBack,
+            _ if self.old_input == self.new_input => DriftCause::ReadBack,
             Some(read_back) if read_back != self.old_input && self.differs_only_in_spelling => {
-                Culprit::ReadBack
+                DriftCause::ReadBack
             }
-            Some(read_back) if read_back != self.old_input => Culprit::Edit,
-            _ => Culprit::Unknown,
+            Some(read_back) if read_back != self.old_input => DriftCause::Edit,
+            _ => DriftCause::Unknown,
         }
     }
 }
@@ -37,12 +37,12 @@ mod tests {
     #[test]
     fn an_edit_is_distinguished_from_a_read_back_value() {
         for (values, differs_only_in_spelling, cause) in [
-            ([Some("0"), Some("0.0"), Some("0")], true, Culprit::ReadBack),
-            ([Some("0"), Some("0.0"), Some("0.00")], true, Culprit::ReadBack),
-            ([Some("0"), Some("0.0"), Some("1")], false, Culprit::Edit),
-            ([Some("0"), Some("0.0"), Some("0.0")], false, Culprit::Edit),
-            ([Some("0.0"), None, Some("0")], false, Culprit::Edit),
-            ([Some("0.0"), Some("0.0"), Some("0")], true, Culprit::Unknown),
+            ([Some("0"), Some("0.0"), Some("0")], true, DriftCause::ReadBack),
+            ([Some("0"), Some("0.0"), Some("0.00")], true, DriftCause::ReadBack),
+            ([Some("0"), Some("0.0"), Some("1")], false, DriftCause::Edit),
+            ([Some("0"), Some("0.0"), Some("0.0")], false, DriftCause::Edit),
+            ([Some("0.0"), None, Some("0")], false, DriftCause::Edit),
+            ([Some("0.0"), Some("0.0"), Some("0")], true, DriftCause::Unknown),
         ] {
             let [old_input, read_back, new_input] = &values.map(|value| Tree::Leaf(value.into()));
             let history = InputHistory {

@@ -4,11 +4,11 @@ use super::cause::InputHistory;
 use super::run::Run;
 use super::step::{DiffBase, Step, StepValues};
 use crate::config::path_text;
-use crate::drift::change::{Culprit, Drift};
+use crate::drift::change::{Drift, DriftCause};
 use crate::drift::equivalence::Equivalence;
 use crate::drift::json::{InputError, unknown_step_error};
 use crate::drift::tree::{Tree, diff};
-use crate::text::{count, list};
+use crate::text::{join_names, pluralize};
 use foldhash::HashSet;
 
 /// Operations that change nothing, or that belong to an update or replacement already reported.
@@ -43,7 +43,7 @@ pub(super) fn find_changes(run: &Run<'_>) -> Result<Vec<Drift>, InputError> {
             other if IGNORED_OPS.contains(&other) => continue,
             other => return Err(unknown_step_error(other, &step.urn)),
         };
-        changes.push(Drift::for_resource(&step.urn, Culprit::Edit, note));
+        changes.push(Drift::for_resource(&step.urn, DriftCause::Edit, note));
     }
     // Report refreshes only if the program did not run. If it ran, the provider has already turned
     // the refreshed values that matter into update steps.
@@ -85,7 +85,7 @@ fn update_changes(step: &Step<'_>, refresh: Option<&Step<'_>>) -> Result<Vec<Dri
         changes.push(Drift::unexplained_replacement(&step.urn));
     } else if changes.is_empty() && !new.has_unknown() {
         let note = "will change, in a secret or another way that the preview does not show";
-        changes.push(Drift::for_resource(&step.urn, Culprit::Unknown, note));
+        changes.push(Drift::for_resource(&step.urn, DriftCause::Unknown, note));
     }
     Ok(changes)
 }
@@ -125,7 +125,7 @@ fn refresh_changes(step: &Step<'_>) -> Result<Vec<Drift>, InputError> {
     if changes.is_empty() && step.op == "update" {
         return Ok(vec![Drift::for_resource(
             &step.urn,
-            Culprit::ReadBack,
+            DriftCause::ReadBack,
             "a refresh changes only its outputs, or a secret",
         )]);
     }
@@ -147,8 +147,8 @@ fn undetailed_changes(run: &Run<'_>) -> Result<Vec<Drift>, InputError> {
     let not_shown = |urn: &str, what: String| {
         let note =
             format!("a refresh changes {what}, but this JSON does not show what is read back");
-        let mut change = Drift::for_resource(urn, Culprit::ReadBack, &note);
-        change.ruling.likeness = Equivalence::NotShown;
+        let mut change = Drift::for_resource(urn, DriftCause::ReadBack, &note);
+        change.classification.equivalence = Equivalence::NotShown;
         change
     };
     let without_details: Vec<&Step> = run.refreshes.values().filter(lacks_details).collect();
@@ -160,13 +160,13 @@ fn undetailed_changes(run: &Run<'_>) -> Result<Vec<Drift>, InputError> {
             .map_or("the stack", |step| &step.urn);
         return Ok(Vec::from_iter(
             (run.undetailed_count > 0)
-                .then(|| not_shown(stack, count(run.undetailed_count, "resource"))),
+                .then(|| not_shown(stack, pluralize(run.undetailed_count, "resource"))),
         ));
     }
     let change_for_step = |step: &Step| {
         let inputs: Vec<String> =
             step.old_values()?.inputs.leaf_paths().iter().map(path_text).collect();
-        Ok(not_shown(&step.urn, format!("its outputs or an input ({})", list(&inputs))))
+        Ok(not_shown(&step.urn, format!("its outputs or an input ({})", join_names(&inputs))))
     };
     without_details.into_iter().map(change_for_step).collect()
 }

@@ -181,7 +181,7 @@ impl<'a> AssignabilityChecker<'a> {
     fn check_against_type(&mut self, actual: &StaticType<'a>, typed: Typed<'a>) -> TypeErrors<'a> {
         let inner = |ty| Expected::of(typed.inner(ty), self.schema);
         let is_assignable = match (&actual.kind, typed.ty.base()) {
-            (_, FieldType::Union(members) | FieldType::Disputed(members)) => {
+            (_, FieldType::Union(members) | FieldType::PerMajor(members)) => {
                 let members: Vec<Expected> = members.iter().map(inner).collect();
                 let nearest = members
                     .into_iter()
@@ -200,7 +200,7 @@ impl<'a> AssignabilityChecker<'a> {
                 return self.check_fields(actual, Expected::Type(typed));
             }
             (StaticTypeKind::Object(..) | StaticTypeKind::Map(_), FieldType::String) => {
-                typed.schema_source.omits_structures()
+                typed.schema_source.string_may_accept_map()
             }
             (StaticTypeKind::Resource(member), FieldType::Resource(token)) => member
                 .is_none_or(|member| member.token == token || !member.schema_source.is_complete),
@@ -217,7 +217,7 @@ impl<'a> AssignabilityChecker<'a> {
         }
         TypeErrors::from_wrong_type(format!(
             "{} {}, not {}",
-            typed.schema_source.takes(),
+            typed.schema_source.expectation_prefix(),
             typed.ty.describe(),
             actual.describe()
         ))
@@ -239,7 +239,7 @@ impl<'a> AssignabilityChecker<'a> {
             _ => {
                 return TypeErrors::from_wrong_type(format!(
                     "{} an object, not {}",
-                    record.schema_source.takes(),
+                    record.schema_source.expectation_prefix(),
                     actual.describe()
                 ));
             }
@@ -284,7 +284,7 @@ impl<'a> AssignabilityChecker<'a> {
 /// Returns a message if an output object has a field that the expected `record` lacks, or lacks a
 /// field that `record` requires.
 fn field_name_difference(outputs: TypedRecord<'_>, record: TypedRecord<'_>) -> Option<String> {
-    let takes = record.schema_source.takes();
+    let takes = record.schema_source.expectation_prefix();
     let extra = outputs.names().find(|name| record.lacks(name) && !outputs.is_in_one_major(name));
     let missing = || record.required().iter().find(|name| outputs.lacks(name));
     match extra {

@@ -67,7 +67,7 @@ pub(crate) fn run<'a>(evaluation: &mut Evaluation<'a>, order: &[Item]) {
     if typed_only && program.tokens.iter().all(|token| program.schema.member(token).is_none()) {
         return;
     }
-    let (early, late) = parallel::halves(order);
+    let (early, late) = parallel::split_for_join(order);
     let (mut results, mut late_results) = parallel::join(
         order.len(),
         || Checker::starting_after(&[], evaluation, typed_only).check_items(early).finish(),
@@ -99,7 +99,7 @@ fn certain_failure(evaluation: &Evaluation<'_>, mismatch: &Mismatch<'_>) -> Opti
     }
     let subject = mismatch.input.as_ref().map(|input| evaluation.program.describe(input));
     let failure = Failure::new(
-        FailureCause::Mismatch,
+        FailureCause::SchemaMismatch,
         mismatch.place(),
         mismatch.message(&subject.unwrap_or_default(), evaluation.config.secrets),
     );
@@ -160,7 +160,7 @@ impl<'d, 'a> Checker<'d, 'a> {
 
     fn check_input_group(&mut self, id: InputGroupId) {
         let program = self.evaluation.program;
-        if self.evaluation.of(id).is_none() {
+        if self.evaluation.group_value(id).is_none() {
             return;
         }
         let input_group = &program.input_groups[id];
@@ -170,7 +170,7 @@ impl<'d, 'a> Checker<'d, 'a> {
             }
             _ => (input_group.expr.node.span, PulumiReaction::Ignores),
         };
-        let expected = match program.fields(input_group) {
+        let expected = match program.schema_fields(input_group) {
             Some(record) => Expected::Record(record),
             None if input_group.goes_to_provider() && reaction == PulumiReaction::Fails => {
                 Expected::Unknown
@@ -260,7 +260,7 @@ impl<'d, 'a> Checker<'d, 'a> {
         };
         let is_unsure = matches!(
             cursor.expected,
-            Expected::Unknown | Expected::Type(Typed { ty: FieldType::Disputed(_), .. })
+            Expected::Unknown | Expected::Type(Typed { ty: FieldType::PerMajor(_), .. })
         );
         match errors.wrong_type.take() {
             _ if cursor.reaction != PulumiReaction::Fails => self.check_choice(expr, cursor),
@@ -270,13 +270,13 @@ impl<'d, 'a> Checker<'d, 'a> {
                     format!("Pulumi's type check refuses {}: {reason}", program.describe(&input));
                 let failure =
                     Failure::new(FailureCause::Expression, program.place(expr.node.span), reason);
-                let origin = self.evaluation.at(&input).and_then(DeliveredValue::origin);
+                let origin = self.evaluation.input_value(&input).and_then(DeliveredValue::origin);
                 self.inference.failures.push(Failure { input: Some(input), origin, ..failure });
             }
             None if is_unsure && inferred.is_mixed => {
                 let input = self.current_input(cursor);
                 // An input that accepts a string accepts any scalar, so it is not ambiguous.
-                if self.evaluation.at(&input).and_then(DeliveredValue::primitive)
+                if self.evaluation.input_value(&input).and_then(DeliveredValue::primitive)
                     != Some(Primitive::String)
                 {
                     self.ambiguities.push(Ambiguity { input, types: inferred.fingerprint });
@@ -312,7 +312,7 @@ impl<'d, 'a> Checker<'d, 'a> {
             } else {
                 PulumiReaction::Ignores
             };
-            let kind = MismatchKind::Choice { node: expr.node, choices, schema_source };
+            let kind = MismatchKind::InvalidChoice { node: expr.node, choices, schema_source };
             self.report(kind, expr.node.span, Cursor { reaction, ..cursor });
         }
     }
@@ -322,7 +322,7 @@ impl<'d, 'a> Checker<'d, 'a> {
     fn report_field_errors(&mut self, errors: TypeErrors<'a>, expr: &Expr<'_>, cursor: Cursor<'a>) {
         for unknown in errors.unknown {
             let span = unknown.key.span;
-            self.report(MismatchKind::Property(unknown), span, cursor);
+            self.report(MismatchKind::UnknownProperty(unknown), span, cursor);
         }
         let input_group = &self.evaluation.program.input_groups[cursor.input_group];
         for MissingFields { map, names, record } in
@@ -330,7 +330,7 @@ impl<'d, 'a> Checker<'d, 'a> {
         {
             let first_key = map.entries().next().filter(|_| map.span != expr.node.span);
             let span = first_key.map_or(cursor.name, |(_, entry)| entry.key.span);
-            self.report(MismatchKind::Missing { names, record }, span, cursor);
+            self.report(MismatchKind::MissingFields { names, record }, span, cursor);
         }
     }
 
@@ -396,7 +396,7 @@ resources:
             let text = &evaluation.program.project.program.source.text;
             let spans = evaluation.mismatches.iter().map(|mismatch| mismatch.span);
             let spans = spans.chain(evaluation.failures.iter().map(|failure| failure.place.span));
-            Vec::from_iter(spans.map(|span| span.of(text)))
+            Vec::from_iter(spans.map(|span| span.slice(text)))
         };
         assert_eq!(errors(0), ["prefx", "${pet.nmae}", "sep", "'${list}'"]);
         assert_eq!(errors(3000), errors(0));

@@ -10,7 +10,7 @@ use crate::eval::{
 use crate::grammar::PulumiReaction;
 use crate::ids::IdList;
 use crate::program::{
-    Expr, ExprKind, Function, Gives, Item, Parameter, Reference, Target, VariableId, Variables,
+    Expr, ExprKind, Function, Item, Parameter, Reference, ReturnType, Target, VariableId, Variables,
 };
 use crate::text::{Help, Span, Table, Text, shorten};
 use crate::yaml::Value;
@@ -39,7 +39,7 @@ impl<'d, 'a> TypeInference<'d, 'a> {
     pub fn type_of(&mut self, expr: &'a Expr<'a>) -> StaticType<'a> {
         let program = self.evaluation.program;
         match &expr.kind {
-            ExprKind::Literal(value) => StaticType::scalar(Primitive::of(value)),
+            ExprKind::Literal(value) => StaticType::scalar(Primitive::of_value(value)),
             ExprKind::Text(_) => {
                 self.check_paths_in_text(expr);
                 StaticType::string()
@@ -71,17 +71,17 @@ impl<'d, 'a> TypeInference<'d, 'a> {
 
     /// Returns the result type of a built-in function.
     fn call_type(&self, function: Function, last_argument: StaticType<'a>) -> StaticType<'a> {
-        if !function.is_in(self.evaluation.config.release) {
+        if !function.is_available_in(self.evaluation.config.release) {
             return StaticType::map(StaticType::any());
         }
-        match (function.signature().gives, &last_argument.kind) {
-            (Gives::Text, _) => StaticType::string(),
-            (Gives::Texts, _) => StaticType::list(StaticType::string()),
-            (Gives::Argument, _) => last_argument,
-            (Gives::Item, StaticTypeKind::List(item)) => StaticType::clone(item),
-            (Gives::Asset, _) => StaticType::new(StaticTypeKind::Asset),
-            (Gives::Archive, _) => StaticType::new(StaticTypeKind::Archive),
-            (Gives::Item | Gives::Unchecked, _) => StaticType::any(),
+        match (function.signature().return_type, &last_argument.kind) {
+            (ReturnType::Text, _) => StaticType::string(),
+            (ReturnType::Texts, _) => StaticType::list(StaticType::string()),
+            (ReturnType::Argument, _) => last_argument,
+            (ReturnType::Item, StaticTypeKind::List(item)) => StaticType::clone(item),
+            (ReturnType::Asset, _) => StaticType::new(StaticTypeKind::Asset),
+            (ReturnType::Archive, _) => StaticType::new(StaticTypeKind::Archive),
+            (ReturnType::Item | ReturnType::Unchecked, _) => StaticType::any(),
         }
     }
 
@@ -89,9 +89,10 @@ impl<'d, 'a> TypeInference<'d, 'a> {
     /// The host's type check ignores letter case in `return`, but its evaluation does not.
     fn invoke_type(&mut self, call: &'a Expr<'a>) -> StaticType<'a> {
         let program = self.evaluation.program;
-        let Some(function) = program.called(call) else { return StaticType::any() };
+        let Some(function) = program.invoked_function(call) else { return StaticType::any() };
         let outputs = function.outputs();
-        match (function.returns(), call.returned().and_then(|node| Some((node, node.text()?)))) {
+        match (function.returns(), call.return_field().and_then(|node| Some((node, node.text()?))))
+        {
             (Some(result), None) => StaticType::from_schema(result, &program.schema),
             (None, None) => StaticType::new(StaticTypeKind::Record(outputs)),
             (_, Some((node, name))) => match outputs.field(name) {
@@ -123,7 +124,7 @@ impl<'d, 'a> TypeInference<'d, 'a> {
     ) {
         let file = self.evaluation.program.project.program;
         self.mismatches.push(Mismatch {
-            kind: MismatchKind::Output(output),
+            kind: MismatchKind::UnknownOutput(output),
             file,
             span,
             reaction,
@@ -232,7 +233,8 @@ impl<'d, 'a> TypeInference<'d, 'a> {
     /// Returns the type of a reference's first name: `db` in `${db.port}`.
     fn root_type(&self, reference: &'a Reference<'a>) -> StaticType<'a> {
         let Evaluation { program, config, .. } = self.evaluation;
-        let target = config.target(program, reference).filter(|_| !reference.is_placeholder());
+        let target =
+            config.resolve_reference(program, reference).filter(|_| !reference.is_placeholder());
         let Some(target) = target else { return StaticType::any() };
         let parameter = reference.candidates.parameter().map(|id| &program.parameters[id]);
         let is_still_checked =
@@ -242,10 +244,12 @@ impl<'d, 'a> TypeInference<'d, 'a> {
             (Target::Key(_), Some(parameter)) if is_still_checked(parameter.declaration.block) => {
                 declared_type(parameter)
             }
-            (Target::Key(key), _) if key.short(config.project.name) == reference.name => {
-                let value = config.stored(key);
+            (Target::Key(key), _) if key.short_name(config.project.name) == reference.name => {
+                let value = config.host_value(key);
                 match value.content() {
-                    _ if value.holds(Marks::SECRET | Marks::TENTATIVE) => StaticType::any(),
+                    _ if value.contains_mark(Marks::SECRET | Marks::OVERRIDABLE) => {
+                        StaticType::any()
+                    }
                     Content::Map(_) if config.release.has_object_type => {
                         StaticType::map(StaticType::any())
                     }
@@ -276,7 +280,7 @@ impl<'d, 'a> TypeInference<'d, 'a> {
 /// Returns a parameter's type, from its literal default or else its `type`.
 fn declared_type(parameter: &Parameter<'_>) -> StaticType<'static> {
     let default_type = parameter.default.as_ref().and_then(|expr| match &expr.kind {
-        ExprKind::Literal(value) => Primitive::of(value),
+        ExprKind::Literal(value) => Primitive::of_value(value),
         _ => None,
     });
     StaticType::scalar(default_type.or(parameter.declaration.ty().and_then(Type::primitive)))

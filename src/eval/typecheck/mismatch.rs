@@ -7,7 +7,7 @@ use crate::grammar::PulumiReaction;
 use crate::program::{Input, Reference};
 use crate::schema::{Choices, SchemaSource, TypedMember, TypedRecord};
 use crate::secrecy::Secrets;
-use crate::text::{Location, Span, list, shorten};
+use crate::text::{Location, Span, join_names, shorten};
 use crate::yaml::Node;
 
 /// A name or value in the program that does not match the provider's schema.
@@ -24,15 +24,15 @@ pub(crate) struct Mismatch<'a> {
 
 #[derive(Clone)]
 pub(crate) enum MismatchKind<'a> {
-    Property(UnknownProperty<'a>),
-    Output(UnknownOutput<'a>),
+    UnknownProperty(UnknownProperty<'a>),
+    UnknownOutput(UnknownOutput<'a>),
     /// A map lacks these required fields.
-    Missing {
+    MissingFields {
         names: Vec<&'a str>,
         record: TypedRecord<'a>,
     },
     /// A scalar is not among the values of an enum.
-    Choice {
+    InvalidChoice {
         node: &'a Node,
         choices: &'a Choices,
         schema_source: SchemaSource,
@@ -78,15 +78,15 @@ pub(crate) struct Ambiguity {
 
 impl Mismatch<'_> {
     pub fn place(&self) -> Location {
-        self.file.at(self.span)
+        self.file.locate(self.span)
     }
 
     pub fn schema_source(&self) -> SchemaSource {
         match &self.kind {
-            MismatchKind::Property(UnknownProperty { record, .. })
-            | MismatchKind::Output(UnknownOutput { outputs: record, .. })
-            | MismatchKind::Missing { record, .. } => record.schema_source,
-            MismatchKind::Choice { schema_source, .. } => *schema_source,
+            MismatchKind::UnknownProperty(UnknownProperty { record, .. })
+            | MismatchKind::UnknownOutput(UnknownOutput { outputs: record, .. })
+            | MismatchKind::MissingFields { record, .. } => record.schema_source,
+            MismatchKind::InvalidChoice { schema_source, .. } => *schema_source,
         }
     }
 
@@ -94,10 +94,10 @@ impl Mismatch<'_> {
     /// can store this text, so it must not change: see `Failure`.
     pub fn message(&self, subject: &str, secrets: &Secrets) -> String {
         match &self.kind {
-            MismatchKind::Property(UnknownProperty { key, .. }) => {
+            MismatchKind::UnknownProperty(UnknownProperty { key, .. }) => {
                 format!("{subject} takes no `{}`", shorten(key.text().unwrap_or_default()))
             }
-            MismatchKind::Output(UnknownOutput {
+            MismatchKind::UnknownOutput(UnknownOutput {
                 name,
                 reader: OutputReader::Reference(reference, _),
                 ..
@@ -108,16 +108,18 @@ impl Mismatch<'_> {
                     shorten(name)
                 )
             }
-            MismatchKind::Output(UnknownOutput { name, .. }) => {
+            MismatchKind::UnknownOutput(UnknownOutput { name, .. }) => {
                 format!("the function returns no `{}`", shorten(name))
             }
-            MismatchKind::Missing { names, .. } => {
+            MismatchKind::MissingFields { names, .. } => {
                 let names: Vec<String> = names.iter().map(|name| format!("`{name}`")).collect();
-                format!("{subject} lacks {}", list(&names))
+                format!("{subject} lacks {}", join_names(&names))
             }
-            MismatchKind::Choice { node, .. } => {
-                let value =
-                    node.text().filter(|_| !secrets.hides(self.file, node.span)).unwrap_or(MASK);
+            MismatchKind::InvalidChoice { node, .. } => {
+                let value = node
+                    .text()
+                    .filter(|_| !secrets.is_secret_at(self.file, node.span))
+                    .unwrap_or(MASK);
                 format!("{subject} cannot be `{}`", shorten(value))
             }
         }

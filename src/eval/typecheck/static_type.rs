@@ -3,7 +3,7 @@
 use crate::config::{Primitive, Step, Type};
 use crate::eval::Fingerprint;
 use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
-use crate::text::{Help, Table, Text, nearest, shorten};
+use crate::text::{Help, Table, Text, closest_match, shorten};
 use crate::yaml::{MAX_DEPTH, Node};
 use std::sync::Arc;
 
@@ -178,9 +178,10 @@ impl<'a> StaticType<'a> {
             }
             (StaticTypeKind::List(inner), Step::Index(_))
             | (StaticTypeKind::Map(inner), Step::Field(_)) => Ok(Self::clone(inner)),
-            (StaticTypeKind::Object(..), Step::Field(_)) if is_bracketed => {
-                error("a map that is written in the program cannot be indexed with `[\"name\"]`".to_owned())
-            }
+            (StaticTypeKind::Object(..), Step::Field(_)) if is_bracketed => error(
+                "a map that is written in the program cannot be indexed with `[\"name\"]`"
+                    .to_owned(),
+            ),
             (StaticTypeKind::Record(_) | StaticTypeKind::Resource(_), Step::Field(name))
                 if is_bracketed =>
             {
@@ -231,7 +232,7 @@ fn object_field_type<'a>(
     name: &str,
 ) -> Result<StaticType<'a>, StepError<'a>> {
     fields.get(name).map(|(_, ty)| ty.clone()).ok_or_else(|| {
-        let near = nearest(name, fields.iter().map(|(field, _)| (field.as_str(), field)));
+        let near = closest_match(name, fields.iter().map(|(field, _)| (field.as_str(), field)));
         StepError::Other(
             format!("the map has no field `{}`", shorten(name)),
             near.map(|near| Help::did_you_mean(near)),

@@ -8,7 +8,7 @@ use super::origins::{OriginWalk, Route};
 use crate::config::Step;
 use crate::eval::{Content, DeliveredValue, Origin, failed_call};
 use crate::infer::TypeContext;
-use crate::program::{Function, ReferenceId, Takes};
+use crate::program::{ArgumentType, Function, ReferenceId};
 
 impl<'w, 'a> OriginWalk<'w, 'a> {
     pub(super) fn mark_call_walked(&mut self, result: &DeliveredValue) {
@@ -44,7 +44,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
                 })
                 .collect(),
         };
-        let result = self.evaluation.call(function, &intended, &mut self.functions);
+        let result = self.evaluation.call_function(function, &intended, &mut self.functions);
         result.unwrap_or_else(|_| failed_call(function, &intended))
     }
 
@@ -60,11 +60,13 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         function: Function,
         arguments: &[DeliveredValue],
     ) -> bool {
-        function.is_in(self.evaluation.config.release)
-            && match (function.signature().takes, arguments) {
-                ([Takes::Result], [_]) => true,
-                ([Takes::Results], [list]) => is_list_literal(list) && list.items().len() == 1,
-                ([Takes::Integer, Takes::Results], [_, choices]) => {
+        function.is_available_in(self.evaluation.config.release)
+            && match (function.signature().argument_types, arguments) {
+                ([ArgumentType::Result], [_]) => true,
+                ([ArgumentType::Results], [list]) => {
+                    is_list_literal(list) && list.items().len() == 1
+                }
+                ([ArgumentType::Integer, ArgumentType::Results], [_, choices]) => {
                     is_list_literal(choices) || self.list_in_variable(choices).is_some()
                 }
                 _ => false,
@@ -93,14 +95,14 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
     ) -> DeliveredValue {
         match arguments {
             [index, choices] => self.walk_select(index, choices, context, route),
-            [list] if function.signature().takes == [Takes::Results] => {
+            [list] if function.signature().argument_types == [ArgumentType::Results] => {
                 route.rest.insert(0, Step::Index(0));
                 self.walk(list, context, route)
             }
             [argument] => {
                 route.passes_secret = function == Function::Secret;
                 let intended = self.walk(argument, context, route);
-                self.functions.result(function, &[intended])
+                self.functions.call_or_failed(function, &[intended])
             }
             _ => failed_call(function, arguments),
         }
@@ -123,8 +125,8 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             if route.rest.is_empty() { context.list_of() } else { TypeContext::default() };
         let Some(position) = selected_position(choices, &index) else {
             let choices = self.walk_whole(choices, list_context);
-            let chosen = self.functions.result(Function::Select, &[index, choices]);
-            return self.functions.part_at(&chosen, &route.rest);
+            let chosen = self.functions.call_or_failed(Function::Select, &[index, choices]);
+            return self.functions.follow_path_or_failed(&chosen, &route.rest);
         };
         let is_whole_value = route.rest.is_empty();
         route.rest.insert(0, Step::Index(position));

@@ -7,7 +7,7 @@ use crate::eval::{Access, DeliveredValue, Evaluation, Fingerprint, Marks};
 use crate::infer::convert::Converter;
 use crate::infer::{
     Evidence, ExpectedType, IntendedValue, LiteralUse, StackUse, TypeContext, Use, UseId,
-    has_inner_quotes, loses_its_spelling,
+    has_inner_quotes, is_respelled_literal,
 };
 use crate::program::{Item, Reference, Syntax, Target};
 use crate::yaml::Node;
@@ -22,13 +22,13 @@ impl<'a> OriginWalk<'_, 'a> {
         route: Route<'a>,
     ) -> DeliveredValue {
         let Evaluation { program, config, .. } = self.evaluation;
-        let target = config.target(program, origin);
-        let sent = self.evaluation.value_of(origin, &route.rest, &mut self.functions);
+        let target = config.resolve_reference(program, origin);
+        let sent = self.evaluation.read_reference(origin, &route.rest, &mut self.functions);
         if let Some(Target::Item(Item::Resource(resource))) = target {
             return self.walk_resource_output(resource, origin, sent, context, &route);
         }
         let alias = match target {
-            Some(Target::Key(key)) if key.short(config.project.name) == origin.name => None,
+            Some(Target::Key(key)) if key.short_name(config.project.name) == origin.name => None,
             _ => program.alias(origin).map(Box::new),
         };
         let key = match (&alias, target, origin.candidates.key()) {
@@ -104,15 +104,16 @@ impl<'a> OriginWalk<'_, 'a> {
         } else {
             self.convert_cached(used, &lookup)
         };
-        let sent = match lookup.written() {
+        let sent = match lookup.written_value() {
             // Only a parameter has a default that the CLI does not see, and a placeholder never
             // refers to a parameter.
-            Some(written) if origin.is_placeholder() && !config.has(&key_path.key) => {
-                config.convert(written, &mut key_path.clone())
+            Some(written) if origin.is_placeholder() && !config.has_value(&key_path.key) => {
+                config.to_host_value(written, &mut key_path.clone())
             }
             _ => sent,
         };
-        let sent = if context.is_in_text() { self.functions.text(&[sent]) } else { sent };
+        let sent =
+            if context.is_interpolated() { self.functions.interpolate(&[sent]) } else { sent };
         let leaves = (!is_repeat).then_some(first_leaf..self.found.leaves.len());
         StackUse {
             stack: config.stack,
@@ -136,15 +137,15 @@ impl<'a> OriginWalk<'_, 'a> {
             .is_none_or(|expected_type| expected_type.ty == Type::String);
         is_guessed
             && accepts_string
-            && match self.evaluation.config.stack.sightings.get(&used.key_path.key) {
-                Some(sighting) => *sighting == HiddenValueHint::InnerQuotes,
-                None => lookup.written().is_some_and(has_inner_quotes),
+            && match self.evaluation.config.stack.hidden_hints.get(&used.key_path.key) {
+                Some(hint) => *hint == HiddenValueHint::InnerQuotes,
+                None => lookup.written_value().is_some_and(has_inner_quotes),
             }
     }
 
     /// Converts the key's value to the use's expected type. Structures and long texts are cached.
     fn convert_cached(&mut self, used: &Use<'a>, lookup: &Lookup<'a>) -> IntendedValue {
-        let Some(written) = lookup.written() else { return IntendedValue::AsSent };
+        let Some(written) = lookup.written_value() else { return IntendedValue::AsSent };
         let is_large = written.node.text().is_none_or(|text| text.len() > 64);
         let key = is_large.then(|| (used.key_path.clone(), used.type_context, used.origin.syntax));
         if let Some(cached) = key.as_ref().and_then(|key| self.converted.get(key)) {
@@ -169,21 +170,21 @@ impl<'a> OriginWalk<'_, 'a> {
     fn choose_intended(&mut self, used: &Use<'a>, stack_use: &StackUse<'a>) -> DeliveredValue {
         let (expected_type, is_placeholder) =
             (used.type_context.expected_type(), used.origin.is_placeholder());
-        let is_left_as_sent = self.assumptions.left.contains(&used.id);
-        let is_hidden = stack_use.lookup.written().is_none()
-            || stack_use.lookup.hidden().is_some()
+        let is_left_as_sent = self.assumptions.left_as_sent.contains(&used.id);
+        let is_hidden = stack_use.lookup.written_value().is_none()
+            || stack_use.lookup.hidden_reason().is_some()
                 && expected_type.is_some_and(|expected_type| expected_type.ty == Type::Json);
         let is_release_independent = matches!(&stack_use.intended, IntendedValue::Value(value) if !value.is_structure())
-            && stack_use.lookup.hidden().is_none()
+            && stack_use.lookup.hidden_reason().is_none()
             && !is_left_as_sent;
         self.intended.depends_on_release |= !is_release_independent;
         let value = match (&stack_use.intended, self.assumptions.uses.get(&used.id)) {
             _ if is_left_as_sent => stack_use.sent.clone(),
             (_, Some(&access)) if is_hidden => self.read_as(&used.key_path, access),
-            (IntendedValue::Value(value), _) | (IntendedValue::Doubtful(value, _), Some(_)) => {
+            (IntendedValue::Value(value), _) | (IntendedValue::Uncertain(value, _), Some(_)) => {
                 value.clone()
             }
-            (IntendedValue::Doubtful(value, _), None) if is_placeholder => value.clone(),
+            (IntendedValue::Uncertain(value, _), None) if is_placeholder => value.clone(),
             _ => stack_use.sent.clone(),
         };
         if is_placeholder { value } else { value.with_secrecy_of(&stack_use.sent) }
@@ -193,14 +194,14 @@ impl<'a> OriginWalk<'_, 'a> {
     fn read_as(&mut self, key_path: &KeyPath, access: Access) -> DeliveredValue {
         let config = &self.evaluation.config;
         let value = match access {
-            Access::Alias(primitive) => config.aliased(&key_path.key, primitive),
-            Access::PreservedText => config.preserved_text(&key_path.key),
+            Access::Alias(primitive) => config.read_through_alias(&key_path.key, primitive),
+            Access::PreservedText => config.read_preserving_text(&key_path.key),
             Access::Native | Access::AsText => {
-                config.native(&key_path.key, &key_path.path, &mut self.functions).ok()
+                config.read_natively(&key_path.key, &key_path.path, &mut self.functions).ok()
             }
         };
-        let value = value.unwrap_or_else(|| DeliveredValue::failure((key_path, access)));
-        if access == Access::AsText { self.functions.text(&[value]) } else { value }
+        let value = value.unwrap_or_else(|| DeliveredValue::failed((key_path, access)));
+        if access == Access::AsText { self.functions.interpolate(&[value]) } else { value }
     }
 
     fn record_use(&mut self, used: Use<'a>, stack_use: StackUse<'a>) {
@@ -208,7 +209,7 @@ impl<'a> OriginWalk<'_, 'a> {
             return;
         }
         self.found.wrong_count +=
-            usize::from(stack_use.is_wrong() || stack_use.problem().is_some());
+            usize::from(stack_use.is_wrong() || stack_use.conversion_error().is_some());
         if used.origin.in_variable && !used.reads_nested_path() {
             self.found.read_whole.insert(used.origin.id);
         }
@@ -231,7 +232,7 @@ impl<'a> OriginWalk<'_, 'a> {
     ) -> DeliveredValue {
         let needs_string =
             context.expected_type().is_some_and(|expected_type| expected_type.ty == Type::String);
-        if !needs_string && !self.is_in_variable && !loses_its_spelling(node) {
+        if !needs_string && !self.is_in_variable && !is_respelled_literal(node) {
             return sent.clone();
         }
         let reader = route.reader;
@@ -256,7 +257,7 @@ impl<'a> OriginWalk<'_, 'a> {
         }
         if self.assumptions.uses.contains_key(&id) {
             DeliveredValue::string(node.text().unwrap_or_default())
-                .masked_if(sent.is(Marks::MASKED))
+                .masked_if(sent.has_mark(Marks::MASKED))
         } else {
             sent.clone()
         }
@@ -268,7 +269,7 @@ impl<'a> OriginWalk<'_, 'a> {
 fn placeholder_type_conflicts(origin: &Reference<'_>, context: TypeContext<'_>) -> bool {
     match (origin.syntax, context.own_expected_type()) {
         (Syntax::Placeholder(Some(pinned)), Some(own)) => {
-            !context.is_in_text() && pinned.primitive() != own.ty.primitive()
+            !context.is_interpolated() && pinned.primitive() != own.ty.primitive()
         }
         _ => false,
     }

@@ -24,8 +24,8 @@
 use super::found::{Found, Recording};
 use crate::config::{KeyPath, Step};
 use crate::eval::{
-    Content, DeliveredValue, Evaluation, Failure, Functions, Identity, Marks, Origin, OriginId,
-    with_computed_keys,
+    Content, DeliveredValue, Evaluation, Failure, FunctionEvaluator, Identity, Marks, Origin,
+    OriginId, map_with_computed_keys,
 };
 use crate::infer::{
     Assumptions, IntendedInputs, IntendedValue, TypeContext, TypeResolver, VariableRead,
@@ -47,7 +47,7 @@ pub(crate) fn find_uses<'a>(evaluation: &Evaluation<'a>, resolver: &TypeResolver
 
 impl IntendedInputs {
     /// Computes the intended value of every input in `evaluation`.
-    pub fn of<'a>(
+    pub fn compute<'a>(
         evaluation: &Evaluation<'a>,
         resolver: &TypeResolver<'a>,
         assumptions: &Assumptions,
@@ -94,7 +94,7 @@ pub(super) struct OriginWalk<'w, 'a> {
     pub evaluation: &'w Evaluation<'a>,
     pub resolver: &'w TypeResolver<'a>,
     pub assumptions: &'w Assumptions,
-    pub functions: Functions,
+    pub functions: FunctionEvaluator,
     pub recording: Recording,
     pub found: Found<'a>,
     pub intended: IntendedInputs,
@@ -122,7 +122,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             evaluation,
             resolver,
             assumptions,
-            functions: Functions::new(evaluation.config.release),
+            functions: FunctionEvaluator::new(evaluation.config.release),
             recording: Recording::Nothing,
             found: Found::default(),
             intended: IntendedInputs {
@@ -163,11 +163,11 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
     fn walk_input_groups(&mut self) {
         let program = self.evaluation.program;
         for (id, input_group) in program.input_groups.with_ids() {
-            let Some(sent) = self.evaluation.of(id) else { continue };
+            let Some(sent) = self.evaluation.group_value(id) else { continue };
             self.input = Some(Input { input_group: id, path: Vec::new() });
             let intended =
                 self.walk_whole(sent, TypeContext::for_input_group(program, input_group));
-            self.found.may_fail |= intended.holds(Marks::FAILED);
+            self.found.may_fail |= intended.contains_mark(Marks::FAILED);
             if self.recording == Recording::Nothing {
                 self.intended.received[id] = Some(intended);
             }
@@ -192,9 +192,9 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         mut route: Route<'a>,
     ) -> DeliveredValue {
         // Variables can nest arbitrarily deep, so values past the depth limit are left as sent.
-        if !sent.holds(Marks::TRACED) || self.depth > 2 * MAX_DEPTH {
-            self.intended.depends_on_release |= sent.holds(Marks::TRACED);
-            return self.functions.part_at(sent, &route.rest);
+        if !sent.contains_mark(Marks::HAS_ORIGIN) || self.depth > 2 * MAX_DEPTH {
+            self.intended.depends_on_release |= sent.contains_mark(Marks::HAS_ORIGIN);
+            return self.functions.follow_path_or_failed(sent, &route.rest);
         }
         let (evaluation, wrong_before) = (self.evaluation, self.found.wrong_count);
         self.depth += 1;
@@ -211,7 +211,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
                 self.walk_variable_read(*reference, whole, context, route)
             }
             Some(Origin::Invoke(call)) => {
-                let part = self.functions.part_at(sent, &route.rest);
+                let part = self.functions.follow_path_or_failed(sent, &route.rest);
                 self.walk_invoke_result(call, part, context, &route)
             }
             Some(Origin::Call(function, arguments))
@@ -266,7 +266,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         context: TypeContext<'a>,
         mut route: Route<'a>,
     ) -> DeliveredValue {
-        route.passes_secret |= whole.holds(Marks::SECRET);
+        route.passes_secret |= whole.contains_mark(Marks::SECRET);
         let was_in_variable = std::mem::replace(&mut self.is_in_variable, true);
         let intended = self.walk(whole, context, route);
         self.is_in_variable = was_in_variable;
@@ -290,7 +290,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         };
         let Some(part) = part else {
             let whole = self.walk_whole(sent, TypeContext::default());
-            return self.functions.part_at(&whole, &route.rest);
+            return self.functions.follow_path_or_failed(&whole, &route.rest);
         };
         route.rest.remove(0);
         self.walk(part, context, route)
@@ -330,7 +330,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             (Some(Origin::Text(pieces)), _) => {
                 let pieces: Vec<DeliveredValue> =
                     pieces.iter().map(|piece| self.walk_text_piece(piece)).collect();
-                self.functions.text(&pieces)
+                self.functions.interpolate(&pieces)
             }
             (Some(Origin::Entries(entries)), _) => self.walk_computed_map(entries, context),
             (Some(Origin::Call(function, arguments)), _) => {
@@ -374,7 +374,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             let value = self.walk_entry(&key.text().unwrap_or_default().into(), value, context);
             intended.push((key, value));
         }
-        with_computed_keys(&intended)
+        map_with_computed_keys(&intended)
     }
 
     fn walk_entry(
@@ -383,7 +383,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         value: &DeliveredValue,
         map: TypeContext<'a>,
     ) -> DeliveredValue {
-        if !value.holds(Marks::TRACED) {
+        if !value.contains_mark(Marks::HAS_ORIGIN) {
             return value.clone();
         }
         let context = map.field(name, &self.evaluation.program.schema);
@@ -418,7 +418,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             self.evaluation.origin_of(sent)
             && self.recording == Recording::Everything
             && is_null(sent)
-            && !sent.is(Marks::TENTATIVE)
+            && !sent.has_mark(Marks::OVERRIDABLE)
             && (is_null(&intended) || intended.text() == Some("<nil>"))
         {
             self.found.nulls.push(*id);

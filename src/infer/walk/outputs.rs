@@ -65,7 +65,7 @@ impl<'a> OriginWalk<'_, 'a> {
         route: &Route<'a>,
     ) -> DeliveredValue {
         let program = self.evaluation.program;
-        let function = if may_need_text(context) { program.called(call) } else { None };
+        let function = if may_need_text(context) { program.invoked_function(call) } else { None };
         let path = call.path_in_outputs(&route.rest);
         let output = function.and_then(|function| match function.returns() {
             Some(typed) => {
@@ -96,11 +96,11 @@ impl<'a> OriginWalk<'_, 'a> {
         if let [Step::Field(outputs), Step::Field(output), path @ ..] = &route.rest[..]
             && outputs == "outputs"
             && self.recording == Recording::Everything
-            && let Some(target) = ReferencedStack::of(self.evaluation, resource)
+            && let Some(target) = ReferencedStack::from_resource(self.evaluation, resource)
         {
             let (site, expected_type) = (
                 route.reader.map_or(origin, |reader| reader.reference),
-                context.own_expected_type().filter(|_| !context.is_in_text()),
+                context.own_expected_type().filter(|_| !context.is_interpolated()),
             );
             self.found.stack_outputs.push(StackOutputUse {
                 site,
@@ -141,7 +141,7 @@ impl<'a> OriginWalk<'_, 'a> {
             });
         }
         if self.assumptions.uses.contains_key(&id) {
-            self.functions.result(Function::ToJson, &[sent])
+            self.functions.call_or_failed(Function::ToJson, &[sent])
         } else {
             sent
         }
@@ -150,7 +150,7 @@ impl<'a> OriginWalk<'_, 'a> {
 
 /// True if the place may require a string. An interpolation does not, since it prints any type.
 fn may_need_text(context: TypeContext<'_>) -> bool {
-    context.is_known() && !context.is_in_text()
+    context.is_known() && !context.is_interpolated()
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use super::found::Recording;
 use super::origins::{OriginWalk, Route};
 use crate::eval::{DeliveredValue, Origin};
 use crate::infer::TypeContext;
-use crate::program::{ReferenceId, Takes};
+use crate::program::{ArgumentType, ReferenceId};
 use foldhash::HashSet;
 
 impl<'a> OriginWalk<'_, 'a> {
@@ -21,20 +21,24 @@ impl<'a> OriginWalk<'_, 'a> {
             }
             let wrong_before = self.found.wrong_count;
             for (index, (argument, takes)) in
-                arguments.iter().zip(function.signature().takes).enumerate()
+                arguments.iter().zip(function.signature().argument_types).enumerate()
             {
                 let context = TypeContext::default().argument(*function, index);
                 match takes {
-                    Takes::Texts if is_list_literal(argument) => {
+                    ArgumentType::Texts if is_list_literal(argument) => {
                         argument
                             .items()
                             .iter()
                             .for_each(|item| self.walk_unused_argument(item, context.item()));
                     }
-                    Takes::Text | Takes::Texts | Takes::Integer | Takes::Countable => {
-                        self.walk_unused_argument(argument, context)
-                    }
-                    Takes::Result | Takes::Results | Takes::Data | Takes::Anything => {}
+                    ArgumentType::Text
+                    | ArgumentType::Texts
+                    | ArgumentType::Integer
+                    | ArgumentType::Countable => self.walk_unused_argument(argument, context),
+                    ArgumentType::Result
+                    | ArgumentType::Results
+                    | ArgumentType::Data
+                    | ArgumentType::Anything => {}
                 }
             }
             self.found.record_if_wrong(id, wrong_before);
@@ -70,8 +74,11 @@ impl<'a> OriginWalk<'_, 'a> {
             self.found.uses.iter().map(|used| used.origin.id).collect();
         for reference in &evaluation.program.references {
             if reference.is_placeholder() && !used.contains(&reference.id) {
-                let context =
-                    if reference.whole { TypeContext::default() } else { TypeContext::TEXT };
+                let context = if reference.is_whole_scalar {
+                    TypeContext::default()
+                } else {
+                    TypeContext::TEXT
+                };
                 self.walk_reference(
                     reference,
                     context,

@@ -3,12 +3,12 @@
 use super::fields::has_reference;
 use super::records::RecordChecker;
 use super::{Repair, StructureError, StructureErrorKind};
-use crate::config::{File, literal};
+use crate::config::{File, literal_value};
 use crate::grammar::{INVOKE, INVOKE_OPTIONS, PulumiReaction};
 use crate::program::template::starts_with_placeholder;
 use crate::program::{Function, function_name};
-use crate::text::{Help, is_typo_of, nearest, shorten};
-use crate::yaml::{Entry, Landing, Node, Value};
+use crate::text::{Help, closest_match, is_typo_of, shorten};
+use crate::yaml::{Entry, MoveTarget, Node, Value};
 
 /// These `Fn::` names are data on purpose, in a CloudFormation template that a program passes on.
 const CLOUDFORMATION_FUNCTIONS: [&str; 16] = [
@@ -74,7 +74,7 @@ pub(crate) fn check_call<'a>(
         }
         Some(Function::StackReference)
             if argument.items().first().is_some_and(|stack| {
-                has_reference(stack) || !matches!(literal(stack), Value::String(_))
+                has_reference(stack) || !matches!(literal_value(stack), Value::String(_))
             }) =>
         {
             errors.push(malformed(
@@ -102,7 +102,7 @@ pub(crate) fn check_call<'a>(
                     .and_then(|arguments| check_argument_names(file, arguments)),
             );
         }
-        None if argument.mapping().is_none() && !argument.is_blank() => {
+        None if argument.mapping().is_none() && !argument.is_null() => {
             errors.push(
                 malformed(
                     "a map of arguments, and Pulumi calls it with none",
@@ -118,7 +118,7 @@ pub(crate) fn check_call<'a>(
 /// True if an entry of `fn::assetArchive` has a literal name, and directly calls an asset function.
 fn is_literal_asset(entry: &Entry) -> bool {
     let function =
-        entry.value.only_entry().and_then(|(key, _)| Function::named(function_name(key)?));
+        entry.value.only_entry().and_then(|(key, _)| Function::from_name(function_name(key)?));
     !has_reference(&entry.key) && function.is_some_and(Function::returns_asset)
 }
 
@@ -155,7 +155,7 @@ pub(crate) fn check_data_map<'a>(file: &'a File, map: &'a Node) -> Option<Struct
     }
     let bare = key.split_once(':').map_or(key, |(_, rest)| rest.trim_start_matches(':'));
     let names = Function::ALL.map(Function::name).into_iter().chain(["invoke"]);
-    let intended = nearest(bare, names.map(|name| (name, name)))
+    let intended = closest_match(bare, names.map(|name| (name, name)))
         .or(Some(bare).filter(|bare| is_callable(bare)));
     let message = format!("`{short_key}` is not a function, so Pulumi sends this map unchanged");
     let error = StructureError::at_entry(
@@ -195,7 +195,7 @@ pub(crate) fn check_property_names<'a>(
 pub(crate) fn is_callable(name: &str) -> bool {
     let is_token =
         (2..=3).contains(&name.split(':').count()) && name.split(':').all(|part| !part.is_empty());
-    is_token || name.eq_ignore_ascii_case("invoke") || Function::named(name).is_some()
+    is_token || name.eq_ignore_ascii_case("invoke") || Function::from_name(name).is_some()
 }
 
 fn is_intended_as_data(key: &str) -> bool {
@@ -209,7 +209,7 @@ fn is_intended_as_data(key: &str) -> bool {
 /// True if the key starts with `fn::` or with a typo of it, as in `fn:join` and `fm::join`.
 fn looks_like_a_call(key: &str) -> bool {
     let Some((prefix, rest)) = key.split_once(':') else { return false };
-    let is_built_in = |name: &str| name == "invoke" || Function::named(name).is_some();
+    let is_built_in = |name: &str| name == "invoke" || Function::from_name(name).is_some();
     function_name(key).is_some()
         || prefix == "fn" && is_callable(rest)
         || rest.strip_prefix(':').is_some_and(is_built_in)
@@ -229,7 +229,7 @@ fn call_with_siblings_error<'a>(
         .filter(|entry| entry.key.span != call.key.span)
         .collect();
     let is_asset = function_name(key)
-        .and_then(Function::named)
+        .and_then(Function::from_name)
         .is_some_and(|function| function.returns_asset() && function != Function::AssetArchive);
     let message = format!("`{}` is a call only where it is the one key of its map", shorten(key));
     let error = StructureError::at_entry(
@@ -239,8 +239,11 @@ fn call_with_siblings_error<'a>(
         message,
         "give it a map of its own, or indent the other keys under it",
     );
-    let error = StructureError { lost: map.entries().map(|(_, entry)| entry).collect(), ..error }
-        .with_reaction(if is_asset { PulumiReaction::Fails } else { PulumiReaction::Ignores });
+    let error = StructureError {
+        misread_entries: map.entries().map(|(_, entry)| entry).collect(),
+        ..error
+    }
+    .with_reaction(if is_asset { PulumiReaction::Fails } else { PulumiReaction::Ignores });
     let are_invoke_fields = key == "fn::invoke"
         && others
             .iter()
@@ -249,7 +252,7 @@ fn call_with_siblings_error<'a>(
         error.with_repair(Repair::Move {
             from: map,
             entries: others,
-            to: Landing::under(map, "fn::invoke"),
+            to: MoveTarget::under(map, "fn::invoke"),
         })
     } else {
         error

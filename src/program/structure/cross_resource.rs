@@ -3,7 +3,7 @@
 use super::{StructureError, StructureErrorKind};
 use crate::config::File;
 use crate::program::{ExprKind, Program, Resource};
-use crate::schema::major_of;
+use crate::schema::parse_major;
 use crate::text::shorten;
 use foldhash::HashMap;
 
@@ -16,7 +16,7 @@ pub(crate) fn check_across_resources<'a>(program: &Program<'a>) -> Vec<Structure
         else {
             continue;
         };
-        if !token.is_a_provider() {
+        if !token.is_provider() {
             let message = "only a provider takes `defaultProvider`";
             errors.push(StructureError::at_entry(
                 StructureErrorKind::ConflictingFields,
@@ -30,7 +30,7 @@ pub(crate) fn check_across_resources<'a>(program: &Program<'a>) -> Vec<Structure
     let default_providers: HashMap<&str, &Resource> = program
         .resources
         .iter()
-        .filter_map(|resource| Some((resource.default_provider_of()?, resource)))
+        .filter_map(|resource| Some((resource.default_provider_package()?, resource)))
         .collect();
     if !default_providers.is_empty() {
         errors.extend(check_default_provider_conflicts(program, &default_providers));
@@ -49,7 +49,7 @@ fn check_default_provider_conflicts<'a>(
     providers: &HashMap<&str, &Resource<'a>>,
 ) -> Vec<StructureError<'a>> {
     let resources = program.resources.iter().filter_map(|resource| {
-        Some((resource.token.filter(|token| !token.is_a_provider())?, resource.node, true))
+        Some((resource.token.filter(|token| !token.is_provider())?, resource.node, true))
     });
     let calls = program.variables.iter().filter_map(|variable| {
         let ExprKind::Invoke(input_groups) = variable.value.kind else { return None };
@@ -98,7 +98,7 @@ fn check_docker_image_version<'a>(
 ) -> Option<StructureError<'a>> {
     resource.token.filter(|token| ["docker:Image", "docker:image:Image"].contains(&token.text))?;
     let version = resource.node.field("options")?.field("version")?;
-    let major = major_of(version.text()?)?;
+    let major = parse_major(version.text()?)?;
     let message = "Pulumi YAML cannot use `docker:Image` before version 4 of the provider";
     (major < 4).then(|| {
         StructureError::new(

@@ -2,9 +2,9 @@
 
 use super::records::RecordChecker;
 use super::{Repair, StructureError, StructureErrorKind};
-use crate::config::{Role, literal};
+use crate::config::{Role, literal_value};
 use crate::grammar::{ALIAS, DECLARATION, Field, FieldContent, PulumiReaction, ReadBy};
-use crate::program::template::{Part, parts, starts_with_placeholder};
+use crate::program::template::{TemplatePart, starts_with_placeholder, template_parts};
 use crate::text::{Help, shorten};
 use crate::yaml::{Entry, Kind, Node, Value};
 
@@ -26,7 +26,7 @@ impl<'a> RecordChecker<'_, 'a> {
         if starts_with_placeholder(node) {
             return;
         }
-        match field.holds {
+        match field.content {
             FieldContent::Anything
             | FieldContent::Resource
             | FieldContent::Resources
@@ -36,14 +36,14 @@ impl<'a> RecordChecker<'_, 'a> {
             FieldContent::Boolean => self.check_boolean(entry),
             FieldContent::Version => self.check_version(entry),
             FieldContent::Token => self.check_token(field, entry),
-            FieldContent::Texts => self.check_text_list(entry),
+            FieldContent::TextList => self.check_text_list(entry),
             FieldContent::ComputedText if !is_call(node) => self.check_scalar(entry, "text"),
             FieldContent::ComputedBoolean if !is_call(node) => {
                 self.check_scalar(entry, "true or false")
             }
             FieldContent::ComputedText | FieldContent::ComputedBoolean => {}
             FieldContent::Aliases => self.check_aliases(entry),
-            FieldContent::Properties if node.is_blank() => self.report_empty_properties(entry),
+            FieldContent::Properties if node.is_null() => self.report_empty_properties(entry),
             FieldContent::Properties | FieldContent::ComputedTextMap if is_reference(node) => {}
             FieldContent::Map | FieldContent::Properties | FieldContent::ComputedTextMap
                 if node.mapping().is_none() =>
@@ -91,7 +91,7 @@ impl<'a> RecordChecker<'_, 'a> {
 
     pub(super) fn report_not_a_map(&mut self, entry: &'a Entry) {
         let help = match &entry.value.kind {
-            _ if entry.value.is_blank() => "fill it in, or delete it",
+            _ if entry.value.is_null() => "fill it in, or delete it",
             Kind::Sequence(_) => "write `name: value` lines under it, with no dashes",
             _ if is_reference(&entry.value) => {
                 "Pulumi does not accept a reference here, so write out each entry"
@@ -103,7 +103,7 @@ impl<'a> RecordChecker<'_, 'a> {
 
     /// Reports a value that is empty, a list or a map. `what` describes the value that is expected.
     fn check_scalar(&mut self, entry: &'a Entry, what: &str) {
-        if entry.value.is_blank() {
+        if entry.value.is_null() {
             self.errors.push(self.malformed_error(entry, what, "give it a value, or delete it"));
         } else if entry.value.scalar().is_none() {
             self.errors.push(self.malformed_error(
@@ -115,7 +115,7 @@ impl<'a> RecordChecker<'_, 'a> {
     }
 
     fn check_boolean(&mut self, entry: &'a Entry) {
-        let value = literal(&entry.value);
+        let value = literal_value(&entry.value);
         if matches!(value, Value::Bool(_)) || has_reference(&entry.value) && self.is_in_resource() {
             return;
         }
@@ -138,7 +138,7 @@ impl<'a> RecordChecker<'_, 'a> {
 
     fn check_version(&mut self, entry: &'a Entry) {
         match entry.value.text() {
-            Some(text) if !entry.value.is_blank() && !text.contains('$') && !is_version(text) => {
+            Some(text) if !entry.value.is_null() && !text.contains('$') && !is_version(text) => {
                 self.errors.push(self.malformed_error(
                     entry,
                     "one exact version",
@@ -153,12 +153,16 @@ impl<'a> RecordChecker<'_, 'a> {
         let node = &entry.value;
         match &node.kind {
             Kind::Sequence(items)
-                if items.iter().all(|item| item.scalar().is_some() && !item.is_blank()) => {}
-            Kind::Scalar(scalar) if !node.is_blank() && !has_reference(node) => {
+                if items.iter().all(|item| item.scalar().is_some() && !item.is_null()) => {}
+            Kind::Scalar(scalar) if !node.is_null() && !has_reference(node) => {
                 let list = Value::List(vec![Value::String(scalar.text.clone())]);
                 self.errors.push(
-                    self.malformed_error(entry, "a list", format!("write {}", list.show()))
-                        .with_repair(Repair::Replace(node, list)),
+                    self.malformed_error(
+                        entry,
+                        "a list",
+                        format!("write {}", list.to_short_text()),
+                    )
+                    .with_repair(Repair::Replace(node, list)),
                 );
             }
             _ => self.errors.push(self.malformed_error(
@@ -172,7 +176,7 @@ impl<'a> RecordChecker<'_, 'a> {
     /// Checks the name of a resource type or provider function, such as `aws:s3:Bucket`.
     fn check_token(&mut self, field: &Field, entry: &'a Entry) {
         let node = &entry.value;
-        let Some(text) = node.text().filter(|_| !node.is_blank()) else {
+        let Some(text) = node.text().filter(|_| !node.is_null()) else {
             return self.check_scalar(entry, "text");
         };
         let (name, count) = (shorten(text), text.split(':').count());
@@ -311,7 +315,7 @@ impl<'a> RecordChecker<'_, 'a> {
                 "write `$${` for a literal `${`",
             );
             self.errors.push(error);
-        } else if let Value::Number(_) | Value::Bool(_) = literal(node)
+        } else if let Value::Number(_) | Value::Bool(_) = literal_value(node)
             && !self.enclosing.is_empty()
         {
             self.errors.push(self.malformed_error(entry, "text", "put it in quotes"));
@@ -320,7 +324,9 @@ impl<'a> RecordChecker<'_, 'a> {
     }
 
     fn check_unclosed_references(&mut self, node: &'a Node) {
-        if node.text().is_some_and(|text| parts(text).any(|(_, part)| part == Part::Unclosed)) {
+        if node.text().is_some_and(|text| {
+            template_parts(text).any(|(_, part)| part == TemplatePart::Unclosed)
+        }) {
             let help = "Pulumi looks for references in this text too, so set the value in the stack files instead, or write `$${`";
             self.errors.push(StructureError::new(
                 StructureErrorKind::MalformedReference,
@@ -336,13 +342,15 @@ impl<'a> RecordChecker<'_, 'a> {
 
 /// True if the node is a string that contains a `${...}`.
 pub(super) fn has_reference(node: &Node) -> bool {
-    node.text().is_some_and(|text| parts(text).any(|(_, part)| matches!(part, Part::Reference(_))))
+    node.text().is_some_and(|text| {
+        template_parts(text).any(|(_, part)| matches!(part, TemplatePart::Reference(_)))
+    })
 }
 
 /// True if the node is a string that is exactly one `${...}`.
 pub(super) fn is_reference(node: &Node) -> bool {
     let text = node.text().unwrap_or_default();
-    matches!(parts(text).next(), Some((span, Part::Reference(_))) if span.of(text) == text)
+    matches!(template_parts(text).next(), Some((span, TemplatePart::Reference(_))) if span.slice(text) == text)
 }
 
 /// True if the node is a map whose only key starts with `fn::`.

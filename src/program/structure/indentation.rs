@@ -50,7 +50,7 @@ fn check_later_documents<'a>(file: &'a File, record: &Record) -> Option<Structur
 fn check_joined_items<'a>(file: &'a File, node: &'a Node, errors: &mut Vec<StructureError<'a>>) {
     for item in node.items() {
         let is_plain = item.scalar().is_some_and(|scalar| scalar.style == Style::Plain);
-        if is_plain && continues_with_dash(item.span.of(&file.source.text)) {
+        if is_plain && continues_with_dash(item.span.slice(&file.source.text)) {
             let message = "the next item is indented under this one, so the two are one text";
             let help = "give both dashes the same indent, or put the text in quotes";
             errors.push(

@@ -2,7 +2,7 @@
 //! wrongly indented field. They are found without any config value or provider schema.
 //!
 //! An error's `message` can be stored in snapshots, under `stops`, unless Pulumi's reaction is
-//! `Accepts`. Rewording it would fail users' snapshot tests. The `help` is never stored.
+//! `Accepts`. So rewording it needs an upgrade step in the changelog. The `help` is never stored.
 
 mod calls;
 mod cross_resource;
@@ -26,7 +26,7 @@ pub(super) use top_level::{check_section_contents, check_top_level};
 use crate::config::File;
 use crate::grammar::PulumiReaction;
 use crate::text::{Help, Location, Span};
-use crate::yaml::{Entry, Landing, Node, Value};
+use crate::yaml::{Entry, MoveTarget, Node, Value};
 
 /// Each kind is reported as a separate lint rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,7 +52,7 @@ pub(crate) enum Repair<'a> {
     /// Replaces a node with a value.
     Replace(&'a Node, Value),
     /// Moves entries out of the map `from`.
-    Move { from: &'a Node, entries: Vec<&'a Entry>, to: Landing<'a> },
+    Move { from: &'a Node, entries: Vec<&'a Entry>, to: MoveTarget<'a> },
 }
 
 impl Repair<'_> {
@@ -78,10 +78,10 @@ pub(crate) struct StructureError<'a> {
     pub repair: Option<Repair<'a>>,
     /// The entries that Pulumi does not read as intended. Findings inside them, or about names that
     /// they should have defined, are only consequences of this error.
-    pub lost: Vec<&'a Entry>,
+    pub misread_entries: Vec<&'a Entry>,
     /// The span of the key whose value contains the error, such as a resource's name. For a
     /// malformed reference, the span of its scalar.
-    pub owner: Option<Span>,
+    pub owner_span: Option<Span>,
 }
 
 impl<'a> StructureError<'a> {
@@ -102,8 +102,8 @@ impl<'a> StructureError<'a> {
             message,
             help,
             repair: None,
-            lost: Vec::new(),
-            owner: None,
+            misread_entries: Vec::new(),
+            owner_span: None,
         }
     }
 
@@ -115,7 +115,10 @@ impl<'a> StructureError<'a> {
         message: impl Into<String>,
         help: impl Into<Help>,
     ) -> Self {
-        Self { lost: vec![entry], ..Self::new(kind, file, entry.key.span, message, help) }
+        Self {
+            misread_entries: vec![entry],
+            ..Self::new(kind, file, entry.key.span, message, help)
+        }
     }
 
     pub(crate) fn with_reaction(self, reaction: PulumiReaction) -> Self {
@@ -127,6 +130,6 @@ impl<'a> StructureError<'a> {
     }
 
     pub fn place(&self) -> Location {
-        self.file.at(self.span)
+        self.file.locate(self.span)
     }
 }

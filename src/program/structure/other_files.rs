@@ -37,7 +37,7 @@ pub(crate) fn check_stack_file<'a>(
         Key::parse(name, project.name)
             .is_some_and(|key| name.contains(':') || project.keys.contains(&key))
     };
-    let follows_an_empty_config = root.get("config").is_some_and(Node::is_blank);
+    let follows_an_empty_config = root.get("config").is_some_and(Node::is_null);
     let mut keys = Vec::new();
     for (name, entry) in root.entries().filter(|(name, _)| STACK_FILE.field(name).is_none()) {
         let synonym = (name == "configuration").then_some("config");

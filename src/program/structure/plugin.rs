@@ -17,7 +17,7 @@ pub(super) fn check_plugin_files<'a>(
 ) -> Vec<StructureError<'a>> {
     let mut errors = Vec::new();
     if !files.is_empty() && files.iter().all(|file| file.root().field("name").is_none()) {
-        let start = Span::at(plugin.source.start());
+        let start = Span::at(plugin.source.content_start());
         errors.push(StructureError::new(
             StructureErrorKind::MalformedField,
             plugin,

@@ -4,7 +4,7 @@
 use super::plugin::check_plugin_files;
 use super::records::RecordChecker;
 use super::{StructureError, StructureErrorKind};
-use crate::config::{File, JOINED_SECTIONS, Layout, Project, Release, Role, required_minor};
+use crate::config::{File, Layout, MERGED_SECTIONS, Project, Release, Role, required_minor};
 use crate::grammar::PulumiReaction;
 use crate::text::{Command, Help, Span, help, is_typo_of, shorten};
 use crate::yaml::{Entry, Node};
@@ -23,7 +23,7 @@ pub(crate) fn check_project<'a>(project: &Project<'a>) -> Vec<StructureError<'a>
     }
     let option =
         file.root().get("runtime").and_then(|runtime| runtime.get("options")?.field_entry("merge"));
-    let Some(option) = option.filter(|_| Layout::read(file).merges) else {
+    let Some(option) = option.filter(|_| Layout::read(file).merges_files) else {
         return errors;
     };
     let conflict = |message: String, help: Help| {
@@ -49,7 +49,7 @@ pub(crate) fn check_project<'a>(project: &Project<'a>) -> Vec<StructureError<'a>
     } else if let Some(stack) = find_conflicting_stack_file(project) {
         let message = format!(
             "Pulumi would merge {} into the program, and refuse its keys there",
-            stack.source.name()
+            stack.source.file_name()
         );
         errors.push(conflict(
             message,
@@ -66,12 +66,12 @@ fn check_required_fields(file: &File) -> Option<StructureError<'_>> {
     let has = |name: &str| file.root().entries().any(|(field, _)| is_typo_of(field, name));
     let missing = |field: &str, help| {
         let (start, message) =
-            (Span::at(file.source.start()), format!("the project has no `{field}`"));
+            (Span::at(file.source.content_start()), format!("the project has no `{field}`"));
         StructureError::new(StructureErrorKind::MalformedField, file, start, message, help)
     };
     match (has("name"), has("runtime")) {
         (false, true) => Some(missing("name", "add `name: NAME` at the top level")),
-        (true, false) if has("resources") && file.source.name().starts_with("Pulumi") => {
+        (true, false) if has("resources") && file.source.file_name().starts_with("Pulumi") => {
             Some(missing("runtime", "add `runtime: yaml`").with_reaction(PulumiReaction::Deletes))
         }
         _ => None,
@@ -139,16 +139,16 @@ fn check_merged_files(program: &File) -> Vec<StructureError<'_>> {
                     errors.push(ignored_section_error(file, block));
                     continue;
                 }
-                name if JOINED_SECTIONS.contains(&name) => block.value.entries().collect(),
+                name if MERGED_SECTIONS.contains(&name) => block.value.entries().collect(),
                 _ => continue,
             };
             for (name, entry) in entries {
                 let first = *first_file.entry((section.clone(), name)).or_insert(file);
-                if !first.is(file) {
+                if !first.is_same_file(file) {
                     let message = format!(
                         "`{}` is also in {}",
                         shorten(entry.key.text().unwrap_or_default()),
-                        first.source.name()
+                        first.source.file_name()
                     );
                     errors.push(StructureError::new(
                         StructureErrorKind::DuplicateName,

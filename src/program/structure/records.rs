@@ -13,8 +13,8 @@ use crate::config::File;
 use crate::grammar::{
     Field, FieldContent, IGNORED_IN_A_RESOURCE, PulumiReaction, RESOURCE, ReadBy, Record,
 };
-use crate::text::{Help, OrderedMap, list, nearest, shorten};
-use crate::yaml::{Entry, Landing, Node};
+use crate::text::{Help, OrderedMap, closest_match, join_names, shorten};
+use crate::yaml::{Entry, MoveTarget, Node};
 
 /// Names that people write by mistake for a record's catch-all field, such as `properties`.
 const SYNONYMS_OF_PROPERTIES: [&str; 8] =
@@ -60,11 +60,11 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
             }
         }
         for error in self.errors.iter_mut().skip(first) {
-            error.owner.get_or_insert(owner.key.span);
+            error.owner_span.get_or_insert(owner.key.span);
         }
     }
 
-    /// Checks the letter case and value of each known field that `is_read` selects. The fields in
+    /// Checks the letter case and value of each known field that `reads_existing_resource` selects. The fields in
     /// `move_targets` may be empty, because misplaced entries that belong under them were reported.
     pub(super) fn check_known_fields(
         &mut self,
@@ -79,7 +79,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
             if name != field.name && field.read_by != ReadBy::Neither {
                 self.report_letter_case(field, entry);
             }
-            if !(move_targets.contains(&field.name) && entry.value.is_blank()) {
+            if !(move_targets.contains(&field.name) && entry.value.is_null()) {
                 self.check_field(field, entry);
             }
         }
@@ -89,7 +89,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
     /// Reports a field in the wrong letter case, which the host accepts but the CLI ignores.
     fn report_letter_case(&mut self, field: &Field, entry: &'a Entry) {
         let written = shorten(entry.key.text().unwrap_or_default());
-        let error = if field.read_by == ReadBy::Host || self.file.is_read_by_the_host_alone() {
+        let error = if field.read_by == ReadBy::Host || self.file.is_host_only() {
             let message = format!("`{written}` should be spelled `{}`", field.name);
             StructureError::new(
                 StructureErrorKind::LetterCase,
@@ -128,7 +128,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
                 continue;
             }
             let preceding_empty_field = last_known
-                .filter(|(field, entry)| entry.value.is_blank() && accepts_entry(field, name))
+                .filter(|(field, entry)| entry.value.is_null() && accepts_entry(field, name))
                 .map(|(field, _)| field.name);
             let Some(under) =
                 preceding_empty_field.or_else(|| self.find_parent_or_report(record, node, entry))
@@ -153,7 +153,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         entry: &'a Entry,
     ) -> Option<&'static str> {
         let name = entry.key.text().unwrap_or_default();
-        let is_inner = |field: &&Field| matches!(field.holds, FieldContent::Record(inner) if !std::ptr::eq(inner, record) && inner.field(name).is_some());
+        let is_inner = |field: &&Field| matches!(field.content, FieldContent::Record(inner) if !std::ptr::eq(inner, record) && inner.field(name).is_some());
         // `id` and `state` are ordinary names of properties too.
         if let Some(field) = record.fields.iter().find(is_inner)
             && (field.name != "get" || node.field("get").is_some())
@@ -170,7 +170,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         let help = if names.len() > 8 {
             "correct the name, or delete it".to_owned()
         } else {
-            format!("its fields are {}", list(&names))
+            format!("its fields are {}", join_names(&names))
         };
         self.errors.push(error.unwrap_or_else(|| self.unknown_field_error(record, entry, help)));
         None
@@ -220,7 +220,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         entry: &'a Entry,
     ) -> Option<StructureError<'a>> {
         let name = entry.key.text()?;
-        let near = nearest(
+        let near = closest_match(
             &name.replace(['_', '-'], ""),
             record.fields.iter().map(|field| (field.name, field.name)),
         );
@@ -248,7 +248,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         let name = entry.key.text()?;
         let has_field = |(outer, _): &&(&Record, &Node)| {
             outer.field(name).is_some_and(|field| {
-                !matches!(field.holds, FieldContent::Text) || std::ptr::eq(*outer, &RESOURCE)
+                !matches!(field.content, FieldContent::Text) || std::ptr::eq(*outer, &RESOURCE)
             })
         };
         let (place, to) = if looks_like_resource(&entry.value) {
@@ -274,7 +274,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         Some(error.with_repair(Repair::Move {
             from: node,
             entries: vec![entry],
-            to: Landing::In(to),
+            to: MoveTarget::In(to),
         }))
     }
 
@@ -294,7 +294,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
             .collect();
         let (is, them) =
             if entries.len() == 1 { ("is no field", "it") } else { ("are no fields", "them") };
-        let message = format!("{} {is} of {}", list(&names), record.name);
+        let message = format!("{} {is} of {}", join_names(&names), record.name);
         let any_fails = entries
             .iter()
             .any(|entry| reaction_to_unknown_field(record, entry) == PulumiReaction::Fails);
@@ -312,10 +312,15 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
             message,
             format!("put {them} under `{under}:`"),
         );
-        let repair =
-            Repair::Move { from: node, entries: entries.clone(), to: Landing::under(node, under) };
+        let repair = Repair::Move {
+            from: node,
+            entries: entries.clone(),
+            to: MoveTarget::under(node, under),
+        };
         self.errors.push(
-            StructureError { lost: entries, ..error }.with_reaction(reaction).with_repair(repair),
+            StructureError { misread_entries: entries, ..error }
+                .with_reaction(reaction)
+                .with_repair(repair),
         );
     }
 }
@@ -323,12 +328,12 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
 fn reaction_to_unknown_field(record: &Record, entry: &Entry) -> PulumiReaction {
     let is_ignored = std::ptr::eq(record, &RESOURCE)
         && entry.key.text().is_some_and(|name| IGNORED_IN_A_RESOURCE.contains(&name));
-    if is_ignored { PulumiReaction::Ignores } else { record.unknown }
+    if is_ignored { PulumiReaction::Ignores } else { record.on_unknown_field }
 }
 
 /// True if an entry called `name` is valid under the field.
 fn accepts_entry(field: &Field, name: &str) -> bool {
-    match field.holds {
+    match field.content {
         FieldContent::Record(inner) => inner.field(name).is_some(),
         holds => matches!(holds, FieldContent::Map | FieldContent::Properties),
     }
@@ -336,7 +341,7 @@ fn accepts_entry(field: &Field, name: &str) -> bool {
 
 /// True if `field` is `options` and `node` contains only options, as the value of `opts:` might.
 fn looks_like_options(field: &Field, node: &Node) -> bool {
-    let FieldContent::Record(inner) = field.holds else { return false };
+    let FieldContent::Record(inner) = field.content else { return false };
     field.name == "options"
         && node.entries().next().is_some()
         && node.entries().all(|(name, _)| inner.field(name).is_some())

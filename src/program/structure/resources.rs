@@ -6,7 +6,7 @@ use super::records::{RecordChecker, is_certainly_a_resource, looks_like_resource
 use super::{Repair, StructureError, StructureErrorKind};
 use crate::grammar::{FieldContent, OPTIONS, PROJECT, PulumiReaction, RESOURCE, Record};
 use crate::text::shorten;
-use crate::yaml::{Entry, Landing, Node};
+use crate::yaml::{Entry, MoveTarget, Node};
 
 /// Option names that no provider uses inside a property called `options`.
 const DISTINCTIVE_OPTIONS: [&str; 7] = [
@@ -56,9 +56,9 @@ impl<'a> RecordChecker<'_, 'a> {
         let repair = Repair::Move {
             from: resources,
             entries: outputs.clone(),
-            to: Landing::under(self.file.root(), "outputs"),
+            to: MoveTarget::under(self.file.root(), "outputs"),
         };
-        self.errors.push(StructureError { lost: outputs, ..error }.with_repair(repair));
+        self.errors.push(StructureError { misread_entries: outputs, ..error }.with_repair(repair));
     }
 
     /// Checks one entry of `resources:`, which may turn out to be a section that is indented by
@@ -67,7 +67,7 @@ impl<'a> RecordChecker<'_, 'a> {
         let node = &entry.value;
         let section = PROJECT.field(entry.key.text().unwrap_or_default()).filter(|field| {
             matches!(
-                field.holds,
+                field.content,
                 FieldContent::Map | FieldContent::Declarations | FieldContent::ResourceMap
             )
         });
@@ -88,7 +88,7 @@ impl<'a> RecordChecker<'_, 'a> {
             let repair = Repair::Move {
                 from: resources,
                 entries: vec![entry],
-                to: Landing::In(self.file.root()),
+                to: MoveTarget::In(self.file.root()),
             };
             return self.errors.push(error.with_repair(repair));
         }
@@ -115,10 +115,10 @@ impl<'a> RecordChecker<'_, 'a> {
                     "`{field}` is at the same indent as the resource `{}`, so Pulumi reads it as another resource",
                     shorten(owner.key.text().unwrap_or_default())
                 );
-                let to = if owner.value.is_blank() {
-                    Landing::UnderEmpty(owner)
+                let to = if owner.value.is_null() {
+                    MoveTarget::UnderEmpty(owner)
                 } else {
-                    Landing::In(&owner.value)
+                    MoveTarget::In(&owner.value)
                 };
                 let error = StructureError::new(
                     StructureErrorKind::MisplacedField,
@@ -141,7 +141,7 @@ impl<'a> RecordChecker<'_, 'a> {
                 )
             }
         };
-        self.errors.push(StructureError { lost: strays.to_vec(), ..error });
+        self.errors.push(StructureError { misread_entries: strays.to_vec(), ..error });
     }
 
     /// Reports an `options:` block that is indented into `inputs_field` (`properties` or
@@ -177,7 +177,7 @@ impl<'a> RecordChecker<'_, 'a> {
                 PulumiReaction::Ignores
             };
             let repair =
-                Repair::Move { from: inputs, entries: vec![entry], to: Landing::In(owner) };
+                Repair::Move { from: inputs, entries: vec![entry], to: MoveTarget::In(owner) };
             self.errors.push(error.with_reaction(reaction).with_repair(repair));
         }
     }
@@ -196,7 +196,7 @@ impl<'a> RecordChecker<'_, 'a> {
                 let repair = Repair::Move {
                     from: properties,
                     entries: vec![entry],
-                    to: Landing::In(resources),
+                    to: MoveTarget::In(resources),
                 };
                 self.errors.push(
                     StructureError::at_entry(

@@ -9,9 +9,9 @@ use crate::grammar::{
     COMPONENT, DECLARATION, Field, FieldContent, PROJECT, PulumiReaction, ReadBy, Record,
 };
 use crate::parallel;
-use crate::program::{Part, Program, parts};
+use crate::program::{Program, TemplatePart, template_parts};
 use crate::text::{OrderedMap, is_typo_of, shorten};
-use crate::yaml::{Entry, Landing, Node};
+use crate::yaml::{Entry, MoveTarget, Node};
 use foldhash::HashSet;
 use std::cell::LazyCell;
 
@@ -41,11 +41,11 @@ fn top_level_record(file: &File) -> &'static Record {
 /// True if Pulumi reads the field in this file. CLI-only fields do not count in a file that only
 /// the host reads.
 fn is_read_in(file: &File, field: &Field) -> bool {
-    !file.is_read_by_the_host_alone() || field.read_by != ReadBy::Cli
+    !file.is_host_only() || field.read_by != ReadBy::Cli
 }
 
 fn is_empty(root: &Node, section: &Field) -> bool {
-    root.field(section.name).is_some_and(Node::is_blank)
+    root.field(section.name).is_some_and(Node::is_null)
 }
 
 /// Reports top-level entries that are not sections, resources that are in the wrong section, and
@@ -65,7 +65,9 @@ pub(crate) fn check_top_level<'a>(
     for (name, entry) in root.entries() {
         // A resource may have the name of a field, such as `website` or `backend`.
         if looks_like_resource(&entry.value)
-            && record.field(name).is_some_and(|field| matches!(field.holds, FieldContent::Anything))
+            && record
+                .field(name)
+                .is_some_and(|field| matches!(field.content, FieldContent::Anything))
         {
             checker.report_under_indented(record, root, vec![entry], "resources");
         } else if let Some(field) = record.field(name) {
@@ -129,7 +131,7 @@ pub(super) fn find_misspelt_field(
     let matters = |field: &&Field| {
         field.read_by != ReadBy::Neither
             && !matches!(
-                (field.read_by, field.holds),
+                (field.read_by, field.content),
                 (ReadBy::Host, FieldContent::Text | FieldContent::OnlyInPlugins)
             )
     };
@@ -159,9 +161,9 @@ fn intended_section<'p>(
 ) -> Option<&'static str> {
     let follows_empty_section = last_section
         .and_then(|section| program.project.section(section))
-        .is_some_and(Node::is_blank);
+        .is_some_and(Node::is_null);
     let is_computed =
-        || value.holds(&|node| is_call(node) || references_defined_name(program, node));
+        || value.any_node(&|node| is_call(node) || references_defined_name(program, node));
     match last_section {
         _ if looks_like_resource(value) => Some("resources"),
         Some(section @ ("config" | "configuration" | "inputs"))
@@ -195,7 +197,8 @@ fn section_by_content(section: &Node) -> &'static str {
 }
 
 fn looks_like_declaration(node: &Node) -> bool {
-    let has_a_type = node.get("type").and_then(Node::text).and_then(Type::of_pulumi).is_some();
+    let has_a_type =
+        node.get("type").and_then(Node::text).and_then(Type::from_pulumi_name).is_some();
     (has_a_type || node.get("default").is_some())
         && node.entries().all(|(name, _)| DECLARATION.field(name).is_some())
 }
@@ -203,8 +206,8 @@ fn looks_like_declaration(node: &Node) -> bool {
 /// True if the node is a string with a reference to a name that the project defines.
 fn references_defined_name(program: &Program<'_>, node: &Node) -> bool {
     let is_known = |name: &str| program.is_defined(&program.resolve(name));
-    parts(node.text().unwrap_or_default())
-        .any(|(_, part)| matches!(part, Part::Reference(path) if is_known(&path.root)))
+    template_parts(node.text().unwrap_or_default())
+        .any(|(_, part)| matches!(part, TemplatePart::Reference(path) if is_known(&path.root)))
 }
 
 impl<'a> RecordChecker<'_, 'a> {
@@ -282,9 +285,9 @@ impl<'a> RecordChecker<'_, 'a> {
             block.value.entries().filter(is_stray).map(|(_, entry)| entry).collect();
         let (entries, help, to) = match inner_section {
             Some(entry) => {
-                (vec![entry], "it belongs at the top level, with no indent", Landing::In(root))
+                (vec![entry], "it belongs at the top level, with no indent", MoveTarget::In(root))
             }
-            None => (strays, "it belongs under `resources:`", Landing::under(root, "resources")),
+            None => (strays, "it belongs under `resources:`", MoveTarget::under(root, "resources")),
         };
         let Some(first) = entries.first() else { return };
         let message = format!(
@@ -305,7 +308,9 @@ impl<'a> RecordChecker<'_, 'a> {
         let reaction =
             if accepts_any_data { PulumiReaction::Deletes } else { PulumiReaction::Fails };
         self.errors.push(
-            StructureError { lost: entries, ..error }.with_reaction(reaction).with_repair(repair),
+            StructureError { misread_entries: entries, ..error }
+                .with_reaction(reaction)
+                .with_repair(repair),
         );
     }
 

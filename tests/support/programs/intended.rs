@@ -12,8 +12,7 @@ use std::collections::BTreeSet;
 const NULL_IN_A_FUNCTION: &str = "not null";
 /// The same for a secret in a map's key, where neither inlined text nor a placeholder's binding can
 /// stand.
-const SECRET_IN_A_KEY: [&str; 2] =
-    ["would no longer be secret", "does not allow a reference here"];
+const SECRET_IN_A_KEY: [&str; 2] = ["would no longer be secret", "does not allow a reference here"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ExpectedType {

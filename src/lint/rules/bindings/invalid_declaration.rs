@@ -1,6 +1,6 @@
 //! Reports mistakes in the `pyamlfix:` block, both in its types and in its settings.
 
-use crate::config::{Release, SettingMistake, Settings, Stated, check_pattern};
+use crate::config::{Release, SettingError, SettingValue, Settings, check_pattern};
 use crate::diagnostic::Severity;
 use crate::lint::rule::no_such_rule;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
@@ -30,7 +30,7 @@ const TYPES_HELP: &str =
 fn check<'a>(context: &Context<'_, 'a>, rule_names: &[&str]) -> Vec<Lint<'a>> {
     let project = context.project;
     let finding = |(place, why): (Location, String)| RULE.finding(place, why);
-    let in_types = project.pinned.mistakes.iter().cloned().map(finding);
+    let in_types = project.pinned.errors.iter().cloned().map(finding);
     let in_types = in_types.map(|finding| finding.help(TYPES_HELP));
     in_types
         .chain(
@@ -44,16 +44,16 @@ fn check<'a>(context: &Context<'_, 'a>, rule_names: &[&str]) -> Vec<Lint<'a>> {
 
 /// Returns the mistakes in `settings`: malformed entries, unknown rule names, and invalid Pulumi
 /// versions and `exclude` patterns.
-pub(crate) fn mistakes_in(settings: &Settings, rule_names: &[&str]) -> Vec<SettingMistake> {
+pub(crate) fn mistakes_in(settings: &Settings, rule_names: &[&str]) -> Vec<SettingError> {
     let rules = settings.rule_names().filter_map(|stated| {
         if rule_names.contains(&stated.text.as_str()) {
             return None;
         }
         let (message, help) = no_such_rule(&stated.text, rule_names);
-        Some(SettingMistake { place: stated.place.clone()?, message, help: Some(help) })
+        Some(SettingError { place: stated.place.clone()?, message, help: Some(help) })
     });
-    let mistake = |stated: &Stated, message: Option<String>| {
-        Some(SettingMistake::new(stated.place.clone()?, message?))
+    let mistake = |stated: &SettingValue, message: Option<String>| {
+        Some(SettingError::new(stated.place.clone()?, message?))
     };
     let release = settings
         .pulumi
@@ -61,5 +61,5 @@ pub(crate) fn mistakes_in(settings: &Settings, rule_names: &[&str]) -> Vec<Setti
         .filter_map(|stated| mistake(stated, Release::parse(&stated.text).err()));
     let patterns = settings.exclude.iter().flatten();
     let patterns = patterns.filter_map(|stated| mistake(stated, check_pattern(&stated.text).err()));
-    settings.mistakes.iter().cloned().chain(rules).chain(release).chain(patterns).collect()
+    settings.errors.iter().cloned().chain(rules).chain(release).chain(patterns).collect()
 }

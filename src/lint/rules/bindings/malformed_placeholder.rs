@@ -21,13 +21,13 @@ outputs:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let lints = context.program.malformed.iter().map(|mistake| {
+    let lints = context.program.malformed_placeholders.iter().map(|mistake| {
         let place = context.program.place(mistake.span);
-        let finding = RULE.finding(place, format!("malformed placeholder: {}", mistake.why)).help(
+        let finding = RULE.finding(place, format!("malformed placeholder: {}", mistake.reason)).help(
             "write `$<config:KEY>` or `$<config:KEY|TYPE>`, or start with `$$` for literal text",
         );
         Lint {
-            scalar: context.program.place(Span::at(mistake.scalar)).span.start,
+            scalar_start: context.program.place(Span::at(mistake.scalar_start)).span.start,
             ..finding.into()
         }
     });

@@ -2,11 +2,11 @@
 //!
 //! `render` creates these findings with the functions here, and `check` collects them by rendering.
 
-use crate::bind::OTHER_SHAPES;
+use crate::bind::INLINING_HELP;
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::Marks;
 use crate::infer::{Analysis, StackUse, UseSite};
-use crate::lint::parts::{names, stacks_of};
+use crate::lint::finding_parts::{stack_names, stack_names_of_uses};
 use crate::lint::{Check, Context, Lint, Pass, Renderer, Rule};
 use crate::program::{Program, Slot};
 use crate::proof::Violation;
@@ -59,40 +59,46 @@ fn check(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
 fn can_always_be_inlined(site: UseSite<'_, '_>) -> bool {
     let reference = site.first.origin;
     let is_plain = |stack_use: &StackUse| {
-        stack_use.lookup.hidden().is_none()
+        stack_use.lookup.hidden_reason().is_none()
             && !stack_use.sent.is_structure()
-            && !stack_use.sent.holds(Marks::SECRET)
-            && stack_use
-                .value()
-                .is_none_or(|value| !value.is_structure() && (reference.whole || value.size() > 0))
+            && !stack_use.sent.contains_mark(Marks::SECRET)
+            && stack_use.intended_value().is_none_or(|value| {
+                !value.is_structure() && (reference.is_whole_scalar || value.size() > 0)
+            })
     };
     !reference.in_variable && reference.slot != Slot::Key && site.stack_uses().all(is_plain)
 }
 
 /// Reports a use site that cannot be bound. `why` completes "cannot be bound, since ...".
-pub(crate) fn at_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, why: &str) -> Lint<'a> {
-    let label = match site.stack_uses().find_map(|stack_use| stack_use.lookup.hidden()) {
+pub(crate) fn report_site<'a>(
+    context: &Context<'_, 'a>,
+    site: UseSite<'_, 'a>,
+    why: &str,
+) -> Lint<'a> {
+    let label = match site.stack_uses().find_map(|stack_use| stack_use.lookup.hidden_reason()) {
         Some(hidden) => {
             format!("a hidden value ({}) is never inlined", hidden.name())
         }
         None => "this value is not inlined".to_owned(),
     };
-    let stacks = stacks_of(&site.stack_uses_where(|_| true));
+    let stacks = stack_names_of_uses(&site.stack_uses_where(|_| true));
     let message =
-        format!("`{}`{} cannot be bound, since {why}", context.key(site), on_stacks(&stacks));
+        format!("`{}`{} cannot be bound, since {why}", context.key_text(site), on_stacks(&stacks));
     let is_secret = site.has_masked_value();
     let help = if is_secret {
         help!["put it in quotes if it is text, as ", Command::FIX, " does"]
     } else {
-        format!("set the value exactly as it should be sent, in quotes if it is text, and read it as a string, integer, number or boolean; {OTHER_SHAPES}").into()
+        format!("set the value exactly as it should be sent, in quotes if it is text, and read it as a string, integer, number or boolean; {INLINING_HELP}").into()
     };
-    context
-        .lint(site, context.finding_at(&RULE, site, message).label(label).help(help).stacks(stacks))
+    context.lint_at(
+        site,
+        context.finding_at(&RULE, site, message).label(label).help(help).stacks(stacks),
+    )
 }
 
 /// Reports rendered output that fails the proof, with one finding for each place in the program.
 /// `why` describes what would go wrong there.
-pub(crate) fn for_violations<'a>(
+pub(crate) fn report_violations<'a>(
     program: &Program<'_>,
     violations: &[Violation<'a>],
     why: impl Fn(&Violation<'a>) -> String,
@@ -105,7 +111,7 @@ pub(crate) fn for_violations<'a>(
             findings.push(
                 RULE.finding(program.place(place), message)
                     .help("read the key directly at this input, in the type that the input takes")
-                    .stacks(names([violation.stack])),
+                    .stacks(stack_names([violation.stack])),
             );
         }
     }
@@ -120,7 +126,7 @@ fn span_of_input(program: &Program<'_>, violation: &Violation<'_>) -> Span {
     };
     let mut node = program.input_groups[input.input_group].expr.node;
     for step in &input.path {
-        let Some(child) = step.child(node) else { break };
+        let Some(child) = step.select_node(node) else { break };
         node = child;
     }
     node.span

@@ -6,10 +6,10 @@ use crate::config::{Placement, Shape, Type};
 use crate::diagnostic::Severity;
 use crate::eval::Access;
 use crate::infer::{StackUse, UseSite};
-use crate::lint::parts::{stacks_of, with_values};
+use crate::lint::finding_parts::{stack_names_of_uses, with_related_places};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
-use crate::program::{OPENER, Syntax};
+use crate::program::{PLACEHOLDER_PREFIX, Syntax};
 use crate::text::on_stacks;
 
 pub(crate) const RULE: Rule = Rule {
@@ -49,8 +49,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 
 /// Returns the type of the key's value, if the whole value is an unquoted number or boolean.
 fn unquoted_type(stack_use: &StackUse<'_>) -> Option<Type> {
-    stack_use.lookup.written().filter(|written| written.placement == Placement::Top)?;
-    type_of(stack_use.value()?).filter(|ty| *ty != Type::String && ty.primitive().is_some())
+    stack_use.lookup.written_value().filter(|written| written.placement == Placement::Top)?;
+    type_of(stack_use.intended_value()?)
+        .filter(|ty| *ty != Type::String && ty.primitive().is_some())
 }
 
 fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
@@ -61,29 +62,27 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
         .iter()
         .filter_map(|stack_use| unquoted_type(stack_use))
         .find(|ty| *ty == Type::Number);
-    let (ty, stacks) = (agreed.or(fraction).unwrap_or(first), stacks_of(&unquoted));
+    let (ty, stacks) = (agreed.or(fraction).unwrap_or(first), stack_names_of_uses(&unquoted));
     let message = format!(
         "`{}` is {}{} only because it has no quotes",
-        context.key(site),
+        context.key_text(site),
         ty.with_article(),
         on_stacks(&stacks)
     );
     let finding = (context.finding_at(&RULE, site, message).allowing_deployment_if(true))
         .label("`pulumi config set` adds quotes, which would make this a string")
-        .help(format!("add the type, as in `{OPENER}{}|{ty}>`", context.key(site)))
+        .help(format!("add the type, as in `{PLACEHOLDER_PREFIX}{}|{ty}>`", context.key_text(site)))
         .stacks(stacks);
     let places = unquoted.iter().filter_map(|stack_use| {
-        Some((stack_use.lookup.written()?.place(), "written here".to_owned()))
+        Some((stack_use.lookup.written_value()?.place(), "written here".to_owned()))
     });
-    let lint = context.lint(site, with_values(finding, places));
+    let lint = context.lint_at(site, with_related_places(finding, places));
     // In a plain project, `unresolved-placeholder` binds the placeholder, which also sets its type.
     let is_bound_instead = context.project.shape == Shape::Plain && agreed.is_some();
     let proposal = if !is_bound_instead { propose_explicit_type(site, ty) } else { None };
-    Some(
-        lint.proposing(
-            proposal.map(|proposal| Proposal { is_guess: agreed.is_none(), ..proposal }),
-        ),
-    )
+    Some(lint.with_proposals(
+        proposal.map(|proposal| Proposal { is_guess: agreed.is_none(), ..proposal }),
+    ))
 }
 
 /// Proposes adding `|TYPE` to the placeholder.
@@ -92,7 +91,7 @@ fn propose_explicit_type<'a>(site: UseSite<'_, 'a>, ty: Type) -> Option<Proposal
 
     Some(Proposal {
         changes: vec![Change::Replace(site.reference(), Replacement::Pin(ty))],
-        serves: site.uses.iter().map(|used| (used.id, access)).collect(),
+        fixed_uses: site.uses.iter().map(|used| (used.id, access)).collect(),
         ..Proposal::default()
     })
 }

@@ -47,7 +47,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 fn check_reference<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint<'a>> {
     let (&site, others) = sites.split_first()?;
     let primitive = |site: &UseSite| {
-        site.first.expected_type().map(|expected_type| site.first.primitive(expected_type.ty))
+        site.first
+            .expected_type()
+            .map(|expected_type| site.first.required_primitive(expected_type.ty))
     };
     let other = others.iter().find(|other| primitive(other) != primitive(&site))?;
     let (one, other) = (
@@ -56,9 +58,9 @@ fn check_reference<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> 
     );
     let message = format!(
         "`{}` must be {one} for one use of this variable and {other} for another",
-        context.key(site)
+        context.key_text(site)
     );
-    Some(context.lint(
+    Some(context.lint_at(
         site,
         context.finding_at(&RULE, site, message).help("give each use a variable of its own"),
     ))

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Severity;
 use crate::eval::FailureCause;
-use crate::lint::parts::names;
+use crate::lint::finding_parts::stack_names;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::text::{on_stacks, shorten};
 
@@ -28,19 +28,19 @@ config:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let refused = context.failures(&[FailureCause::Value]);
+    let refused = context.failures(&[FailureCause::RejectedValue]);
     let refused: foldhash::HashSet<_> =
-        refused.iter().map(|reported| reported.failure.place.order()).collect();
+        refused.iter().map(|reported| reported.failure.place.sort_key()).collect();
     let mut lints = Vec::new();
     for &stack in &context.analysis.stacks {
-        for (key, setting) in &stack.settings {
+        for (key, setting) in &stack.entries {
             let (value, file) = (&setting.entry.value, setting.file);
             let is_empty =
                 value.scalar().is_some_and(|scalar| scalar.is_bare() && scalar.text.is_empty());
-            if !is_empty || refused.contains(&file.at(value.span).order()) {
+            if !is_empty || refused.contains(&file.locate(value.span).sort_key()) {
                 continue;
             }
-            let (short, stacks) = (key.short(context.project.name), names([stack]));
+            let (short, stacks) = (key.short_name(context.project.name), stack_names([stack]));
             let message = format!("`{}` has no value{}", shorten(short), on_stacks(&stacks));
             let finding = RULE
                 .finding(setting.place_of_key(), message)

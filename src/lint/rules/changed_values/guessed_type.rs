@@ -5,12 +5,15 @@
 
 use super::lost_digits::{loses_digits_at, propose_string, unknown_type_help};
 use super::unconvertible_value::arrives_as_text;
-use crate::config::{ResolvedScalar, WrittenValue, read};
+use crate::config::{ResolvedScalar, WrittenValue, resolve_scalar};
 use crate::diagnostic::{Finding, Severity};
-use crate::infer::{IntendedValue, StackUse, Uncertainty, UseSite, is_damaged, is_everyday};
-use crate::lint::parts::{stacks_of, with_stack_uses};
+use crate::infer::{
+    IntendedValue, StackUse, Uncertainty, UseSite, is_common_bool_or_ratio,
+    is_respelled_by_reference,
+};
+use crate::lint::finding_parts::{stack_names_of_uses, with_delivered_values};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
-use crate::program::OPENER;
+use crate::program::PLACEHOLDER_PREFIX;
 use crate::text::{Command, help, on_stacks};
 
 pub(crate) const RULE: Rule = Rule {
@@ -55,13 +58,14 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 /// True if Pulumi's guess changes a value that is written as a string, or sends another value than
 /// the key's declared type would give.
 fn is_retyped(stack_use: &StackUse<'_>) -> bool {
-    let scalar = stack_use.lookup.written().and_then(|written| written.node.scalar());
+    let scalar = stack_use.lookup.written_value().and_then(|written| written.node.scalar());
     match (&stack_use.intended, scalar) {
-        (IntendedValue::Doubtful(declared, Uncertainty::DeclaredOnly), _) => {
+        (IntendedValue::Uncertain(declared, Uncertainty::DeclaredOnly), _) => {
             *declared != stack_use.sent
         }
         (IntendedValue::AsSent, Some(scalar)) => {
-            read(scalar) == ResolvedScalar::Text && stack_use.sent.text() != Some(&scalar.text)
+            resolve_scalar(scalar) == ResolvedScalar::Text
+                && stack_use.sent.text() != Some(&scalar.text)
         }
         _ => false,
     }
@@ -70,7 +74,7 @@ fn is_retyped(stack_use: &StackUse<'_>) -> bool {
 /// Reports a retyped value at a use site that has no firm expected type.
 fn check_retyped<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let type_context = site.first.type_context;
-    if type_context.is_untouched() || site.first.expected_type().is_some() {
+    if type_context.is_to_json_argument() || site.first.expected_type().is_some() {
         return None;
     }
     let is_error_of_other_rule = |stack_use: &StackUse<'a>| {
@@ -86,43 +90,51 @@ fn check_retyped<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option
         ),
         None => finding.label("the type needed here is unknown"),
     };
-    let lint = context.lint(site, finding.help(unknown_type_help(context, site)));
+    let lint = context.lint_at(site, finding.help(unknown_type_help(context, site)));
     // Without the provider's schema, the input may really expect the number that `"3"` becomes. In
     // that case, offer a fix only if a value loses its spelling and so looks like text.
     let looks_like_text = |written: &WrittenValue| {
-        is_damaged(written) && !is_everyday(written.node.text().unwrap_or_default())
+        is_respelled_by_reference(written)
+            && !is_common_bool_or_ratio(written.node.text().unwrap_or_default())
     };
     let guess_may_be_intended = type_context.may_rely_on_the_guess()
         && !site
             .stack_uses()
-            .filter_map(|stack_use| stack_use.lookup.written())
+            .filter_map(|stack_use| stack_use.lookup.written_value())
             .any(looks_like_text);
-    Some(if guess_may_be_intended { lint } else { lint.proposing(propose_string(context, site)) })
+    Some(if guess_may_be_intended {
+        lint
+    } else {
+        lint.with_proposals(propose_string(context, site))
+    })
 }
 
 /// Reports a value such as `'"0.01"'`, whose inner quotes Pulumi's guess removes. There is no fix,
 /// because only the author knows whether the quotes should reach the input.
 fn check_inner_quotes<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let stack_uses = site.stack_uses_where(|stack_use| {
-        stack_use.has_inner_quotes && stack_use.lookup.written().is_some()
+        stack_use.has_inner_quotes && stack_use.lookup.written_value().is_some()
     });
-    let (first, stacks) = (stack_uses.first()?, stacks_of(&stack_uses));
+    let (first, stacks) = (stack_uses.first()?, stack_names_of_uses(&stack_uses));
     let message = format!(
         "`{}` has inner quotes{}, and Pulumi would send {}",
-        context.key(site),
+        context.key_text(site),
         on_stacks(&stacks),
         first.sent.describe()
     );
     let help = help![
         "if the inner quotes are only there to keep it a string, remove them and run ",
         Command::FIX,
-        format!("; if they are part of the value, write `{OPENER}{}|string>`", context.key(site))
+        format!(
+            "; if they are part of the value, write `{PLACEHOLDER_PREFIX}{}|string>`",
+            context.key_text(site)
+        )
     ];
     let finding = context
         .finding_at(&RULE, site, message)
         .label("the quotes may be part of the value, so pyamlfix leaves this as it is")
         .help(help);
-    Some(context.lint(site, with_stack_uses(finding, &stack_uses).stacks(stacks)))
+    Some(context.lint_at(site, with_delivered_values(finding, &stack_uses).stacks(stacks)))
 }
 
 /// Reports a quoted `"1.2e+11"` that Pulumi sends as a number and the provider then expands to
@@ -134,10 +146,10 @@ fn check_quoted_exponent<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -
     let finding = retyped_finding(context, site, &stack_uses)?
         .label("the provider turns this number into its digits, so pyamlfix leaves it as it is");
     let help = format!(
-        "if you want the digits, set the key to them; to send the text as written, use `{OPENER}{}|string>`",
-        context.key(site)
+        "if you want the digits, set the key to them; to send the text as written, use `{PLACEHOLDER_PREFIX}{}|string>`",
+        context.key_text(site)
     );
-    Some(context.lint(site, finding.help(help)))
+    Some(context.lint_at(site, finding.help(help)))
 }
 
 /// Starts a finding that compares the written value with the sent one. Returns `None` if
@@ -147,16 +159,16 @@ fn retyped_finding<'a>(
     site: UseSite<'_, 'a>,
     stack_uses: &[&StackUse<'a>],
 ) -> Option<Finding> {
-    let (first, stacks) = (stack_uses.first()?, stacks_of(stack_uses));
+    let (first, stacks) = (stack_uses.first()?, stack_names_of_uses(stack_uses));
     let message = format!(
         "`{}` is written {}{}, and Pulumi would send {}",
-        context.key(site),
-        context.as_written(first),
+        context.key_text(site),
+        context.show_written_value(first),
         on_stacks(&stacks),
         first.sent.describe()
     );
     let finding = context.finding_at(&RULE, site, message);
-    Some(with_stack_uses(finding, stack_uses).stacks(stacks))
+    Some(with_delivered_values(finding, stack_uses).stacks(stacks))
 }
 
 #[cfg(test)]

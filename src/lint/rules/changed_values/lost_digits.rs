@@ -2,16 +2,18 @@
 //! example, `"1.30"` arrives as 1.3, and the commit id `"8812e47"` as 8.812e+50.
 
 use crate::bind::{Change, Replacement};
-use crate::config::{Placement, ResolvedScalar, WrittenValue, json_node, read};
+use crate::config::{Placement, ResolvedScalar, WrittenValue, json_node, resolve_scalar};
 use crate::diagnostic::Severity;
 use crate::eval::{Access, read_scalar};
-use crate::infer::loss::{self, Loss};
-use crate::infer::{ScalarId, StackUse, UseSite, is_everyday, is_respelled, loses_digits};
-use crate::lint::parts::{stacks_of, with_values};
-use crate::lint::rules::bindings::string_declaration_help;
+use crate::infer::spelling::{self, Loss};
+use crate::infer::{
+    ScalarId, StackUse, UseSite, is_common_bool_or_ratio, is_integer_too_long, is_respelled_by_cli,
+};
+use crate::lint::finding_parts::string_declaration_help;
+use crate::lint::finding_parts::{stack_names_of_uses, with_related_places};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
-use crate::program::OPENER;
+use crate::program::PLACEHOLDER_PREFIX;
 use crate::text::{Command, Help, help, on_stacks, shorten};
 use crate::yaml::{Node, Value, number_text};
 
@@ -70,8 +72,8 @@ fn first_lossy_scalar<'a>(
     site: UseSite<'_, 'a>,
     stack_use: &StackUse<'a>,
 ) -> Option<WrittenValue<'a>> {
-    let written = stack_use.lookup.written()?;
-    if stack_use.sent.is_structure() && stack_use.value().is_some() {
+    let written = stack_use.lookup.written_value()?;
+    if stack_use.sent.is_structure() && stack_use.intended_value().is_some() {
         let mut untyped = context
             .analysis
             .leaves_of(stack_use)
@@ -95,15 +97,15 @@ fn first_lossy_scalar<'a>(
 /// True if the value contains an integer that float64 would round. Excludes a value that the CLI
 /// respells, which `unquoted-scalar` reports.
 fn has_long_integer(written: &WrittenValue<'_>) -> bool {
-    find_long_integer(&written.node).is_some() && !is_respelled(written)
+    find_long_integer(&written.node).is_some() && !is_respelled_by_cli(written)
 }
 
 /// Finds an unquoted integer that float64 would round, at any depth in `node`.
 fn find_long_integer(node: &Node) -> Option<&Node> {
     match node.scalar() {
-        Some(scalar) => {
-            (read(scalar) != ResolvedScalar::Text && loses_digits(&scalar.text)).then_some(node)
-        }
+        Some(scalar) => (resolve_scalar(scalar) != ResolvedScalar::Text
+            && is_integer_too_long(&scalar.text))
+        .then_some(node),
         None => node.children().find_map(find_long_integer),
     }
 }
@@ -116,17 +118,18 @@ fn is_scalar_lossy(
 ) -> bool {
     let Some(scalar) = written.node.scalar() else { return false };
     let (text, type_context) = (scalar.text.trim(), site.first.type_context);
-    let is_quoted = read(scalar) == ResolvedScalar::Text;
-    match read_scalar(written, Access::Native, context.typing()) {
+    let is_quoted = resolve_scalar(scalar) == ResolvedScalar::Text;
+    match read_scalar(written, Access::Native, context.type_guessing()) {
         // `fn::toJSON: ${key}` produces a string, where even `0.50` becoming `0.5` is a loss.
         Some(Value::Number(sent))
-            if type_context.is_untouched() && (is_quoted || is_everyday(text)) =>
+            if type_context.is_to_json_argument()
+                && (is_quoted || is_common_bool_or_ratio(text)) =>
         {
-            number_text(sent) != text || loses_digits(text)
+            number_text(sent) != text || is_integer_too_long(text)
         }
         Some(Value::Number(sent)) if is_quoted => {
-            let meaning = type_context.meaning().or_of(&site.first.key_path);
-            loss::of_quoted_number(text, sent, meaning) == Loss::Digits
+            let meaning = type_context.meaning().or_from_key(&site.first.key_path);
+            spelling::classify_quoted_loss(text, sent, meaning) == Loss::Digits
         }
         Some(Value::Bool(sent)) if is_quoted => !text.eq_ignore_ascii_case(&sent.to_string()),
         _ => has_long_integer(written),
@@ -140,21 +143,21 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
         .filter_map(|stack_use| first_lossy_scalar(context, site, stack_use))
         .collect();
     let sent = |written: &WrittenValue| {
-        context.guessed(written).map(|value| value.describe()).unwrap_or_default()
+        context.guessed_value(written).map(|value| value.describe()).unwrap_or_default()
     };
-    let (first, stacks) = (scalars.first()?, stacks_of(&stack_uses));
+    let (first, stacks) = (scalars.first()?, stack_names_of_uses(&stack_uses));
     let verb = if stack_uses.first()?.sent.is_structure() { "contains" } else { "is written" };
     let message = format!(
         "`{}` {verb} {}{}, but Pulumi would send {}",
-        context.key(site),
-        context.program.secrets().show(first),
+        context.key_text(site),
+        context.program.secrets().display_as_written(first),
         on_stacks(&stacks),
         sent(first)
     );
     let type_context = site.first.type_context;
     let (label, help) = if first.placement != Placement::Top {
         ("Pulumi's numbers cannot hold this many digits", "put the value in quotes".into())
-    } else if type_context.is_untouched() {
+    } else if type_context.is_to_json_argument() {
         let help = format!(
             "write `{}` without `fn::toJSON`, and {}",
             shorten(site.reference().text()),
@@ -168,12 +171,12 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
     let values =
         scalars.iter().map(|written| (written.place(), format!("arrives as {}", sent(written))));
     let proposal = match first.placement {
-        Placement::Top if type_context.is_untouched() => None,
+        Placement::Top if type_context.is_to_json_argument() => None,
         Placement::Top => propose_string(context, site),
         Placement::Nested => propose_quotes(site, first),
         Placement::Dotted | Placement::Host | Placement::JsonText => None,
     };
-    Some(context.lint(site, with_values(finding, values)).proposing(proposal))
+    Some(context.lint_at(site, with_related_places(finding, values)).with_proposals(proposal))
 }
 
 /// Returns the help for an input whose type is unknown: declare the key's type, or save the
@@ -184,7 +187,7 @@ pub(crate) fn unknown_type_help(context: &Context<'_, '_>, site: UseSite<'_, '_>
         let lines = string_declaration_help(context.project, &site.first.key_path);
         format!("declare the key's type; if it is a string, {lines}")
     };
-    match (type_context.expected_type(), type_context.is_lacking()) {
+    match (type_context.expected_type(), type_context.lacks_schema()) {
         (Some(_), true) => {
             help!["run ", Command::SCHEMA, " to learn which type the provider takes"]
         }
@@ -201,10 +204,10 @@ pub(crate) fn propose_string<'a>(
     context: &Context<'_, 'a>,
     site: UseSite<'_, 'a>,
 ) -> Option<Proposal<'a>> {
-    let (access, key_path) = (context.planner.text_access(site).ok()?, &site.first.key_path);
+    let (access, key_path) = (context.planner.choose_text_access(site).ok()?, &site.first.key_path);
     let are_scalars = site
         .stack_uses()
-        .filter_map(|stack_use| stack_use.lookup.written())
+        .filter_map(|stack_use| stack_use.lookup.written_value())
         .all(|written| written.node.scalar().is_some());
     if !are_scalars
         || !key_path.path.is_empty()
@@ -212,12 +215,13 @@ pub(crate) fn propose_string<'a>(
     {
         return None;
     }
-    let mut proposal = context.planner.at_site(site, access)?.guessing();
+    let mut proposal = context.planner.bind_at_site(site, access)?.into_guess();
     // A hidden value keeps the binding, since a placeholder would send any inner quotes it has.
-    if context.is_resolved() && access != Access::PreservedText {
-        let placeholder = format!("{OPENER}{}|string>", key_path.text(context.project.name));
+    if context.is_preprocessed() && access != Access::PreservedText {
+        let placeholder =
+            format!("{PLACEHOLDER_PREFIX}{}|string>", key_path.text(context.project.name));
         proposal.changes = vec![Change::Replace(site.reference(), Replacement::Text(placeholder))];
-        proposal.once_quoted.clear();
+        proposal.required_quotes.clear();
     }
 
     Some(proposal)
@@ -228,10 +232,10 @@ fn propose_quotes<'a>(site: UseSite<'_, 'a>, written: &WrittenValue<'a>) -> Opti
     let quoted = Value::string(written.node.text()?);
 
     Some(Proposal {
-        changes: vec![Change::Respell(written.file, written.node.clone(), quoted)],
+        changes: vec![Change::ReplaceNode(written.file, written.node.clone(), quoted)],
         key: Some(site.first.key_path.key.clone()),
-        takes_for_text: Some(ScalarId::of(written)),
-        ..Proposal::default().guessing()
+        assumed_string: Some(ScalarId::from_written(written)),
+        ..Proposal::default().into_guess()
     })
 }
 

@@ -6,7 +6,7 @@ use crate::bind::{Change, Replacement};
 use crate::config::{Shape, Type};
 use crate::diagnostic::Severity;
 use crate::eval::Access;
-use crate::infer::{UseSite, declared};
+use crate::infer::{UseSite, find_declared_type};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 
@@ -44,20 +44,21 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let used = site.first;
     used.expected_type().filter(|expected_type| {
-        expected_type.ty == Type::String && !used.type_context.is_in_text()
+        expected_type.ty == Type::String && !used.type_context.is_interpolated()
     })?;
-    let input = declared(context.project, &used.key_path)?;
+    let input = find_declared_type(context.project, &used.key_path)?;
     let ty =
         Some(input.expected_type.ty).filter(|ty| matches!(ty, Type::Integer | Type::Boolean))?;
-    let message = format!("the input `{}` is sent as {}", context.key(site), ty.with_article());
+    let message =
+        format!("the input `{}` is sent as {}", context.key_text(site), ty.with_article());
     let finding = (context.with_evidence(site, context.finding_at(&RULE, site, message)))
-        .related(input.file.at(input.node.span), "declared here")
+        .related(input.file.locate(input.node.span), "declared here")
         .help("declare a separate input with `type: string`, and read that here");
     let as_text = Proposal {
         changes: vec![Change::Replace(site.reference(), Replacement::AsText)],
         key: Some(used.key_path.key.clone()),
-        serves: site.uses.iter().map(|used| (used.id, Access::AsText)).collect(),
-        ..Proposal::default().advising(conversion_help())
+        fixed_uses: site.uses.iter().map(|used| (used.id, Access::AsText)).collect(),
+        ..Proposal::default().with_advice(conversion_help())
     };
-    Some(context.lint(site, finding).proposing([as_text]))
+    Some(context.lint_at(site, finding).with_proposals([as_text]))
 }

@@ -4,9 +4,9 @@ use crate::config::KeyPath;
 use crate::diagnostic::Severity;
 use crate::eval::PULUMI_FIELDS;
 use crate::infer::NullInText;
-use crate::lint::parts::names;
+use crate::lint::finding_parts::stack_names;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
-use crate::text::{OrderedMap, Span, list, on_stacks, shorten};
+use crate::text::{OrderedMap, Span, join_names, on_stacks, shorten};
 
 pub(crate) const RULE: Rule = Rule {
     name: "null-in-text",
@@ -42,7 +42,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 /// Reports one reference. `nulls` lists the stacks on which its value is null.
 fn check_reference<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> Option<Lint<'a>> {
     let reference = nulls.first()?.reference;
-    let mut stacks = names(nulls.iter().map(|null| null.stack));
+    let mut stacks = stack_names(nulls.iter().map(|null| null.stack));
     stacks.dedup();
     let message = format!(
         "`{}` is null{}, and Pulumi would send `<nil>` in its place",
@@ -55,11 +55,12 @@ fn check_reference<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> 
         .help("give it a value, or write \"\" for an empty string")
         .stacks(stacks);
     if reference.name == "pulumi" {
-        finding = finding.help(format!("the fields of `pulumi` are {}", list(&PULUMI_FIELDS)));
+        finding =
+            finding.help(format!("the fields of `pulumi` are {}", join_names(&PULUMI_FIELDS)));
     } else if let (Some(key), None) = (reference.candidates.key(), reference.candidates.item()) {
         finding = finding.key(KeyPath::whole(key).join(&reference.path).text(context.project.name));
     }
-    Some(Lint::at(reference, finding))
+    Some(Lint::at_reference(reference, finding))
 }
 
 #[cfg(test)]

@@ -2,11 +2,13 @@
 //! leading zero. Where a string is known to be expected, `unquoted-literal` reports it instead.
 
 use crate::bind::Change;
-use crate::config::{Primitive, Type, literal};
+use crate::config::{Primitive, Type, literal_value};
 use crate::diagnostic::Severity;
 use crate::eval::Access;
-use crate::infer::loss::{self, Loss};
-use crate::infer::{ExpectedType, LiteralUse, loses_digits, loses_its_spelling, octal_reading};
+use crate::infer::spelling::{self, Loss};
+use crate::infer::{
+    ExpectedType, LiteralUse, is_integer_too_long, is_respelled_literal, octal_value,
+};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::text::{Command, help};
@@ -34,7 +36,8 @@ outputs:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let respelled = context.analysis.literals.iter().filter(|used| loses_its_spelling(&used.node));
+    let respelled =
+        context.analysis.literals.iter().filter(|used| is_respelled_literal(&used.node));
     let by_literal = LiteralUse::by_literal(respelled);
     by_literal.values().filter_map(|uses| check_literal(context, uses)).collect()
 }
@@ -50,7 +53,11 @@ fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Opt
             .copied()
             .filter(|used| used.type_context.expected_type().is_none())
             .collect();
-        return if context.is_resolved() { check_at_unknown_type(context, &untyped) } else { None };
+        return if context.is_preprocessed() {
+            check_at_unknown_type(context, &untyped)
+        } else {
+            None
+        };
     }
     match expected_types().next() {
         Some(expected_type) => check_at_known_type(context, uses, expected_type),
@@ -66,11 +73,12 @@ fn check_at_known_type<'a>(
     expected_type: ExpectedType,
 ) -> Option<Lint<'a>> {
     let node = &uses.first()?.node;
-    let (text, sent) = (node.text()?, literal(node));
-    let is_file_mode = uses.iter().any(|used| used.type_context.meaning().octal(text).is_some());
-    let help = match octal_reading(text) {
+    let (text, sent) = (node.text()?, literal_value(node));
+    let is_file_mode =
+        uses.iter().any(|used| used.type_context.meaning().parse_file_mode(text).is_some());
+    let help = match octal_value(text) {
         _ if expected_type.ty.primitive() != Some(Primitive::Number) => return None,
-        Some(_) if !is_file_mode && context.hides_literal(node) => {
+        Some(_) if !is_file_mode && context.is_secret_literal(node) => {
             "YAML reads a number with a leading zero as octal, so remove the zero".to_owned()
         }
         Some(octal) if !is_file_mode => {
@@ -78,14 +86,14 @@ fn check_at_known_type<'a>(
                 "YAML reads a number with a leading zero as octal: write {octal} if you mean that, or else remove the zero"
             )
         }
-        _ if loses_digits(text) => {
+        _ if is_integer_too_long(text) => {
             "Pulumi's numbers cannot hold this many digits; write fewer".to_owned()
         }
         _ => return None,
     };
     let message = context.unquoted_literal_message(node, &sent);
     let finding = RULE.finding(context.program.place(node.span), message);
-    Some(finding.label(expected_type.explain()).help(help).worded_for_secrets().into())
+    Some(finding.label(expected_type.explain()).help(help).masking_own_secrets().into())
 }
 
 /// Reports a literal whose uses have no expected type. The use that loses least sets the severity.
@@ -94,9 +102,10 @@ fn check_at_unknown_type<'a>(
     uses: &[&LiteralUse<'a>],
 ) -> Option<Lint<'a>> {
     let node = &uses.first()?.node;
-    let (text, sent) = (node.text()?, literal(node));
+    let (text, sent) = (node.text()?, literal_value(node));
     let Value::Number(number) = sent else { return None };
-    let losses = uses.iter().map(|used| loss::of_number(text, number, used.type_context.meaning()));
+    let losses =
+        uses.iter().map(|used| spelling::classify_loss(text, number, used.type_context.meaning()));
     let severity = match losses.min()? {
         Loss::Nothing | Loss::Form => return None,
         Loss::Unclear => Severity::Warning,
@@ -108,14 +117,14 @@ fn check_at_unknown_type<'a>(
         .finding(context.program.place(node.span), message)
         .with_severity(severity)
         .label("the type needed here is unknown")
-        .worded_for_secrets();
-    let text_or_number = if context.hides_literal(node) {
+        .masking_own_secrets();
+    let text_or_number = if context.is_secret_literal(node) {
         "put it in quotes if it is text, or else write it as a plain number".to_owned()
     } else {
-        format!("write {} if it is text, or else {}", quoted.show(), sent.show())
+        format!("write {} if it is text, or else {}", quoted.to_short_text(), sent.to_short_text())
     };
     // Offer no fix without the provider's schema: Pulumi fails if a number property gets a string.
-    if uses.iter().any(|used| used.type_context.is_lacking()) {
+    if uses.iter().any(|used| used.type_context.lacks_schema()) {
         return Some(
             finding
                 .help(help![
@@ -128,11 +137,11 @@ fn check_at_unknown_type<'a>(
     }
 
     let quotes = Proposal {
-        changes: vec![Change::Respell(context.project.program, node.clone(), quoted)],
-        serves: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
+        changes: vec![Change::ReplaceNode(context.project.program, node.clone(), quoted)],
+        fixed_uses: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default()
     };
-    Some(Lint::from(finding.help(text_or_number)).proposing([quotes.guessing()]))
+    Some(Lint::from(finding.help(text_or_number)).with_proposals([quotes.into_guess()]))
 }
 
 #[cfg(test)]

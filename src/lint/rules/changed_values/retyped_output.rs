@@ -8,7 +8,7 @@ use crate::eval::Access;
 use crate::infer::{Evidence, OutputUse};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
-use crate::schema::AtStrings;
+use crate::schema::StringCoercion;
 use crate::text::{Command, OrderedMap, Span, help, shorten};
 
 pub(crate) const RULE: Rule = Rule {
@@ -47,9 +47,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 fn severity_for(used: &OutputUse<'_>) -> Option<Severity> {
     match used.expected_type.evidence {
         Evidence::Schema(schema_source) => match schema_source.at_strings {
-            AtStrings::Converts => None,
-            AtStrings::PassesOn => Some(Severity::Warning),
-            AtStrings::Refuses => Some(Severity::Error),
+            StringCoercion::Converts => None,
+            StringCoercion::PassesOn => Some(Severity::Warning),
+            StringCoercion::Refuses => Some(Severity::Error),
         },
         Evidence::Name(_) => Some(Severity::Warning),
         _ => Some(Severity::Error),
@@ -78,14 +78,15 @@ fn check_output<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Optio
         .label(used.expected_type.explain())
         .help(help)
         .allowing_deployment_if(used.output.is_optional);
-    let Some(site) =
-        used.site.filter(|site| used.output.is_scalar() && site.whole && site.slot.is_evaluated())
+    let Some(site) = used
+        .site
+        .filter(|site| used.output.is_scalar() && site.is_whole_scalar && site.slot.is_evaluated())
     else {
         return Some(finding.into());
     };
     let proposal = Proposal {
         changes: vec![Change::Replace(site, Replacement::AsJson)],
-        serves: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
+        fixed_uses: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default()
     };
     if used.output.is_optional {
@@ -93,15 +94,18 @@ fn check_output<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Optio
             "if it always has a value, write `fn::toJSON: {}`; a null would become the string \"null\"",
             shorten(site.text())
         );
-        return Some(Lint::at(site, finding).proposing([proposal.advising(advice).guessing()]));
+        return Some(
+            Lint::at_reference(site, finding)
+                .with_proposals([proposal.with_advice(advice).into_guess()]),
+        );
     }
-    let proposal = proposal.advising(help![
+    let proposal = proposal.with_advice(help![
         Command::FIX,
         " puts it inside `fn::toJSON`, which converts it to a string"
     ]);
     Some(
-        Lint::at(site, finding)
-            .proposing([proposal.clone()])
-            .fixed_in_output(context, Some(proposal)),
+        Lint::at_reference(site, finding)
+            .with_proposals([proposal.clone()])
+            .with_output_fix(context, Some(proposal)),
     )
 }

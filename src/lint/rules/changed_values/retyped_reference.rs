@@ -8,9 +8,13 @@ use super::unconvertible_value::leading_zero_help;
 use crate::bind::{Change, Replacement};
 use crate::config::{Placement, Shape};
 use crate::diagnostic::{Finding, Severity};
-use crate::eval::{Access, DeliveredValue, Marks, printed, read_scalar};
-use crate::infer::{ConfigLeaf, IntendedValue, StackUse, UseSite, is_respelled, respelled_keys};
-use crate::lint::parts::{cannot_bind, remove_inner_quotes, stacks_of, with_stack_uses};
+use crate::eval::{Access, DeliveredValue, Marks, print_as_text, read_scalar};
+use crate::infer::{
+    ConfigLeaf, IntendedValue, StackUse, UseSite, is_respelled_by_cli, keys_respelled_by_cli,
+};
+use crate::lint::finding_parts::{
+    cannot_bind_help, remove_inner_quotes_help, stack_names_of_uses, with_delivered_values,
+};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::text::{Command, help, on_stacks};
@@ -63,15 +67,18 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
     });
     let first = *wrong.first()?;
     let text = |stack_use: &StackUse<'a>| {
-        stack_use.lookup.written().map(|written| written.node.scalar().cloned())
+        stack_use.lookup.written_value().map(|written| written.node.scalar().cloned())
     };
     let with_same_value: Vec<&StackUse> =
         wrong.iter().copied().filter(|stack_use| text(stack_use) == text(first)).collect();
-    let (key, written, stacks) =
-        (context.key(site), context.as_written(first), on_stacks(&stacks_of(&with_same_value)));
+    let (key, written, stacks) = (
+        context.key_text(site),
+        context.show_written_value(first),
+        on_stacks(&stack_names_of_uses(&with_same_value)),
+    );
     let message = match first
-        .value()
-        .filter(|_| written == first.sent.show() && !first.sent.is(Marks::MASKED))
+        .intended_value()
+        .filter(|_| written == first.sent.to_short_text() && !first.sent.has_mark(Marks::MASKED))
     {
         Some(intended) => format!(
             "`{key}` would arrive as {}{stacks}, where it must be {}",
@@ -83,12 +90,12 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
             first.sent.describe()
         ),
     };
-    let finding = context.finding_at(&RULE, site, message).stacks(stacks_of(&wrong));
-    let finding = match first.value().filter(|intended| intended.is_structure()) {
-        Some(intended) => finding.label(format!("this needs {}", intended.show())),
+    let finding = context.finding_at(&RULE, site, message).stacks(stack_names_of_uses(&wrong));
+    let finding = match first.intended_value().filter(|intended| intended.is_structure()) {
+        Some(intended) => finding.label(format!("this needs {}", intended.to_short_text())),
         None => context.with_evidence(site, finding),
     };
-    Some(with_fixes_and_help(context, site, with_stack_uses(finding, &wrong), &wrong))
+    Some(with_fixes_and_help(context, site, with_delivered_values(finding, &wrong), &wrong))
 }
 
 /// True if another finding covers this wrong value. `unquoted-scalar` reports a value that only
@@ -99,10 +106,11 @@ fn is_reported_elsewhere(
     stack_use: &StackUse<'_>,
 ) -> bool {
     // A reference that fails because of its declaration is reported at the declaration.
-    if stack_use.sent.is(Marks::FAILED) && site.first.origin.candidates.parameter().is_some() {
+    if stack_use.sent.has_mark(Marks::FAILED) && site.first.origin.candidates.parameter().is_some()
+    {
         return true;
     }
-    let Some(written) = stack_use.lookup.written() else { return false };
+    let Some(written) = stack_use.lookup.written_value() else { return false };
     if written.node.scalar().is_none() {
         let mut leaves = context
             .analysis
@@ -111,31 +119,33 @@ fn is_reported_elsewhere(
             .filter(|leaf| is_sent_wrongly(context, leaf))
             .peekable();
         let needs_only_quotes = |leaf: &ConfigLeaf| {
-            is_respelled(&leaf.written)
-                && leaf.wanted.as_ref().is_some_and(|value| value.text().is_some())
+            is_respelled_by_cli(&leaf.written)
+                && leaf.intended.as_ref().is_some_and(|value| value.text().is_some())
         };
-        let has_respelled_part =
-            leaves.peek().is_some() || !respelled_keys(written.file, &written.node).is_empty();
+        let has_respelled_part = leaves.peek().is_some()
+            || !keys_respelled_by_cli(written.file, &written.node).is_empty();
         return stack_use.leaves.is_none() || has_respelled_part && leaves.all(needs_only_quotes);
     }
     let is_right_once_quoted = || {
         let sent = DeliveredValue::from(&read_scalar(
             &written.quoted(),
             site.first.access(),
-            context.typing(),
+            context.type_guessing(),
         )?);
-        let sent = if site.first.type_context.is_in_text() { printed(&sent) } else { sent };
-        Some(Some(&sent) == stack_use.value())
+        let sent =
+            if site.first.type_context.is_interpolated() { print_as_text(&sent) } else { sent };
+        Some(Some(&sent) == stack_use.intended_value())
     };
     written.placement != Placement::Host
-        && is_respelled(written)
+        && is_respelled_by_cli(written)
         && is_right_once_quoted() == Some(true)
 }
 
 /// True if the leaf has an expected type, and Pulumi would not send its intended value.
 fn is_sent_wrongly(context: &Context<'_, '_>, leaf: &ConfigLeaf<'_>) -> bool {
-    let Some(sent) = context.guessed(&leaf.written) else { return false };
-    leaf.expected_type().is_some() && leaf.wanted.as_ref().is_some_and(|intended| *intended != sent)
+    let Some(sent) = context.guessed_value(&leaf.written) else { return false };
+    leaf.expected_type().is_some()
+        && leaf.intended.as_ref().is_some_and(|intended| *intended != sent)
 }
 
 /// Attaches the proposed fixes to `finding`, and the help to show if none of them passes the proof.
@@ -146,16 +156,16 @@ fn with_fixes_and_help<'a>(
     finding: Finding,
     wrong: &[&StackUse<'a>],
 ) -> Lint<'a> {
-    if site.stack_uses().any(|stack_use| stack_use.problem().is_some()) {
-        return context.lint(site, finding.help("fix this reference's other error first"));
+    if site.stack_uses().any(|stack_use| stack_use.conversion_error().is_some()) {
+        return context.lint_at(site, finding.help("fix this reference's other error first"));
     }
     let ty = site
         .first
         .expected_type()
         .map_or("its type".to_owned(), |expected_type| expected_type.ty.with_article());
-    let (mut proposals, why_unbound) = match context.planner.mends(site) {
+    let (mut proposals, why_unbound) = match context.planner.propose_fixes(site) {
         Ok(proposals) => (proposals, None),
-        Err(why) => (Vec::new(), context.planner.access(site).is_err().then_some(why)),
+        Err(why) => (Vec::new(), context.planner.choose_access(site).is_err().then_some(why)),
     };
     for proposal in &mut proposals {
         proposal.advice = Some(match proposal.changes.first() {
@@ -169,14 +179,14 @@ fn with_fixes_and_help<'a>(
             proposals.iter_mut().for_each(|proposal| proposal.advice = None);
             help.into()
         }
-        _ if site.stack_uses().any(|stack_use| stack_use.has_inner_quotes) => remove_inner_quotes(),
-        (None, Some(why)) if proposals.is_empty() => cannot_bind(&why),
+        _ if site.stack_uses().any(|stack_use| stack_use.has_inner_quotes) => remove_inner_quotes_help(),
+        (None, Some(why)) if proposals.is_empty() => cannot_bind_help(&why),
         _ if site.first.origin.in_variable => {
             help!["give this input a variable of its own, then run ", Command::FIX]
         }
         _ => "give this input a key of its own, or use a hooked project (`compiler: pyamlfix compile`)".into(),
     };
-    context.lint(site, finding.help(help)).proposing(proposals)
+    context.lint_at(site, finding.help(help)).with_proposals(proposals)
 }
 
 /// Proposes adding or removing quotes inside a list or map in the config. A binding cannot reach
@@ -189,29 +199,31 @@ fn propose_requoting<'a>(
     let mut proposal =
         Proposal { key: Some(site.first.key_path.key.clone()), ..Proposal::default() };
     for stack_use in wrong {
-        proposal.is_guess |= matches!(stack_use.intended, IntendedValue::Doubtful(..));
+        proposal.is_guess |= matches!(stack_use.intended, IntendedValue::Uncertain(..));
         for leaf in context.analysis.leaves_of(stack_use) {
             let written = &leaf.written;
             let is_editable = matches!(written.placement, Placement::Nested | Placement::Host)
                 && written.node.scalar().is_some_and(|scalar| scalar.tag == Tag::None)
-                && leaf.expected_type().is_some_and(|expected_type| !expected_type.ty.respells());
+                && leaf
+                    .expected_type()
+                    .is_some_and(|expected_type| !expected_type.ty.changes_spelling());
             if is_editable
                 && is_sent_wrongly(context, leaf)
-                && let Some(intended) = &leaf.wanted
+                && let Some(intended) = &leaf.intended
             {
-                proposal.changes.push(Change::Respell(
+                proposal.changes.push(Change::ReplaceNode(
                     written.file,
                     written.node.clone(),
-                    intended.unmasked(),
+                    intended.to_writable_value(),
                 ));
             }
         }
     }
     if proposal.is_guess {
-        proposal.serves = site.uses.iter().map(|used| (used.id, Access::Native)).collect();
+        proposal.fixed_uses = site.uses.iter().map(|used| (used.id, Access::Native)).collect();
     }
     let advice = "inside a list or map, quotes decide the type: add or remove them";
-    (!proposal.changes.is_empty()).then(|| proposal.advising(advice))
+    (!proposal.changes.is_empty()).then(|| proposal.with_advice(advice))
 }
 
 #[cfg(test)]

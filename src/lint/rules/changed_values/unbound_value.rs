@@ -6,10 +6,12 @@
 use crate::config::{HiddenReason, Lookup, Primitive, Shape, Type, TypeGuessing};
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::Access;
-use crate::infer::{Garbled, StackUse, UseId, UseSite, garbled};
-use crate::lint::parts::{cannot_bind, names, remove_inner_quotes, stacks_of};
-use crate::lint::rules::bindings::string_declaration_help;
-use crate::lint::rules::missing_values::unknown_key::suggestion;
+use crate::infer::{LostSecret, StackUse, UseId, UseSite, find_lost_secrets};
+use crate::lint::finding_parts::string_declaration_help;
+use crate::lint::finding_parts::{
+    cannot_bind_help, remove_inner_quotes_help, stack_names, stack_names_of_uses,
+};
+use crate::lint::rules::missing_values::unknown_key::closest_known_name;
 use crate::lint::similar_names::MAX_SUGGESTIONS;
 use crate::lint::{BindingPolicy, Check, Context, Lint, Pass, Rule, is_intended_as_text};
 use crate::plan::{Proposal, Stage};
@@ -74,37 +76,41 @@ struct Classifier<'c, 's, 'a> {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     // In a hooked or rendered project, `compile` or `render` binds the hidden values.
-    if context.project.shape != Shape::Plain || context.typing() == TypeGuessing::AsText {
+    if context.project.shape != Shape::Plain || context.type_guessing() == TypeGuessing::AsText {
         return Vec::new();
     }
     let releases = context.project.releases;
     let targets_older_release =
-        releases.stated.is_some() && releases.oldest.typing != context.typing();
+        releases.configured.is_some() && releases.oldest.type_guessing != context.type_guessing();
     let needs_oldest_release =
-        context.binding_policy > BindingPolicy::Hidden || targets_older_release;
+        context.binding_policy > BindingPolicy::HiddenValues || targets_older_release;
     let wrong_on_oldest = if needs_oldest_release {
-        context.analysis.wrong_on_the_oldest_release()
+        context.analysis.wrong_uses_on_oldest_release()
     } else {
         HashSet::default()
     };
     let mut classifier =
         Classifier { context, targets_older_release, wrong_on_oldest, typo_checks: 0 };
-    let sites = context.analysis.sites().filter(|site| {
-        is_guessed(*site) && !context.program.is_part_of_a_secret(site.first.origin)
-    });
+    let sites = context
+        .analysis
+        .sites()
+        .filter(|site| is_guessed(*site) && !context.program.may_be_secret_text(site.first.origin));
     let unbound =
         sites.filter_map(|site| report_site(context, site, classifier.reason_to_bind(site)?));
     unbound
         .chain(
-            garbled(context.analysis).iter().map(|lost| report_lost_nested_secret(context, lost)),
+            find_lost_secrets(context.analysis)
+                .iter()
+                .map(|lost| report_lost_nested_secret(context, lost)),
         )
         .collect()
 }
 
 /// Reports a secret inside a list or map, which old Pulumi versions replace with an empty map.
 /// There is no fix, because a binding cannot reach inside a list or map.
-fn report_lost_nested_secret<'a>(context: &Context<'_, 'a>, lost: &Garbled<'a>) -> Lint<'a> {
-    let (key, stacks) = (lost.key.short(context.project.name), names(lost.stacks.iter().copied()));
+fn report_lost_nested_secret<'a>(context: &Context<'_, 'a>, lost: &LostSecret<'a>) -> Lint<'a> {
+    let (key, stacks) =
+        (lost.key.short_name(context.project.name), stack_names(lost.stacks.iter().copied()));
     let message = format!(
         "`{}` contains a secret{}, which Pulumi {} does not send inside a list or map",
         shorten(key),
@@ -121,7 +127,7 @@ fn report_lost_nested_secret<'a>(context: &Context<'_, 'a>, lost: &Garbled<'a>) 
         ])
         .key(key)
         .stacks(stacks);
-    Lint::at(lost.reference, finding)
+    Lint::at_reference(lost.reference, finding)
 }
 
 /// True for an unbound `${key}` that has an expected type and no known wrong value. Other rules
@@ -130,13 +136,17 @@ fn is_guessed(site: UseSite<'_, '_>) -> bool {
     !site.is_placeholder()
         && site.first.alias.is_none()
         && site.first.type_context.expected_type().is_some()
-        && !site.stack_uses().any(|stack_use| stack_use.is_wrong() || stack_use.problem().is_some())
+        && !site
+            .stack_uses()
+            .any(|stack_use| stack_use.is_wrong() || stack_use.conversion_error().is_some())
 }
 
 /// True if the value is a secret or may come from ESC, and is not known to be a list or map.
 fn is_hidden_scalar(stack_use: &StackUse<'_>) -> bool {
-    matches!(stack_use.lookup.hidden(), Some(HiddenReason::Secret | HiddenReason::Environment))
-        && stack_use.lookup.written().is_none_or(|written| written.node.scalar().is_some())
+    matches!(
+        stack_use.lookup.hidden_reason(),
+        Some(HiddenReason::Secret | HiddenReason::Environment)
+    ) && stack_use.lookup.written_value().is_none_or(|written| written.node.scalar().is_some())
 }
 
 impl<'a> Classifier<'_, '_, 'a> {
@@ -148,7 +158,8 @@ impl<'a> Classifier<'_, '_, 'a> {
         }
         let is_whole_key = used.key_path.path.is_empty();
         let is_hidden = is_whole_key && site.stack_uses().any(is_hidden_scalar);
-        let needs_text = is_whole_key && used.needs_text() && !site.may_read_a_structure(project);
+        let needs_text =
+            is_whole_key && used.expects_string() && !site.may_read_a_structure(project);
         let may_need_text = used
             .type_context
             .expected_type()
@@ -158,9 +169,9 @@ impl<'a> Classifier<'_, '_, 'a> {
                 && !site.stack_uses().any(|stack_use| stack_use.sent.is_structure());
         // An older language host sends every secret as a string, whatever the input expects.
         let is_typed_secret =
-            is_hidden && used.expected_type().is_some() && !may_need_text && !used.needs_text();
+            is_hidden && used.expected_type().is_some() && !may_need_text && !used.expects_string();
         let is_required_by_policy = match self.context.binding_policy {
-            BindingPolicy::Hidden => false,
+            BindingPolicy::HiddenValues => false,
             BindingPolicy::ForDeployment => needs_text || is_wrong_on_oldest || is_typed_secret,
             BindingPolicy::All => {
                 used.expected_type().is_some() && !site.may_read_a_structure(project)
@@ -172,7 +183,7 @@ impl<'a> Classifier<'_, '_, 'a> {
             Some(Reason::WrongOnOldestRelease)
         } else if is_hidden && may_need_text {
             Some(Reason::HiddenAtUnknownType)
-        } else if site.may_rely_on_its_guess() {
+        } else if site.may_rely_on_the_guess() {
             None
         } else if needs_text && site.stack_uses().all(StackUse::is_unset) {
             Some(Reason::Unset)
@@ -192,9 +203,9 @@ impl<'a> Classifier<'_, '_, 'a> {
             return true;
         }
         self.typo_checks += 1;
-        self.context.binding_policy > BindingPolicy::Hidden
+        self.context.binding_policy > BindingPolicy::HiddenValues
             && self.typo_checks <= MAX_SUGGESTIONS
-            && suggestion(self.context, &site.first.key_path.key, true).is_none()
+            && closest_known_name(self.context, &site.first.key_path.key, true).is_none()
     }
 }
 
@@ -210,18 +221,22 @@ fn report_site<'a>(
     let access = match (choose_access(context, site, reason), must_report) {
         (Ok(access), _) => access,
         (Err(_), true) if site.stack_uses().any(|stack_use| stack_use.has_inner_quotes) => {
-            return Some(context.lint(site, finding.help(remove_inner_quotes())));
+            return Some(context.lint_at(site, finding.help(remove_inner_quotes_help())));
         }
-        (Err(why), true) => return Some(context.lint(site, finding.help(cannot_bind(&why)))),
+        (Err(why), true) => {
+            return Some(context.lint_at(site, finding.help(cannot_bind_help(&why))));
+        }
         (Err(_), false) => return None,
     };
     if site.first.origin.candidates.item().is_some() {
         let why = "a stack that does not set the key reads the variable of that name, and Pulumi would fail there";
-        return Some(context.lint(site, finding.help("rename the variable").withheld_since(why)));
+        return Some(
+            context.lint_at(site, finding.help("rename the variable").with_fix_withheld(why)),
+        );
     }
-    let proposals = match context.planner.bindings(site, access) {
+    let proposals = match context.planner.propose_bindings(site, access) {
         Ok(proposals) => proposals,
-        Err(why) => return Some(context.lint(site, finding.withheld_since(&why))),
+        Err(why) => return Some(context.lint_at(site, finding.with_fix_withheld(&why))),
     };
     let needs_flag =
         reason == Reason::RequiredByPolicy && context.project.files.flags.bind_all == Some(true);
@@ -229,11 +244,11 @@ fn report_site<'a>(
     let proposals = proposals.into_iter().map(|proposal| {
         let proposal = Proposal { stage: Stage::Precautions, ..proposal };
         match reason {
-            Reason::HiddenAtUnknownType => proposal.guessing(),
-            _ => proposal.advising(help![Command::pyamlfix(format!("fix{flag}")), " binds it"]),
+            Reason::HiddenAtUnknownType => proposal.into_guess(),
+            _ => proposal.with_advice(help![Command::pyamlfix(format!("fix{flag}")), " binds it"]),
         }
     });
-    Some(context.lint(site, finding).proposing(proposals))
+    Some(context.lint_at(site, finding).with_proposals(proposals))
 }
 
 /// Chooses how a binding would read the key. The error says why no binding would help.
@@ -244,16 +259,16 @@ fn choose_access<'a>(
 ) -> Result<Access, String> {
     let used = site.first;
     if reason == Reason::HiddenAtUnknownType {
-        return context.planner.text_access(site);
+        return context.planner.choose_text_access(site);
     }
     // A string inside a list or map arrives intact today, but a number set there later would not.
     let is_nested_string = !used.key_path.path.is_empty()
-        && !used.type_context.is_in_text()
+        && !used.type_context.is_interpolated()
         && used.expected_type().is_some_and(|expected_type| expected_type.ty == Type::String)
         && reason == Reason::RequiredByPolicy
         && context.binding_policy == BindingPolicy::All
         && site.stack_uses().all(|stack_use| stack_use.sent.primitive() == Some(Primitive::String));
-    match context.planner.access(site)? {
+    match context.planner.choose_access(site)? {
         Access::Native if is_nested_string => Ok(Access::AsText),
         Access::Native => Err("a binding cannot read a value inside a list or map".to_owned()),
         access => Ok(access),
@@ -263,8 +278,8 @@ fn choose_access<'a>(
 /// Builds the finding, with the message and severity that belong to `reason`.
 fn make_finding<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) -> Finding {
     let hidden = site.stack_uses_where(is_hidden_scalar);
-    let (key, stacks) = (context.key(site), stacks_of(&hidden));
-    let source = match hidden.first().and_then(|stack_use| stack_use.lookup.hidden()) {
+    let (key, stacks) = (context.key_text(site), stack_names_of_uses(&hidden));
+    let source = match hidden.first().and_then(|stack_use| stack_use.lookup.hidden_reason()) {
         Some(HiddenReason::Secret) => "is a secret",
         _ => "may come from an ESC environment",
     };

@@ -4,7 +4,7 @@ use crate::config::Primitive;
 use crate::diagnostic::Severity;
 use crate::eval::Marks;
 use crate::infer::{Evidence, ExpectedType, IntendedValue, StackUse, Uncertainty, UseSite};
-use crate::lint::parts::{stacks_of, with_stack_uses};
+use crate::lint::finding_parts::{stack_names_of_uses, with_delivered_values};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::Syntax;
 use crate::text::{OrderedMap, on_stacks};
@@ -39,9 +39,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut lints = Vec::new();
     for site in context.analysis.sites() {
         let mut by_message: OrderedMap<_, Vec<&StackUse>> = OrderedMap::default();
-        for stack_use in site.stack_uses_where(|stack_use| stack_use.problem().is_some()) {
+        for stack_use in site.stack_uses_where(|stack_use| stack_use.conversion_error().is_some()) {
             by_message
-                .entry(stack_use.problem().map(|problem| &problem.message))
+                .entry(stack_use.conversion_error().map(|problem| &problem.message))
                 .or_default()
                 .push(stack_use);
         }
@@ -71,20 +71,23 @@ pub(crate) fn arrives_as_text(site: UseSite<'_, '_>, stack_use: &StackUse<'_>) -
 /// There is no fix, because either the declaration or the value could be the mistake.
 fn check_declared_type<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let stack_uses = site.stack_uses_where(|stack_use| arrives_as_text(site, stack_use));
-    let (first, stacks) = (stack_uses.first()?, stacks_of(&stack_uses));
-    if context.is_refused(&site.first.key_path.key) {
+    let (first, stacks) = (stack_uses.first()?, stack_names_of_uses(&stack_uses));
+    if context.has_refused_value(&site.first.key_path.key) {
         return None;
     }
     let message = format!(
         "`{}` is written {}{}, and Pulumi would send it as a string",
-        context.key(site),
-        context.as_written(first),
+        context.key_text(site),
+        context.show_written_value(first),
         on_stacks(&stacks)
     );
     let finding = context.with_evidence(site, context.finding_at(&RULE, site, message));
     let ty = site.first.type_context.expected_type()?.ty.with_article();
     let help = format!("write it as {ty} with no leading zero, or declare the key as a string");
-    Some(context.lint(site, with_stack_uses(finding, &stack_uses).help(help).stacks(stacks)))
+    Some(
+        context
+            .lint_at(site, with_delivered_values(finding, &stack_uses).help(help).stacks(stacks)),
+    )
 }
 
 /// Reports a number such as `0644`, which could be octal or decimal.
@@ -93,18 +96,22 @@ fn check_declared_type<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> 
 /// which settles the question.
 fn check_leading_zero<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let has_explicit_type = matches!(site.first.origin.syntax, Syntax::Placeholder(Some(_)));
-    if !context.is_resolved() || has_explicit_type {
+    if !context.is_preprocessed() || has_explicit_type {
         return None;
     }
-    let stack_uses = site.stack_uses_where(|stack_use| stack_use.has_two_readings());
-    let (help, stacks) = (leading_zero_help(context, &stack_uses)?, stacks_of(&stack_uses));
+    let stack_uses = site.stack_uses_where(|stack_use| stack_use.is_ambiguous_octal());
+    let (help, stacks) =
+        (leading_zero_help(context, &stack_uses)?, stack_names_of_uses(&stack_uses));
     let message = format!(
         "`{}`{} has a leading zero, so it could be octal or decimal",
-        context.key(site),
+        context.key_text(site),
         on_stacks(&stacks)
     );
     let finding = context.with_evidence(site, context.finding_at(&RULE, site, message));
-    Some(context.lint(site, with_stack_uses(finding, &stack_uses).help(help).stacks(stacks)))
+    Some(
+        context
+            .lint_at(site, with_delivered_values(finding, &stack_uses).help(help).stacks(stacks)),
+    )
 }
 
 /// Returns the help for the first value in `stack_uses` that could be octal or decimal, if any.
@@ -113,15 +120,15 @@ pub(crate) fn leading_zero_help(
     stack_uses: &[&StackUse<'_>],
 ) -> Option<String> {
     stack_uses.iter().find_map(|stack_use| match &stack_use.intended {
-        IntendedValue::Doubtful(decimal, Uncertainty::TwoReadings { .. })
-            if decimal.is_structure() || decimal.is(Marks::MASKED) =>
+        IntendedValue::Uncertain(decimal, Uncertainty::MaybeOctal { .. })
+            if decimal.is_structure() || decimal.has_mark(Marks::MASKED) =>
         {
             Some("write each number in it in decimal, with no leading zero".to_owned())
         }
-        IntendedValue::Doubtful(decimal, Uncertainty::TwoReadings { octal }) => Some(format!(
+        IntendedValue::Uncertain(decimal, Uncertainty::MaybeOctal { octal }) => Some(format!(
             "{} is ambiguous: write {octal} if it is octal, like a file mode, or {} if it is decimal",
-            context.as_written(stack_use),
-            decimal.show()
+            context.show_written_value(stack_use),
+            decimal.to_short_text()
         )),
         _ => None,
     })
@@ -133,12 +140,14 @@ fn report_conversion_error<'a>(
     site: UseSite<'_, 'a>,
     stack_uses: &[&StackUse<'a>],
 ) -> Option<Lint<'a>> {
-    let (first, stacks) = (stack_uses.first()?, stacks_of(stack_uses));
-    let (problem, file) = (first.problem()?, first.lookup.written()?.file);
-    let message = format!("`{}`{}: {}", context.key(site), on_stacks(&stacks), problem.message);
+    let (first, stacks) = (stack_uses.first()?, stack_names_of_uses(stack_uses));
+    let (problem, file) = (first.conversion_error()?, first.lookup.written_value()?.file);
+    let message =
+        format!("`{}`{}: {}", context.key_text(site), on_stacks(&stacks), problem.message);
     let finding = context.with_evidence(site, context.finding_at(&RULE, site, message));
-    let finding = finding.related(file.at(problem.span), "written here").help(problem.help.clone());
-    Some(context.lint(site, finding.stacks(stacks)))
+    let finding =
+        finding.related(file.locate(problem.span), "written here").help(problem.help.clone());
+    Some(context.lint_at(site, finding.stacks(stacks)))
 }
 
 #[cfg(test)]

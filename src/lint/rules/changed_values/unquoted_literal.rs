@@ -3,17 +3,17 @@
 
 use super::conversion_help;
 use crate::bind::{Change, Replacement};
-use crate::config::{Type, literal};
+use crate::config::{Type, literal_value};
 use crate::diagnostic::Severity;
 use crate::eval::{Access, print_scalar};
-use crate::infer::loss::{converted_digits, is_scientific};
-use crate::infer::{Evidence, ExpectedType, LiteralUse, is_everyday};
-use crate::lint::parts::QUOTE_THE_SECRET;
+use crate::infer::spelling::{converted_digits, is_scientific};
+use crate::infer::{Evidence, ExpectedType, LiteralUse, is_common_bool_or_ratio};
+use crate::lint::finding_parts::QUOTE_SECRET_HELP;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
-use crate::schema::AtStrings;
+use crate::schema::StringCoercion;
 use crate::text::Help;
-use crate::yaml::{EmitStyle, Node, Value, flow};
+use crate::yaml::{EmitStyle, Node, Value, to_flow_yaml};
 
 pub(crate) const RULE: Rule = Rule {
     name: "unquoted-literal",
@@ -51,7 +51,7 @@ fn expected_string(used: &LiteralUse<'_>) -> Option<ExpectedType> {
 /// A literal that keeps its spelling is only a warning if the evidence is just a name such as
 /// `tags`, and is not reported if the provider converts numbers to strings itself.
 fn severity_for(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
-    let (text, value) = (node.text()?, literal(node));
+    let (text, value) = (node.text()?, literal_value(node));
     match expected_type.evidence {
         _ if is_scientific(text)
             && converted_digits(node.scalar()?, Some(expected_type)).is_some() =>
@@ -59,13 +59,15 @@ fn severity_for(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
             Some(Severity::Warning)
         }
         Evidence::Text => (print_scalar(&value) != text).then_some(Severity::Error),
-        Evidence::Name(_) if flow(&value, EmitStyle::Compact) == text => Some(Severity::Warning),
-        Evidence::Schema(schema_source) if flow(&value, EmitStyle::Compact) == text => {
+        Evidence::Name(_) if to_flow_yaml(&value, EmitStyle::Compact) == text => {
+            Some(Severity::Warning)
+        }
+        Evidence::Schema(schema_source) if to_flow_yaml(&value, EmitStyle::Compact) == text => {
             match schema_source.at_strings {
-                AtStrings::Converts => None,
+                StringCoercion::Converts => None,
                 // A number with a point is usually a version, and `1.9` may be followed by `1.10`.
-                AtStrings::PassesOn if !text.contains('.') => Some(Severity::Warning),
-                AtStrings::PassesOn | AtStrings::Refuses => Some(Severity::Error),
+                StringCoercion::PassesOn if !text.contains('.') => Some(Severity::Warning),
+                StringCoercion::PassesOn | StringCoercion::Refuses => Some(Severity::Error),
             }
         }
         _ => Some(Severity::Error),
@@ -81,7 +83,7 @@ fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Opt
         .filter_map(|expected_type| Some((severity_for(node, expected_type)?, expected_type)));
     let (severity, expected_type) =
         severities.min_by_key(|(severity, _)| *severity != Severity::Error)?;
-    let (text, value) = (node.text()?, literal(node));
+    let (text, value) = (node.text()?, literal_value(node));
     let sent = if expected_type.evidence == Evidence::Text {
         Value::string(print_scalar(&value))
     } else {
@@ -94,8 +96,9 @@ fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Opt
         .with_severity(severity)
         .label(expected_type.explain())
         .help("write a separate, quoted value at the input that needs a string")
-        .worded_for_secrets();
-    let (quoted, is_secret) = (Value::string(text).show(), context.hides_literal(node));
+        .masking_own_secrets();
+    let (quoted, is_secret) =
+        (Value::string(text).to_short_text(), context.is_secret_literal(node));
     // The provider expands `1.2e+11` to digits. Quotes would change the value that it gets, and
     // either form could be intended, so there is no fix.
     if let Some(digits) =
@@ -110,10 +113,11 @@ fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Opt
             finding.label("the provider turns this number into its digits").help(help).into(),
         );
     }
-    let advice = if is_secret { QUOTE_THE_SECRET.into() } else { format!("write {quoted}").into() };
+    let advice =
+        if is_secret { QUOTE_SECRET_HELP.into() } else { format!("write {quoted}").into() };
     let proposals = propose_fixes(context, node, uses, advice);
     let in_output = proposals.first().cloned();
-    Some(Lint::from(finding).proposing(proposals).fixed_in_output(context, in_output))
+    Some(Lint::from(finding).with_proposals(proposals).with_output_fix(context, in_output))
 }
 
 /// Returns the fixes for a literal, best first. If some uses do not expect a string, these are:
@@ -129,15 +133,15 @@ fn propose_fixes<'a>(
         uses.iter().partition(|used| expected_string(used).is_some());
     let text = Value::string(node.text().unwrap_or_default());
     let quotes = Proposal {
-        changes: vec![Change::Respell(context.project.program, node.clone(), text)],
-        serves: string_uses.iter().map(|used| (used.id, Access::AsText)).collect(),
-        ..Proposal::default().advising(advice)
+        changes: vec![Change::ReplaceNode(context.project.program, node.clone(), text)],
+        fixed_uses: string_uses.iter().map(|used| (used.id, Access::AsText)).collect(),
+        ..Proposal::default().with_advice(advice)
     };
     if other_uses.is_empty() {
         return vec![quotes];
     }
-    let mut unsafe_quotes = quotes.clone().guessing();
-    unsafe_quotes.serves.extend(
+    let mut unsafe_quotes = quotes.clone().into_guess();
+    unsafe_quotes.fixed_uses.extend(
         other_uses
             .iter()
             .filter(|used| may_assume_string(used))
@@ -150,7 +154,8 @@ fn propose_fixes<'a>(
 /// ordinary number is left alone where the provider may really expect a number.
 fn may_assume_string(used: &LiteralUse<'_>) -> bool {
     let text = used.node.text().unwrap_or_default();
-    let is_ordinary = is_everyday(text) || flow(&literal(&used.node), EmitStyle::Compact) == text;
+    let is_ordinary = is_common_bool_or_ratio(text)
+        || to_flow_yaml(&literal_value(&used.node), EmitStyle::Compact) == text;
     used.type_context.expected_type().is_none()
         && !(used.type_context.may_rely_on_the_guess() && is_ordinary)
 }
@@ -162,14 +167,14 @@ fn propose_conversion_at_readers<'a>(uses: &[&LiteralUse<'a>]) -> Option<Proposa
     let node = uses
         .first()
         .map(|used| &used.node)
-        .filter(|node| node.text() == Some(&print_scalar(&literal(node))))?;
-    let mut proposal = Proposal::default().advising(conversion_help());
+        .filter(|node| node.text() == Some(&print_scalar(&literal_value(node))))?;
+    let mut proposal = Proposal::default().with_advice(conversion_help());
     for used in uses.iter().filter(|used| {
         expected_string(used)
             .is_some_and(|expected_type| severity_for(node, expected_type).is_some())
     }) {
         proposal.changes.push(Change::Replace(used.reader?.reference, Replacement::AsText));
-        proposal.serves.push((used.id, Access::AsText));
+        proposal.fixed_uses.push((used.id, Access::AsText));
     }
     Some(proposal)
 }

@@ -26,7 +26,7 @@ version: 1.0.0
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let lints = context.project.files.locks.iter().filter_map(|source| {
-        let place = Location { source: source.clone(), span: Span::at(source.start()) };
+        let place = Location { source: source.clone(), span: Span::at(source.content_start()) };
         let finding =
             RULE.finding(place, format!("this lock file has {}", describe_defect(source)?));
         Some(
@@ -51,7 +51,7 @@ fn describe_defect(source: &Source) -> Option<String> {
     }
     let mut blocks = ["parameterization", "extension"]
         .into_iter()
-        .filter_map(|name| Some((name, root.get(name).filter(|block| !block.is_blank())?)));
+        .filter_map(|name| Some((name, root.get(name).filter(|block| !block.is_null())?)));
     let (name, block) = blocks.next()?;
     if blocks.next().is_some() {
         return Some("both `parameterization` and `extension`".to_owned());

@@ -3,7 +3,7 @@
 use crate::config::{Key, Shape, Stack};
 use crate::diagnostic::Severity;
 use crate::eval::Config;
-use crate::lint::parts::names;
+use crate::lint::finding_parts::stack_names;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::Program;
 use crate::text::{Command, Span, help, on_stacks};
@@ -57,17 +57,19 @@ fn check_stack<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Option<Lin
     let sizes: Vec<(usize, &Key)> = project
         .keys
         .iter()
-        .filter(|key| config.has(key))
-        .map(|key| (config.size_for_hook(key), key))
+        .filter(|key| config.has_value(key))
+        .map(|key| (config.size_in_pulumi_config(key), key))
         .collect();
     let total = "PULUMI_CONFIG={}".len() + sizes.iter().map(|(size, _)| size).sum::<usize>();
     if total < MAX_VARIABLE_BYTES {
         return None;
     }
     let (_, largest) = sizes.into_iter().max()?;
-    let place =
-        stack.settings.get(largest).map_or(file.at(Span::at(0)), |setting| setting.place_of_key());
-    let stacks = names([stack]);
+    let place = stack
+        .entries
+        .get(largest)
+        .map_or(file.locate(Span::at(0)), |setting| setting.place_of_key());
+    let stacks = stack_names([stack]);
     let message = format!(
         "the config is {} KiB{}, and Linux cannot start the hook with more than 128 KiB",
         total >> 10,
@@ -77,5 +79,5 @@ fn check_stack<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Option<Lin
         "move the value to a file and read it with `{fn::readFile: ./FILE}`, or run ",
         Command::pyamlfix("init --shape rendered")
     ]);
-    Some(finding.key(largest.short(project.name)).stacks(stacks).into())
+    Some(finding.key(largest.short_name(project.name)).stacks(stacks).into())
 }

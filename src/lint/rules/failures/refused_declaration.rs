@@ -1,7 +1,7 @@
 //! Reports a config declaration that the Pulumi CLI or the language host refuses.
 
 use crate::bind::Change;
-use crate::config::{Declaration, ResolvedScalar, Type, read};
+use crate::config::{Declaration, ResolvedScalar, Type, resolve_scalar};
 use crate::diagnostic::Severity;
 use crate::eval::FailureCause;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
@@ -30,13 +30,17 @@ outputs:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let lints = context.failures(&[FailureCause::Declaration]).into_iter().map(|reported| {
-        let finding = reported.finding(&RULE, reported.failure.message.clone(), context.project);
-        let mut declarations = context.project.declarations.iter();
-        let declaration = declarations
-            .find(|declaration| declaration.place_of_key().order() == finding.place.order());
-        Lint::from(finding.worded_for_secrets()).proposing(declaration.and_then(quote_default))
-    });
+    let lints =
+        context.failures(&[FailureCause::RejectedDeclaration]).into_iter().map(|reported| {
+            let finding =
+                reported.finding(&RULE, reported.failure.message.clone(), context.project);
+            let mut declarations = context.project.declarations.iter();
+            let declaration = declarations.find(|declaration| {
+                declaration.place_of_key().sort_key() == finding.place.sort_key()
+            });
+            Lint::from(finding.masking_own_secrets())
+                .with_proposals(declaration.and_then(quote_default))
+        });
     lints.collect()
 }
 
@@ -47,11 +51,11 @@ fn quote_default<'a>(declaration: &Declaration<'a>) -> Option<Proposal<'a>> {
     let default = declaration.default().filter(|_| is_string && !declaration.is_secret())?;
     let scalar = default
         .scalar()
-        .filter(|scalar| scalar.is_bare() && read(scalar) != ResolvedScalar::Text)?;
+        .filter(|scalar| scalar.is_bare() && resolve_scalar(scalar) != ResolvedScalar::Text)?;
     let quoted = Value::String(scalar.text.clone());
-    let proposal = Proposal::default().advising("put the default in quotes");
+    let proposal = Proposal::default().with_advice("put the default in quotes");
     Some(Proposal {
-        changes: vec![Change::Respell(declaration.file, default.clone(), quoted)],
+        changes: vec![Change::ReplaceNode(declaration.file, default.clone(), quoted)],
         ..proposal
     })
 }

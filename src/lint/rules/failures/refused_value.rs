@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Severity;
 use crate::eval::FailureCause;
-use crate::lint::parts::with_values;
+use crate::lint::finding_parts::with_related_places;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::text::on_stacks;
 
@@ -31,21 +31,23 @@ config:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let project = context.project;
-    let lints = context.failures(&[FailureCause::Value, FailureCause::Unparsable]).into_iter().map(
-        |reported| {
+    let lints = context
+        .failures(&[FailureCause::RejectedValue, FailureCause::Unparsable])
+        .into_iter()
+        .map(|reported| {
             let finding = reported.finding(&RULE, reported.failure.message.clone(), project);
             let finding = finding
                 .label(format!("Pulumi fails here{}", on_stacks(&reported.stacks)))
-                .worded_for_secrets();
-            let declarations = reported.failure.key.iter().flat_map(|key| project.declared(key));
+                .masking_own_secrets();
+            let declarations =
+                reported.failure.key.iter().flat_map(|key| project.declarations_of(key));
             let types = declarations.filter_map(|declaration| {
                 Some((
-                    declaration.file.at(declaration.attribute("type")?.span),
+                    declaration.file.locate(declaration.attribute("type")?.span),
                     "declared here".to_owned(),
                 ))
             });
-            with_values(finding, types).into()
-        },
-    );
+            with_related_places(finding, types).into()
+        });
     lints.collect()
 }

@@ -5,7 +5,7 @@ use crate::config::Layout;
 use crate::diagnostic::Severity;
 use crate::eval::FailureCause;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
-use crate::program::program_block;
+use crate::program::find_program_section;
 
 pub(crate) const RULE: Rule = Rule {
     name: "hidden-program",
@@ -34,9 +34,12 @@ outputs:
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let files = context.project.files;
     // A third-party compiler may read the project file, so it is not reported then.
-    let main =
-        if Layout::read(&files.project).has_program_file() { files.other_program() } else { None };
-    let (Some(main), Some(hidden)) = (main, program_block(files.project.root())) else {
+    let main = if Layout::read(&files.project).has_program_file() {
+        files.separate_program()
+    } else {
+        None
+    };
+    let (Some(main), Some(hidden)) = (main, find_program_section(files.project.root())) else {
         let failures = context.failures(&[FailureCause::NoProgram]).into_iter();
         return failures
             .map(|reported| {
@@ -44,7 +47,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             })
             .collect();
     };
-    let (name, place) = (main.source.name(), files.project.at(hidden.key.span));
+    let (name, place) = (main.source.file_name(), files.project.locate(hidden.key.span));
     let finding = RULE.finding(place, format!("Pulumi runs {name} instead of this program"));
     vec![finding.help(format!("move this part into {name}, or delete {name}")).into()]
 }

@@ -3,7 +3,7 @@
 use crate::config::Key;
 use crate::diagnostic::Severity;
 use crate::eval::Config;
-use crate::lint::parts::{names, with_values};
+use crate::lint::finding_parts::{stack_names, with_related_places};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::text::{on_stacks, shorten};
 use crate::yaml::Node;
@@ -48,9 +48,9 @@ fn check_name<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
     let mut stacks = context.analysis.stacks.clone();
     stacks.retain(|stack| Config::on_primary_release(context.program, stack).shadows(name));
     stacks.first()?;
-    let settings = stacks.iter().filter_map(|stack| stack.settings.get(&key));
+    let settings = stacks.iter().filter_map(|stack| stack.entries.get(&key));
     let settings = settings.map(|setting| (setting.place_of_key(), "the key".to_owned()));
-    let stacks = names(stacks.iter().copied());
+    let stacks = stack_names(stacks.iter().copied());
     let message = format!(
         "the config key `{}` has this resource's name{}",
         shorten(name),
@@ -60,7 +60,7 @@ fn check_name<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
         .finding(context.program.place(node.span), message)
         .label("Pulumi leaves the resource out, and deletes it if it exists")
         .help("rename the key");
-    Some(with_values(finding, settings).key(name).stacks(stacks).into())
+    Some(with_related_places(finding, settings).key(name).stacks(stacks).into())
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Reports a generated `Pulumi.yaml` that `render` would now write differently.
 
-use crate::config::{Scope, Stamp, same_text};
+use crate::config::{Scope, Stamp, has_same_lines};
 use crate::diagnostic::{Excerpt, Finding, Severity};
 use crate::infer::Analysis;
 use crate::lint::{Check, Pass, Renderer, Rule};
@@ -45,20 +45,20 @@ fn check(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
             format!("Pulumi.yaml was rendered for {scope}, which is not among the stacks checked");
         return vec![finding(generated, &scope, message, " -s STACK")];
     };
-    if fresh.is_some_and(|source| same_text(&source.text, &generated.text)) {
+    if fresh.is_some_and(|source| has_same_lines(&source.text, &generated.text)) {
         return Vec::new();
     }
     vec![finding(
         generated,
         &scope,
         format!("Pulumi.yaml is out of date for {scope}"),
-        &scope.flag(),
+        &scope.render_flag(),
     )]
 }
 
 /// Builds a finding at the stamp. `flag` is appended to the `render` command in the help.
 fn finding(generated: &Arc<Source>, scope: &Scope, message: String, flag: &str) -> Finding {
-    let place = Location { source: generated.clone(), span: generated.line(0) };
+    let place = Location { source: generated.clone(), span: generated.line_span(0) };
     let finding = RULE
         .finding(place, message)
         .help(help!["run ", Command::pyamlfix(format!("render{flag}"))]);

@@ -34,7 +34,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let missing = program.tokens.iter().filter(|token| {
         seen.insert((token.kind, token.text)) && program.schema.member(token).is_none()
             // `unknown-type` reports a name that the provider is known not to have.
-            && program.schema.catalogue_without(token).is_none()
+            && program.schema.catalogue_if_missing(token).is_none()
     });
     let lints = missing.map(|token| {
         let message = format!(

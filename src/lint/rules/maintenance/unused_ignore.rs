@@ -25,7 +25,7 @@ outputs:
 fn check(ignores: &Ignores<'_>, rule_names: &[&str]) -> Vec<Finding> {
     let unused = ignores.iter().filter(|(_, ignore)| !ignore.is_used);
     unused
-        .map(|((.., rule), ignore)| finding(rule, ignore.file.at(ignore.comment), rule_names))
+        .map(|((.., rule), ignore)| finding(rule, ignore.file.locate(ignore.comment), rule_names))
         .collect()
 }
 

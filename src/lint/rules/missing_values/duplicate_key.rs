@@ -1,7 +1,7 @@
 //! Reports a key that a stack sets in two spellings, such as `region` and `app:region`.
 
 use crate::diagnostic::Severity;
-use crate::lint::parts::names;
+use crate::lint::finding_parts::stack_names;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::text::shorten;
 
@@ -30,9 +30,9 @@ config:
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut lints = Vec::new();
     for &stack in &context.analysis.stacks {
-        for (key, second) in &stack.repeats {
-            let Some(first) = stack.settings.get(key) else { continue };
-            let short = key.short(context.project.name);
+        for (key, second) in &stack.duplicates {
+            let Some(first) = stack.entries.get(key) else { continue };
+            let short = key.short_name(context.project.name);
             let message =
                 format!("`{}` is set twice, and Pulumi picks one value at random", shorten(short));
             let finding = RULE
@@ -40,7 +40,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                 .related(first.place_of_key(), "the same key")
                 .help("delete one of the two")
                 .key(short)
-                .stacks(names([stack]));
+                .stacks(stack_names([stack]));
             lints.push(Lint { blocks_output: true, ..finding.into() });
         }
     }

@@ -43,7 +43,7 @@ fn check_expression<'a>(context: &Context<'_, 'a>, expr: &Expr<'a>, lints: &mut 
         && let Some(path) = argument.literal_text()
         && let place = context.program.place(argument.node.span)
         && let Some(folder) = place.source.path.parent()
-        && !context.project.files.disk.has(&folder.join(path.as_str()))
+        && !context.project.files.disk.exists(&folder.join(path.as_str()))
     {
         let finding = RULE.finding(place, format!("there is no file `{}`", shorten(path)));
         lints.push(

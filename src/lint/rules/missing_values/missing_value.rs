@@ -7,12 +7,12 @@ use crate::config::{Key, KeyPath, Stack, Step};
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::Config;
 use crate::infer::UseSite;
-use crate::lint::parts::{stacks_of, with_values};
-use crate::lint::set_command::{is_secret_anywhere, set_command};
-use crate::lint::yaml_snippet::{nest_under, yaml_snippet};
+use crate::lint::finding_parts::{stack_names_of_uses, with_related_places};
+use crate::lint::set_command::{is_secret_anywhere, set_command_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
-use crate::text::{Help, help, list, on_stacks};
+use crate::text::{Help, help, join_names, on_stacks};
 use crate::yaml::Value;
+use crate::yaml::{nest_under, yaml_snippet};
 use foldhash::HashMap;
 use std::cell::LazyCell;
 
@@ -56,7 +56,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         else {
             continue;
         };
-        if !reported_keys.contains(key.short(project.name)) {
+        if !reported_keys.contains(key.short_name(project.name)) {
             let message = format!("{}{}", reported.failure.message, on_stacks(&reported.stacks));
             let finding = reported.finding(&RULE, message, project).label("Pulumi fails here");
             let key_path =
@@ -81,33 +81,33 @@ fn first_path_read_by_key<'s>(context: &Context<'s, '_>) -> HashMap<&'s Key, &'s
 /// Reports a placeholder that has no value on some stack.
 fn check_placeholder<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let (key_path, missing) =
-        (&site.first.key_path, site.stack_uses_where(|stack_use| context.is_missing(stack_use)));
-    let stacks = stacks_of(&missing);
+        (&site.first.key_path, site.stack_uses_where(|stack_use| context.has_no_value(stack_use)));
+    let stacks = stack_names_of_uses(&missing);
     let help = describe_parent(context, missing.first()?.stack, key_path)
         .map_or_else(|| missing_value_help(context, key_path, &stacks), Help::from);
-    let message = format!("`{}` has no value{}", context.key(site), on_stacks(&stacks));
+    let message = format!("`{}` has no value{}", context.key_text(site), on_stacks(&stacks));
     let finding = context.finding_at(&RULE, site, message).help(help).stacks(stacks);
-    Some(context.lint(site, with_declarations_and_settings(context, &key_path.key, finding)))
+    Some(context.lint_at(site, with_declarations_and_settings(context, &key_path.key, finding)))
 }
 
 /// Returns the advice to set the key or, unless it is secret, to give it a default. Pulumi refuses
 /// `default` on a key of another namespace, and accepts `value` there.
 fn missing_value_help(context: &Context<'_, '_>, key_path: &KeyPath, stacks: &[String]) -> Help {
     let (project, key) = (context.project, &key_path.key);
-    let set = set_command(context.program, key_path, stacks);
+    let set = set_command_help(context.program, key_path, stacks);
     if is_secret_anywhere(project, key_path) {
         return set;
     }
-    let attribute = if key.is_of(project.name) { "default" } else { "value" };
+    let attribute = if key.is_in_project(project.name) { "default" } else { "value" };
     let value = key_path.path.iter().rfold(Value::Null, |inner, step| match step {
         Step::Field(name) => Value::map([(name.clone(), inner)]),
         Step::Index(_) => Value::List(vec![inner]),
     });
-    let (place, lines) = if project.declared(key).next().is_some() {
+    let (place, lines) = if project.declarations_of(key).next().is_some() {
         ("its declaration".to_owned(), nest_under(&[attribute], value))
     } else {
-        let file = project.files.project.source.name().to_string();
-        (file, nest_under(&["config", key.short(project.name), attribute], value))
+        let file = project.files.project.source.file_name().to_string();
+        (file, nest_under(&["config", key.short_name(project.name), attribute], value))
     };
     help![set, format!(", or give it a default in {place}:{}", yaml_snippet(&lines, "VALUE"))]
 }
@@ -120,13 +120,16 @@ fn with_declarations_and_settings(
 ) -> Finding {
     let (project, own) = (context.project, finding.place.clone());
     let declared = project
-        .declared(key)
+        .declarations_of(key)
         .map(|declaration| (declaration.place_of_key(), "declared here".to_owned()));
     let set = project.stacks.iter().filter_map(|stack| {
-        let setting = stack.settings.get(key)?;
+        let setting = stack.entries.get(key)?;
         Some((setting.place_of_key(), format!("set on {}", stack.label())))
     });
-    with_values(finding, declared.filter(|(place, _)| place.order() != own.order()).chain(set))
+    with_related_places(
+        finding,
+        declared.filter(|(place, _)| place.sort_key() != own.sort_key()).chain(set),
+    )
 }
 
 /// Describes what the parent of a missing path does contain, such as the fields of `db` for
@@ -139,8 +142,8 @@ fn describe_parent<'a>(
     let (last, path) = key_path.path.split_last()?;
     let parent = KeyPath { key: key_path.key.clone(), path: path.to_vec() };
     let config = Config::on_primary_release(context.program, stack);
-    let written = config.lookup(&parent).written()?.clone();
-    let node = config.json_text(&parent, &written).unwrap_or(written).node;
+    let written = config.lookup(&parent).written_value()?.clone();
+    let node = config.parse_json_text(&parent, &written).unwrap_or(written).node;
     let parent = parent.text(context.project.name);
     let names: Vec<&str> = node.entries().take(100).map(|(name, _)| name).collect();
     Some(match last {
@@ -148,7 +151,7 @@ fn describe_parent<'a>(
         Step::Index(_) if names.is_empty() => {
             format!("`{parent}` has {} items", node.items().len())
         }
-        _ => format!("`{parent}` has: {}", list(&names)),
+        _ => format!("`{parent}` has: {}", join_names(&names)),
     })
 }
 

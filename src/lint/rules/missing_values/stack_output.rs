@@ -8,12 +8,12 @@ use crate::diagnostic::{Finding, Severity};
 use crate::grammar::PulumiReaction;
 use crate::infer::{Evidence, ExpectedType, Exports, StackOutputUse};
 use crate::lint::provider_name::{MAX_FINDINGS, closest_name};
-use crate::lint::yaml_snippet::{nest_under, yaml_snippet};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::Program;
-use crate::schema::AtStrings;
-use crate::text::{Help, Location, OrderedMap, Span, list, shorten};
+use crate::schema::StringCoercion;
+use crate::text::{Help, Location, OrderedMap, Span, join_names, shorten};
 use crate::yaml::{Node, Value};
+use crate::yaml::{nest_under, yaml_snippet};
 use foldhash::HashSet;
 use std::cell::LazyCell;
 
@@ -53,7 +53,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let (mut lints, mut reported) = (Vec::new(), HashSet::default());
     for (name, uses) in by_project {
         let Some(files) = context.project.files.repository.project_named(name) else { continue };
-        let exporter = Program::of_files(&files);
+        let exporter = Program::from_files(&files);
         if exporter.project.shape == Shape::Foreign
             || exporter
                 .structure_errors
@@ -62,13 +62,12 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         {
             continue;
         }
-        let exports =
-            LazyCell::new(|| {
-                let stacks = exporter.project.stacks.iter();
-                Vec::from_iter(stacks.map(|stack| {
-                    (stack.name, Exports::of(&exporter, stack, exporter.shown_release()))
-                }))
-            });
+        let exports = LazyCell::new(|| {
+            let stacks = exporter.project.stacks.iter();
+            Vec::from_iter(stacks.map(|stack| {
+                (stack.name, Exports::evaluate(&exporter, stack, exporter.display_release()))
+            }))
+        });
         for used in uses {
             if reported.contains(&used.site.span) || lints.len() >= MAX_FINDINGS {
                 continue;
@@ -89,9 +88,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                     }),
             };
             reported.extend(finding.as_ref().map(|_| used.site.span));
-            lints.extend(
-                finding.map(|finding| Lint::at(used.site, finding.allowing_deployment_if(true))),
-            );
+            lints.extend(finding.map(|finding| {
+                Lint::at_reference(used.site, finding.allowing_deployment_if(true))
+            }));
         }
     }
     lints
@@ -114,7 +113,7 @@ fn missing_output_finding(
             let lines = nest_under(&["outputs", &used.output], Value::Null);
             format!("export it from that project:{}", yaml_snippet(&lines, "VALUE")).into()
         }
-        (None, names) => format!("its outputs are {}", list(&names)).into(),
+        (None, names) => format!("its outputs are {}", join_names(&names)).into(),
     };
     let message = format!(
         "the project `{}` exports no `{}`",
@@ -139,7 +138,7 @@ fn exported_type(
     let is_named = |name: &Option<&str>| *name == used.target.stack.as_deref();
     let has_named = exports.iter().any(|(name, _)| is_named(name));
     let stacks = exports.iter().filter(|(name, _)| !has_named || is_named(name));
-    let mut types = stacks.map(|(_, exports)| exports.primitive(&used.output, &used.path));
+    let mut types = stacks.map(|(_, exports)| exports.output_type(&used.output, &used.path));
     let first = types.next()??;
     types.all(|other| other == Some(first)).then_some(first)
 }
@@ -155,12 +154,12 @@ fn check_type(
     expected_type.ty.primitive().filter(|expected| *expected != exported)?;
     let severity = match expected_type.evidence {
         Evidence::Schema(schema_source)
-            if schema_source.at_strings == AtStrings::Converts
+            if schema_source.at_strings == StringCoercion::Converts
                 && expected_type.ty == Type::String =>
         {
             return None;
         }
-        Evidence::Schema(schema_source) if schema_source.at_strings != AtStrings::Refuses => {
+        Evidence::Schema(schema_source) if schema_source.at_strings != StringCoercion::Refuses => {
             Severity::Warning
         }
         Evidence::Name(_) => Severity::Warning,
@@ -189,5 +188,5 @@ fn check_type(
 /// Returns a place in the referenced project, with that project's secrets masked.
 fn masked_place(exporter: &Program<'_>, span: Span) -> Location {
     let place = exporter.place(span);
-    exporter.excerpts().masked(&place).unwrap_or(place)
+    exporter.excerpts().masked_location(&place).unwrap_or(place)
 }

@@ -2,13 +2,13 @@
 
 use crate::config::{Key, KeyPath};
 use crate::diagnostic::Severity;
+use crate::lint::finding_parts::stack_names;
 use crate::lint::literal_text::{escape_help, is_intended_as_text};
-use crate::lint::parts::names;
-use crate::lint::set_command::set_command;
+use crate::lint::set_command::set_command_help;
 use crate::lint::similar_names::MAX_SUGGESTIONS;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::Reference;
-use crate::text::{Help, Location, help, nearest, shorten};
+use crate::text::{Help, Location, closest_match, help, shorten};
 use foldhash::HashMap;
 
 pub(crate) const RULE: Rule = Rule {
@@ -37,19 +37,22 @@ config:
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let project = context.project;
     let message = |key: &Key| {
-        format!("no stack file or default has the key `{}`", shorten(key.short(project.name)))
+        format!("no stack file or default has the key `{}`", shorten(key.short_name(project.name)))
     };
     let mut lints: Vec<(&Key, Lint)> = Vec::new();
     for site in context.analysis.sites().filter(|site| site.is_placeholder() && site.is_at_origin())
     {
         let key = &site.first.key_path.key;
         if !project.keys.contains(key)
-            && site.stack_uses().any(|stack_use| context.is_missing(stack_use))
+            && site.stack_uses().any(|stack_use| context.has_no_value(stack_use))
         {
             let finding = context.finding_at(&RULE, site, message(key));
             lints.push((
                 key,
-                context.lint(site, finding.stacks(names(context.analysis.stacks.iter().copied()))),
+                context.lint_at(
+                    site,
+                    finding.stacks(stack_names(context.analysis.stacks.iter().copied())),
+                ),
             ));
         }
     }
@@ -76,7 +79,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         let reference =
             references.get(&lint.finding.place).filter(|reference| !reference.is_placeholder());
         let near = if index < MAX_SUGGESTIONS {
-            suggestion(context, key, reference.is_some())
+            closest_known_name(context, key, reference.is_some())
         } else {
             None
         };
@@ -95,13 +98,13 @@ fn choose_help(
     near: Option<&str>,
     stacks: &[String],
 ) -> Help {
-    let set = || set_command(context.program, &KeyPath::whole(key), stacks);
+    let set = || set_command_help(context.program, &KeyPath::whole(key), stacks);
     match (reference, near) {
         (Some(reference), _) if is_intended_as_text(context.program, reference) => {
             escape_help(reference).into()
         }
         (_, Some(near)) => Help::did_you_mean(near),
-        (Some(reference), None) if !reference.whole => {
+        (Some(reference), None) if !reference.is_whole_scalar => {
             help![set(), "; if it is not a config key, ", escape_help(reference)]
         }
         _ => set(),
@@ -110,20 +113,20 @@ fn choose_help(
 
 /// Returns the known name that is closest to an unknown key: a key in any namespace or, for a
 /// native `${...}` reference, also a variable or a resource.
-pub(crate) fn suggestion<'a>(
+pub(crate) fn closest_known_name<'a>(
     context: &Context<'_, 'a>,
     key: &Key,
     is_native: bool,
 ) -> Option<&'a str> {
     let (project, program) = (context.project, context.program);
-    let keys = project.keys.iter().map(|other| (other.name(), other.short(project.name)));
+    let keys = project.keys.iter().map(|other| (other.name(), other.short_name(project.name)));
     let items = program
         .variables
         .iter()
         .map(|variable| variable.name)
         .chain(program.resources.iter().map(|resource| resource.name));
     let items = items.filter(|_| is_native).filter_map(|name| name.text()).map(|name| (name, name));
-    nearest(key.name(), keys.chain(items))
+    closest_match(key.name(), keys.chain(items))
 }
 
 #[cfg(test)]

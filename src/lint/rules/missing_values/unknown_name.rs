@@ -7,11 +7,11 @@ use super::unused_variable;
 use crate::bind::{Change, Replacement};
 use crate::diagnostic::Severity;
 use crate::lint::similar_names::{MAX_SUGGESTIONS, is_similar_name, name_without_prefix};
-use crate::lint::yaml_snippet::{nest_under, yaml_snippet};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::{Program, Reference, Variable};
 use crate::text::{Help, help, is_typo_of, shorten};
 use crate::yaml::Value;
+use crate::yaml::{nest_under, yaml_snippet};
 
 pub(crate) const RULE: Rule = Rule {
     name: "unknown-name",
@@ -35,7 +35,8 @@ outputs:
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let native = context.unknown_references().filter(|reference| !reference.is_placeholder());
     // If some stack cannot have further keys, `unknown-key` reports the typo for that stack.
-    let may_be_a_key = context.analysis.stacks.iter().all(|stack| stack.may_set_more().is_some());
+    let may_be_a_key =
+        context.analysis.stacks.iter().all(|stack| stack.hidden_reason_for_unset_keys().is_some());
     let unused = unused_variable::unused_variables(context.program);
     let lint = |reference: &'a Reference<'a>| {
         let near =
@@ -59,7 +60,7 @@ fn check_prefix<'a>(context: &Context<'_, 'a>, reference: &'a Reference<'a>) -> 
         .label("a reference must start with the name itself, with no prefix or space before it")
         .help(Help::did_you_mean(&intended));
     let change = Change::Replace(reference, Replacement::Text(intended));
-    Some(Lint::at(reference, finding).proposing([structure_error::typo_fix(change)]))
+    Some(Lint::at_reference(reference, finding).with_proposals([structure_error::typo_fix(change)]))
 }
 
 /// Reports a reference whose name is similar to that of a resource or an unused variable.
@@ -92,8 +93,8 @@ fn check_similar_name<'a>(
         .key(reference.name.as_str());
     let renamed = Replacement::Text(reference.text().replacen(reference.name.as_str(), near, 1));
     Some(
-        Lint::at(reference, finding)
-            .proposing([structure_error::typo_fix(Change::Replace(reference, renamed))]),
+        Lint::at_reference(reference, finding)
+            .with_proposals([structure_error::typo_fix(Change::Replace(reference, renamed))]),
     )
 }
 

@@ -10,14 +10,14 @@
 //! ```
 
 use crate::bind::Change;
-use crate::config::{Declaration, Key, KeyPath, Lookup, Project, Setting, Shape, Stack, Step};
+use crate::config::{ConfigEntry, Declaration, Key, KeyPath, Lookup, Project, Shape, Stack, Step};
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::Content;
 use crate::infer::{StackUse, Use};
-use crate::lint::parts::names;
+use crate::lint::finding_parts::stack_names;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::{Program, Repair};
-use crate::text::{Help, count, is_typo_of, on_stacks, shorten};
+use crate::text::{Help, is_typo_of, on_stacks, pluralize, shorten};
 use crate::yaml::Node;
 use foldhash::HashSet;
 use std::cell::LazyCell;
@@ -63,15 +63,15 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     // `shadowed-variable` and `shadowed-resource` report a key that is named like either.
     let is_unread = |key: &Key| {
         !read.contains(key)
-            && !program.is_providers_setting(key)
+            && !program.is_provider_setting(key)
             && !names_variable_or_resource(program, key)
     };
     let mut lints = check_fields(context);
     for &stack in &context.analysis.stacks {
         let unread =
-            stack.settings.iter().filter(|(key, _)| is_unread(key) && !is_declared(project, key));
+            stack.entries.iter().filter(|(key, _)| is_unread(key) && !is_declared(project, key));
         let unread = unread.filter(|(key, _)| {
-            key.is_of(project.name) || has_old_project_prefix(context, stack, key, &read)
+            key.is_in_project(project.name) || has_old_project_prefix(context, stack, key, &read)
         });
         let mut unread = unread
             .filter(|(key, _)| read_by_others.as_ref().is_some_and(|keys| !keys.contains(*key)));
@@ -82,22 +82,22 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                 .filter_map(|(key, setting)| check_setting(context, stack, key, setting, &read)),
         );
         if let Some((_, setting)) = unread.next()
-            && !context.is_resolving
+            && !context.is_producing_output
         {
             let message = format!(
                 "nothing reads this key, or {} after it",
-                count(unread.count(), "more key")
+                pluralize(unread.count(), "more key")
             );
             lints.push(
                 RULE.finding(setting.place_of_key(), message)
                     .help("delete them")
-                    .stacks(names([stack]))
+                    .stacks(stack_names([stack]))
                     .into(),
             );
         }
     }
-    if !context.is_resolving && !project.has_own_plugins() {
-        let declared = project.declarations.iter().filter(|declaration| !declaration.is_kept);
+    if !context.is_producing_output && !project.has_custom_plugins() {
+        let declared = project.declarations.iter().filter(|declaration| !declaration.is_generated);
         lints.extend(
             declared.filter_map(|declaration| check_declaration(context, declaration, &read)),
         );
@@ -112,13 +112,13 @@ fn keys_read_by_other_projects(project: &Project<'_>) -> Option<HashSet<Key>> {
     for files in
         project.files.other_readers().filter(|other| other.shares_a_stack_file_with(project.files))
     {
-        let program = Program::of(Project::read(&files, None), Arc::default());
+        let program = Program::from_project(Project::read(&files, None), Arc::default());
         if program.project.shape == Shape::Foreign {
             return None;
         }
         // A key without a prefix belongs to every project that reads the file.
         let in_our_namespace =
-            |key: &Key| Key::parse(key.short(program.project.name), project.name);
+            |key: &Key| Key::parse(key.short_name(program.project.name), project.name);
         let read = program.keys_read();
         keys.extend(read.iter().filter_map(in_our_namespace).chain(read.iter().cloned()));
     }
@@ -126,7 +126,8 @@ fn keys_read_by_other_projects(project: &Project<'_>) -> Option<HashSet<Key>> {
 }
 
 fn is_declared(project: &Project<'_>, key: &Key) -> bool {
-    project.declared(key).next().is_some() || project.dotted(key).next().is_some()
+    project.declarations_of(key).next().is_some()
+        || project.dotted_declarations(key).next().is_some()
 }
 
 /// True if the key seems to have the project's former name as its prefix: the stack sets `old:size`
@@ -148,7 +149,7 @@ fn has_old_project_prefix(
     let own = Key::parse(key.name(), project.name);
     key.namespace() != "pulumi"
         && !is_package
-        && own.is_some_and(|own| read.contains(&own) && !stack.settings.contains_key(&own))
+        && own.is_some_and(|own| read.contains(&own) && !stack.entries.contains_key(&own))
         && !is_read
 }
 
@@ -157,20 +158,22 @@ fn check_setting<'a>(
     context: &Context<'_, 'a>,
     stack: &'a Stack<'a>,
     key: &Key,
-    setting: &Setting<'a>,
+    setting: &ConfigEntry<'a>,
     read: &HashSet<Key>,
 ) -> Option<Lint<'a>> {
     let project = context.project;
     let unset = read.iter().filter(|other| {
-        other.is_of(project.name)
-            && !stack.settings.contains_key(*other)
+        other.is_in_project(project.name)
+            && !stack.entries.contains_key(*other)
             && !names_variable_or_resource(context.program, other)
     });
     let near = unset.filter(|other| is_typo_of(key.name(), other.name())).min();
-    let (spelling, stacks) = (setting.entry.key.text()?, names([stack]));
+    let (spelling, stacks) = (setting.entry.key.text()?, stack_names([stack]));
     let message = format!("nothing reads `{}`{}", shorten(spelling), on_stacks(&stacks));
-    let finding =
-        RULE.finding(setting.place_of_key(), message).key(key.short(project.name)).stacks(stacks);
+    let finding = RULE
+        .finding(setting.place_of_key(), message)
+        .key(key.short_name(project.name))
+        .stacks(stacks);
     if is_misplaced_environment(key, &setting.entry.value) {
         let finding = finding
             .with_severity(Severity::Error)
@@ -178,17 +181,19 @@ fn check_setting<'a>(
         return Some(finding.help("it belongs at the top level, with no indent").into());
     }
     let Some(near) = near else {
-        let should_report = !context.is_resolving
-            && !project.has_own_plugins()
+        let should_report = !context.is_producing_output
+            && !project.has_custom_plugins()
             && !context.has_misspelt_reference(key.name());
         return should_report.then(|| finding.help("delete it, or read it in the program").into());
     };
     // If no file has the key that the program reads, `unknown-key` reports the mismatch.
-    if key.is_of(project.name) && !project.keys.contains(near) && !stack.environment {
+    if key.is_in_project(project.name) && !project.keys.contains(near) && !stack.may_have_esc_values
+    {
         return None;
     }
-    let has_default = project.declared(near).any(|declaration| declaration.default().is_some());
-    let label = match (stack.environment, has_default) {
+    let has_default =
+        project.declarations_of(near).any(|declaration| declaration.default().is_some());
+    let label = match (stack.may_have_esc_values, has_default) {
         (true, _) => format!(
             "`{}` has no value here, unless an ESC environment gives it one",
             shorten(near.name())
@@ -196,14 +201,14 @@ fn check_setting<'a>(
         (false, true) => format!("`{}` gets its default instead", shorten(near.name())),
         (false, false) => format!("`{}` has no value, so Pulumi fails", shorten(near.name())),
     };
-    let intended = if spelling.contains(':') { near.full() } else { near.name() };
-    let severity = if stack.environment { Severity::Warning } else { Severity::Error };
+    let intended = if spelling.contains(':') { near.full_name() } else { near.name() };
+    let severity = if stack.may_have_esc_values { Severity::Warning } else { Severity::Error };
     let finding = finding.with_severity(severity).label(label).help(Help::did_you_mean(intended));
     let rename =
         Change::Repair(setting.file, Repair::Rename(&setting.entry.key, intended.to_owned()));
     Some(
         Lint { explains_missing_key: Some(near.name().to_owned()), ..finding.into() }
-            .proposing([structure_error::typo_fix(rename)]),
+            .with_proposals([structure_error::typo_fix(rename)]),
     )
 }
 
@@ -215,7 +220,7 @@ fn is_misplaced_environment(key: &Key, value: &Node) -> bool {
 }
 
 fn names_variable_or_resource(program: &Program<'_>, key: &Key) -> bool {
-    key.is_of(program.project.name) && program.has_item_named(key.name())
+    key.is_in_project(program.project.name) && program.has_item_named(key.name())
 }
 
 /// Reports a declaration of one of the project's own keys that nothing reads.
@@ -227,8 +232,8 @@ fn check_declaration<'a>(
     let project = context.project;
     let key = project.key_path_of(declaration)?.key;
     if read.contains(&key)
-        || !key.is_of(project.name)
-        || declaration.alias_of().is_some()
+        || !key.is_in_project(project.name)
+        || declaration.aliased_key().is_some()
         || context.has_misspelt_reference(key.name())
     {
         return None;
@@ -254,11 +259,12 @@ fn check_fields<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     // `null-in-text` reports a null that is part of a longer string.
     let with_path = uses
         .iter()
-        .filter(|used| !used.key_path.path.is_empty() && !used.type_context.is_in_text());
+        .filter(|used| !used.key_path.path.is_empty() && !used.type_context.is_interpolated());
     let stack_uses =
         with_path.flat_map(|used| used.stack_uses.iter().map(move |stack_use| (used, stack_use)));
     let nulls = stack_uses.filter(|(_, stack_use)| {
-        stack_use.lookup.written().is_none() && matches!(stack_use.sent.content(), Content::Null)
+        stack_use.lookup.written_value().is_none()
+            && matches!(stack_use.sent.content(), Content::Null)
     });
     let mut places = HashSet::default();
     let findings = nulls
@@ -284,10 +290,10 @@ fn find_misspelt_field(
     };
     let (name, entry) =
         written.node.entries().find(|(name, _)| is_typo_of(name, missing) && !is_read(name))?;
-    let stacks = names([stack_use.stack]);
+    let stacks = stack_names([stack_use.stack]);
     let message = format!("nothing reads the field `{}`{}", shorten(name), on_stacks(&stacks));
     let finding = RULE
-        .finding(written.file.at(entry.key.span), message)
+        .finding(written.file.locate(entry.key.span), message)
         .with_severity(Severity::Error)
         .label(format!("so `{}` is null", shorten(used.origin.text())))
         .help(Help::did_you_mean(missing));

@@ -1,6 +1,6 @@
 //! Reports a variable that nothing reads.
 
-use crate::bind::written_by_us;
+use crate::bind::generated_entries;
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::{Item, Program, Variable};
@@ -30,7 +30,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     }
     // `outdated-binding` reports the unused variables that pyamlfix generated.
     let generated: HashSet<&str> =
-        written_by_us(context.program).iter().map(|entry| entry.name).collect();
+        generated_entries(context.program).iter().map(|entry| entry.name).collect();
     let lints = unused.into_iter().filter_map(|variable| {
         let name = variable
             .name

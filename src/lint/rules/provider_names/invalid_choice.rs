@@ -9,7 +9,7 @@ use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::{InputGroup, Repair};
 use crate::schema::FieldType;
 use crate::secrecy::Secrets;
-use crate::text::{Help, list, shorten};
+use crate::text::{Help, join_names, shorten};
 use crate::yaml::Value;
 
 pub(crate) const RULE: Rule = Rule {
@@ -71,7 +71,9 @@ fn lint_for_mismatch<'a>(
     subject: &str,
     secrets: &Secrets,
 ) -> Option<Lint<'a>> {
-    let MismatchKind::Choice { node, choices, schema_source } = mismatch.kind else { return None };
+    let MismatchKind::InvalidChoice { node, choices, schema_source } = mismatch.kind else {
+        return None;
+    };
     let is_refused = mismatch.reaction == PulumiReaction::Fails;
     let values = choices.values.iter().map(String::as_str);
     let near = closest_name(node.text()?, values).filter(|_| choices.base == FieldType::String);
@@ -79,17 +81,22 @@ fn lint_for_mismatch<'a>(
     let finding = RULE
         .finding(mismatch.place(), mismatch.message(subject, secrets))
         .with_severity(if is_refused { Severity::Error } else { Severity::Warning })
-        .label(format!("{} {}; {outcome}", schema_source.takes(), list(&choices.values)))
+        .label(format!(
+            "{} {}; {outcome}",
+            schema_source.expectation_prefix(),
+            join_names(&choices.values)
+        ))
         .help(near.map_or("use one of those values".into(), Help::did_you_mean))
         .allowing_deployment_if(schema_source.is_built_in());
     let repair =
         near.map(|near| Change::Repair(mismatch.file, Repair::Replace(node, Value::string(near))));
-    Some(Lint::from(finding).proposing(repair.map(structure_error::typo_fix)))
+    Some(Lint::from(finding).with_proposals(repair.map(structure_error::typo_fix)))
 }
 
 /// Reports the properties that Pulumi overwrites with a constant, such as a Kubernetes `kind`.
 fn check_constants(context: &Context<'_, '_>, input_group: &InputGroup<'_>) -> Vec<Finding> {
-    let Some(inputs) = context.program.fields(input_group).filter(|_| input_group.is_properties())
+    let Some(inputs) =
+        context.program.schema_fields(input_group).filter(|_| input_group.is_properties())
     else {
         return Vec::new();
     };
@@ -97,7 +104,7 @@ fn check_constants(context: &Context<'_, '_>, input_group: &InputGroup<'_>) -> V
         let (node, constant) = (input_group.expr.node.get(name)?, constant.as_str()?);
         let written = node
             .text()
-            .filter(|text| *text != constant && !text.contains('$') && !node.is_blank())?;
+            .filter(|text| *text != constant && !text.contains('$') && !node.is_null())?;
         let message =
             format!("Pulumi sends `{}` in place of `{}`", shorten(constant), shorten(written));
         let finding = RULE

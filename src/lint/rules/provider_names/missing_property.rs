@@ -5,10 +5,10 @@ use crate::diagnostic::{Finding, Severity};
 use crate::eval::{Mismatch, MismatchKind};
 use crate::grammar::PulumiReaction;
 use crate::lint::provider_name::MAX_FINDINGS;
-use crate::lint::yaml_snippet::{nest_under, yaml_snippet};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::{Input, InputGroupId, Resource};
 use crate::yaml::Value;
+use crate::yaml::{nest_under, yaml_snippet};
 use foldhash::HashSet;
 
 pub(crate) const RULE: Rule = Rule {
@@ -35,7 +35,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     }
     let covered = names_covered_by_unknown_property(context);
     let mismatches = context.analysis.mismatches.iter().take(MAX_FINDINGS).filter_map(|mismatch| {
-        let (MismatchKind::Missing { names, record }, Some(input)) =
+        let (MismatchKind::MissingFields { names, record }, Some(input)) =
             (&mismatch.kind, &mismatch.input)
         else {
             return None;
@@ -46,7 +46,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             .filter(|name| !covered.contains(&(input.input_group, *name)))
             .collect();
         (!names.is_empty()).then(|| Mismatch {
-            kind: MismatchKind::Missing { names, record: *record },
+            kind: MismatchKind::MissingFields { names, record: *record },
             ..mismatch.clone()
         })
     });
@@ -68,7 +68,7 @@ fn names_covered_by_unknown_property<'a>(
 ) -> HashSet<(InputGroupId, &'a str)> {
     let mut names = HashSet::default();
     for mismatch in context.analysis.mismatches.iter().take(MAX_FINDINGS) {
-        let (MismatchKind::Property(unknown), Some(Input { input_group, .. })) =
+        let (MismatchKind::UnknownProperty(unknown), Some(Input { input_group, .. })) =
             (&mismatch.kind, &mismatch.input)
         else {
             continue;
@@ -101,7 +101,7 @@ fn finding(context: &Context<'_, '_>, mismatch: &Mismatch<'_>, subject: &str) ->
 /// resource that has no `properties` field, so the lines then include that field.
 fn add_properties_help(mismatch: &Mismatch<'_>) -> String {
     let names = match &mismatch.kind {
-        MismatchKind::Missing { names, .. } => &names[..],
+        MismatchKind::MissingFields { names, .. } => &names[..],
         _ => &[],
     };
     let properties = Value::map(names.iter().map(|name| (*name, Value::Null)));
@@ -121,13 +121,13 @@ fn check_resource_without_properties(
     if node.field("properties").is_some() || node.field("get").is_some() || is_imported() {
         return None;
     }
-    let token = resource.token.filter(|token| !token.is_a_provider())?;
+    let token = resource.token.filter(|token| !token.is_provider())?;
     let record = context.program.schema.member(&token)?.inputs();
     let names: Vec<&str> = record.required().iter().map(String::as_str).collect();
     if names.is_empty() {
         return None;
     }
-    let (kind, file) = (MismatchKind::Missing { names, record }, context.project.program);
+    let (kind, file) = (MismatchKind::MissingFields { names, record }, context.project.program);
     let mismatch = Mismatch {
         kind,
         file,

@@ -34,12 +34,12 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mismatches = context.analysis.mismatches.iter().take(MAX_FINDINGS);
     let lints = mismatches.filter_map(|mismatch| match &mismatch.kind {
         // `render` and the hook need not report an error that Pulumi will report itself.
-        MismatchKind::Output(_)
-            if context.is_resolving && mismatch.reaction == PulumiReaction::Fails =>
+        MismatchKind::UnknownOutput(_)
+            if context.is_producing_output && mismatch.reaction == PulumiReaction::Fails =>
         {
             None
         }
-        MismatchKind::Output(unknown) => Some(lint(context, mismatch, unknown)),
+        MismatchKind::UnknownOutput(unknown) => Some(lint(context, mismatch, unknown)),
         _ => None,
     });
     lints.collect()
@@ -53,7 +53,7 @@ fn lint<'a>(
     let schema_source = unknown.outputs.schema_source;
     let outcome = match (mismatch.reaction, unknown.reader) {
         (PulumiReaction::Fails, _) => "Pulumi fails here",
-        (_, OutputReader::Reference(reference, _)) if !reference.whole => {
+        (_, OutputReader::Reference(reference, _)) if !reference.is_whole_scalar => {
             "Pulumi would send `<nil>` in its place"
         }
         _ => "it is null",
@@ -77,10 +77,10 @@ fn lint<'a>(
     };
     let finding = with_severity_and_help(finding, schema_source, diagnosis);
     let lint = match unknown.reader {
-        OutputReader::Reference(reference, _) => Lint::at(reference, finding),
+        OutputReader::Reference(reference, _) => Lint::at_reference(reference, finding),
         OutputReader::Return(_) => finding.into(),
     };
-    lint.proposing(intended.map(|intended| {
+    lint.with_proposals(intended.map(|intended| {
         structure_error::typo_fix(rename_output(context, unknown.reader, intended))
     }))
 }

@@ -83,7 +83,7 @@ fn check_path<'a>(
     let repair = intended.map(|intended| {
         Change::Repair(context.project.program, Repair::Replace(node, Value::string(intended)))
     });
-    Some(Lint::from(finding).proposing(repair.map(structure_error::typo_fix)))
+    Some(Lint::from(finding).with_proposals(repair.map(structure_error::typo_fix)))
 }
 
 /// Parses a property path. A wildcard, `*` or `[*]`, becomes a field named `*`.

@@ -2,11 +2,11 @@
 //! a field of a config value that reaches the provider, or a provider setting such as `aws:regoin`.
 
 use crate::bind::Change;
-use crate::config::{Key, Setting, Stack};
+use crate::config::{ConfigEntry, Key, Stack};
 use crate::diagnostic::Severity;
 use crate::eval::{Mismatch, MismatchKind, UnknownProperty};
 use crate::grammar::PulumiReaction;
-use crate::lint::parts::names;
+use crate::lint::finding_parts::stack_names;
 use crate::lint::provider_name::{Diagnosis, MAX_FINDINGS, closest_name, with_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
@@ -76,13 +76,15 @@ fn severity(written_in: WrittenIn, has_suggestion: bool, may_be_new_name: bool) 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut lints = check_provider_settings(context);
     for mismatch in context.analysis.mismatches.iter().take(MAX_FINDINGS) {
-        if let (MismatchKind::Property(unknown), Some(input)) = (&mismatch.kind, &mismatch.input) {
+        if let (MismatchKind::UnknownProperty(unknown), Some(input)) =
+            (&mismatch.kind, &mismatch.input)
+        {
             let subject = context.program.describe(input);
             lints.push(property_lint(context, mismatch, unknown, &subject, WrittenIn::Program));
         }
     }
     for found in context.config_mismatches().iter().take(MAX_FINDINGS) {
-        if let MismatchKind::Property(unknown) = &found.mismatch.kind {
+        if let MismatchKind::UnknownProperty(unknown) = &found.mismatch.kind {
             let key = found.key_path.text(context.project.name);
             let subject = format!("this map in `{}`", shorten(&key));
             let mut lint =
@@ -134,7 +136,7 @@ fn property_lint<'a>(
         severity(written_in, intended.is_some(), diagnosis.may_be_new_name(schema_source));
     let mut finding = with_help(finding.with_severity(severity), schema_source, diagnosis);
     finding.allows_deployment |= mismatch.reaction != PulumiReaction::Fails;
-    Lint::from(finding).proposing(
+    Lint::from(finding).with_proposals(
         rename.map(|rename| structure_error::typo_fix(Change::Repair(mismatch.file, rename))),
     )
 }
@@ -173,11 +175,11 @@ fn check_provider_settings<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let read = LazyCell::new(|| program.keys_read());
     for &stack in &context.analysis.stacks {
         for (key, setting) in
-            stack.settings.iter().filter(|(key, _)| !key.is_of(context.project.name))
+            stack.entries.iter().filter(|(key, _)| !key.is_in_project(context.project.name))
         {
             if let Some(provider) = program.schema.provider(key.namespace())
                 && provider.inputs().lacks(key.name())
-                && !provider.has_other_setting(key.name())
+                && !provider.reads_extra_config_key(key.name())
                 && !ENGINE_SETTINGS.contains(&key.name())
                 && !read.contains(key)
                 && lints.len() < MAX_FINDINGS
@@ -196,11 +198,11 @@ fn setting_lint<'a>(
     context: &Context<'_, 'a>,
     stack: &'a Stack<'a>,
     key: &Key,
-    setting: &Setting<'a>,
+    setting: &ConfigEntry<'a>,
     provider: TypedMember<'a>,
 ) -> Option<Lint<'a>> {
     let is_unset = |name: &&str| {
-        Key::parse(name, key.namespace()).is_none_or(|other| !stack.settings.contains_key(&other))
+        Key::parse(name, key.namespace()).is_none_or(|other| !stack.entries.contains_key(&other))
     };
     let intended = closest_name(key.name(), provider.inputs().names().filter(is_unset))
         .map(|near| format!("{}:{near}", key.namespace()));
@@ -222,12 +224,12 @@ fn setting_lint<'a>(
         .finding(setting.place_of_key(), message)
         .with_severity(severity)
         .label("Pulumi sends it to the provider anyway")
-        .key(key.full())
-        .stacks(names([stack]));
+        .key(key.full_name())
+        .stacks(stack_names([stack]));
     let finding = with_help(finding, schema_source, diagnosis).allowing_deployment_if(true);
     let rename = intended
         .map(|intended| Change::Repair(setting.file, Repair::Rename(&setting.entry.key, intended)));
-    Some(Lint::from(finding).proposing(rename.map(structure_error::typo_fix)))
+    Some(Lint::from(finding).with_proposals(rename.map(structure_error::typo_fix)))
 }
 
 #[cfg(test)]
@@ -265,7 +267,8 @@ mod tests {
                 "resources: {{it: {{type: 'kubernetes:core/v1:ConfigMap', properties: {properties}}}}}"
             );
             let analysis = Analysis::sample(&body, "");
-            let [Mismatch { kind: MismatchKind::Property(unknown), .. }] = &analysis.mismatches[..]
+            let [Mismatch { kind: MismatchKind::UnknownProperty(unknown), .. }] =
+                &analysis.mismatches[..]
             else {
                 unreachable!()
             };

@@ -43,7 +43,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     for token in
         tokens.filter(|token| !token.text.contains('$') && token_parts(token.text).is_some())
     {
-        if let Some(catalogue) = program.schema.catalogue_without(&token) {
+        if let Some(catalogue) = program.schema.catalogue_if_missing(&token) {
             let may_search = suggestions.len() < MAX_SUGGESTIONS;
             let intended = suggestions.entry(token.text).or_insert_with(|| {
                 may_search.then(|| intended_type(token.text, &catalogue.tokens())).flatten()
@@ -61,7 +61,7 @@ fn lint<'a>(
     intended: Option<&str>,
 ) -> Lint<'a> {
     let finding = RULE
-        .finding(context.program.place(token.node.span), catalogue.lack_of(token))
+        .finding(context.program.place(token.node.span), catalogue.missing_token_message(token))
         .label("Pulumi fails here");
     let intended = intended.filter(|_| !catalogue.is_in_other_major);
     let diagnosis = match intended {
@@ -78,7 +78,7 @@ fn lint<'a>(
         }
     });
     let finding = with_severity_and_help(finding, catalogue.schema_source, diagnosis);
-    Lint::from(finding).proposing(
+    Lint::from(finding).with_proposals(
         repair.map(|repair| {
             structure_error::typo_fix(Change::Repair(context.project.program, repair))
         }),

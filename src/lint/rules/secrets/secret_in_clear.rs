@@ -50,7 +50,7 @@ fn report_credential(context: &Context<'_, '_>, credential: &ClearCredential) ->
     let encrypt =
         |key_path: &KeyPath| key_path.set_command(project.name, stack, Storage::Encrypted);
     let warning = |message: String| {
-        let finding = RULE.finding(place.clone(), message).worded_for_secrets();
+        let finding = RULE.finding(place.clone(), message).masking_own_secrets();
         finding.label(
             "the provider marks the input secret, but anyone who reads this file has the value",
         )

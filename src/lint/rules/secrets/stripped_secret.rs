@@ -4,9 +4,9 @@ use crate::bind::{Change, Replacement};
 use crate::config::{HiddenReason, KeyPath};
 use crate::diagnostic::Severity;
 use crate::eval::Access;
-use crate::infer::{Exposed, Exposure, Use, UseSite, exposed};
-use crate::lint::parts::{names, stacks_of};
-use crate::lint::set_command::set_command;
+use crate::infer::{ExposedSecret, Exposure, Use, UseSite, find_exposed_secrets};
+use crate::lint::finding_parts::{stack_names, stack_names_of_uses};
+use crate::lint::set_command::set_command_help;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::program::Reference;
@@ -48,7 +48,7 @@ config:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let references = context.program.stripping_references();
+    let references = context.program.secrecy_stripping_references();
     let mut uses: HashMap<_, Vec<&Use>> =
         references.iter().map(|reference| (reference.id, Vec::new())).collect();
     for used in context.analysis.uses.iter().filter(|used| used.alias.is_some()) {
@@ -59,7 +59,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .filter_map(|reference| check_alias(context, reference, uses.get(&reference.id)?));
     aliases
         .chain(
-            exposed(context.analysis)
+            find_exposed_secrets(context.analysis)
                 .iter()
                 .filter_map(|exposed| report_exposure(context, exposed)),
         )
@@ -68,17 +68,19 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 
 /// Reports a secret that `fn::toJSON` exposes, or a key that is declared `secret: true` but has a
 /// plain-text value.
-fn report_exposure<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Option<Lint<'a>> {
-    let Exposed { reference, key, exposure, .. } = exposed;
-    let proposal = Proposal::conceal(reference, key);
-    let is_fixed_by_render = context.is_resolved() && !context.is_resolving && proposal.is_some();
+fn report_exposure<'a>(context: &Context<'_, 'a>, exposed: &ExposedSecret<'a>) -> Option<Lint<'a>> {
+    let ExposedSecret { reference, key, exposure, .. } = exposed;
+    let proposal = Proposal::wrap_in_secret(reference, key);
+    let is_fixed_by_render =
+        context.is_preprocessed() && !context.is_producing_output && proposal.is_some();
     // The hook cannot tell whether a hidden value is encrypted.
     let is_only_possible =
         proposal.is_none() && exposed.stacks.iter().all(|stack| stack.hidden.contains_key(key));
-    if is_fixed_by_render || is_only_possible || context.is_refused(key) {
+    if is_fixed_by_render || is_only_possible || context.has_refused_value(key) {
         return None;
     }
-    let (short, stacks) = (key.short(context.project.name), names(exposed.stacks.iter().copied()));
+    let (short, stacks) =
+        (key.short_name(context.project.name), stack_names(exposed.stacks.iter().copied()));
     let (name, on) = (shorten(short), on_stacks(&stacks));
     let (message, label, help) = match exposure {
         Exposure::NotEncrypted => (
@@ -86,7 +88,7 @@ fn report_exposure<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Opti
                 "`{name}` is declared secret, but is not encrypted{on}, so Pulumi stores it in the state in plain text"
             ),
             "`secret: true` does not make this secret",
-            set_command(context.program, &KeyPath::whole(key), &stacks),
+            set_command_help(context.program, &KeyPath::whole(key), &stacks),
         ),
         Exposure::ThroughJson => (
             format!(
@@ -103,8 +105,8 @@ fn report_exposure<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Opti
     let finding = finding.label(label).help(help).key(short).stacks(stacks);
     // A placeholder is not wrapped in the source file: in a plain project it is bound first.
     let in_source = if !reference.is_placeholder() { proposal.clone() } else { None };
-    let lint = Lint::at(reference, finding);
-    Some(lint.proposing(in_source).fixed_in_output(context, proposal))
+    let lint = Lint::at_reference(reference, finding);
+    Some(lint.with_proposals(in_source).with_output_fix(context, proposal))
 }
 
 /// Reports a reference to an alias such as `pin: {name: "db:pin"}`. The namespace in the name makes
@@ -117,15 +119,16 @@ fn check_alias<'a>(
     let (project, first) = (context.project, *uses.first()?);
     let alias = first.alias.as_ref()?;
     let site = UseSite { first, uses: std::slice::from_ref(first) };
-    let secret =
-        site.stack_uses_where(|stack_use| stack_use.lookup.hidden() == Some(HiddenReason::Secret));
+    let secret = site.stack_uses_where(|stack_use| {
+        stack_use.lookup.hidden_reason() == Some(HiddenReason::Secret)
+    });
     let unseen = site.stack_uses_where(|stack_use| {
-        stack_use.lookup.hidden() == Some(HiddenReason::Environment)
+        stack_use.lookup.hidden_reason() == Some(HiddenReason::Environment)
             || stack_use.stack.hidden.contains_key(&alias.key)
     });
-    let key = alias.key.short(project.name);
+    let key = alias.key.short_name(project.name);
     let (name, stacks) =
-        (shorten(key), stacks_of(if secret.is_empty() { &unseen } else { &secret }));
+        (shorten(key), stack_names_of_uses(if secret.is_empty() { &unseen } else { &secret }));
     let (on, consequence) = (on_stacks(&stacks), "in the state in plain text");
     let (message, severity) = if !secret.is_empty() {
         (
@@ -149,7 +152,7 @@ fn check_alias<'a>(
             Severity::Warning,
         )
     };
-    let label = match alias.declaration.alias_of() {
+    let label = match alias.declaration.aliased_key() {
         Some(_) => "Pulumi forgets that a key is secret if a declaration's `name` has a namespace",
         None => {
             "Pulumi forgets that a key is secret if it is declared and read with the project's prefix"
@@ -176,17 +179,20 @@ fn check_alias<'a>(
                 Replacement::Bind(KeyPath::whole(&alias.key), access),
             )],
             key: Some(alias.key.clone()),
-            serves: uses.iter().map(|used| (used.id, access)).collect(),
+            fixed_uses: uses.iter().map(|used| (used.id, access)).collect(),
             ..Proposal::default()
         }
-        .advising(help![Command::FIX, " uses a binding that keeps it secret"])
+        .with_advice(help![Command::FIX, " uses a binding that keeps it secret"])
     });
-    let wrap_in_secret =
-        if severity == Severity::Error { Proposal::conceal(reference, &alias.key) } else { None };
-    let lint = Lint::at(reference, finding);
+    let wrap_in_secret = if severity == Severity::Error {
+        Proposal::wrap_in_secret(reference, &alias.key)
+    } else {
+        None
+    };
+    let lint = Lint::at_reference(reference, finding);
     Some(
-        lint.proposing(binding.into_iter().chain(wrap_in_secret.clone()))
-            .fixed_in_output(context, wrap_in_secret),
+        lint.with_proposals(binding.into_iter().chain(wrap_in_secret.clone()))
+            .with_output_fix(context, wrap_in_secret),
     )
 }
 

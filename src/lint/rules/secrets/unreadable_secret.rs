@@ -2,7 +2,7 @@
 
 use crate::config::{File, Key, KeyPath, Stack, Storage, is_secret};
 use crate::diagnostic::{Excerpt, Finding, Severity};
-use crate::lint::parts::names;
+use crate::lint::finding_parts::stack_names;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::text::{help, shorten};
 use crate::yaml::Node;
@@ -49,7 +49,7 @@ struct Ciphertext<'a> {
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut ciphertexts = Vec::new();
     for stack in &context.project.stacks {
-        for (key, setting) in &stack.settings {
+        for (key, setting) in &stack.entries {
             visit_ciphertexts(&setting.entry.value, &mut |node, is_under_secure| {
                 ciphertexts.push(Ciphertext {
                     stack,
@@ -116,16 +116,16 @@ fn have_different_keys(one: &File, other: &File) -> bool {
 }
 
 fn report_missing_secure(context: &Context<'_, '_>, text: &Ciphertext<'_>) -> Finding {
-    let key = text.key.short(context.project.name);
+    let key = text.key.short_name(context.project.name);
     let message =
         format!("`{}` contains a ciphertext that Pulumi treats as plain text", shorten(key));
     let finding = RULE
-        .finding(text.file.at(text.node.span), message)
+        .finding(text.file.locate(text.node.span), message)
         .label("the provider would get the ciphertext itself")
         .help("write it as `{secure: CIPHERTEXT}`, with an ordinary space after the colon")
         .key(key)
-        .worded_for_secrets()
-        .stacks(names([text.stack]));
+        .masking_own_secrets()
+        .stacks(stack_names([text.stack]));
     Finding { excerpt: Excerpt::None, ..finding }
 }
 
@@ -136,7 +136,7 @@ fn report_copied(
     first: &Ciphertext<'_>,
     second: &Ciphertext<'_>,
 ) -> Finding {
-    let key = second.key.short(context.project.name);
+    let key = second.key.short_name(context.project.name);
     let message = format!(
         "`{}` has the same ciphertext on {} and {}, which have different encryption keys",
         shorten(key),
@@ -148,13 +148,13 @@ fn report_copied(
         Some("STACK"),
         Storage::Encrypted,
     );
-    RULE.finding(second.file.at(second.node.span), message)
+    RULE.finding(second.file.locate(second.node.span), message)
         .label("only one of the two can decrypt it")
-        .related(first.file.at(first.node.span), "the same ciphertext")
+        .related(first.file.locate(first.node.span), "the same ciphertext")
         .help(help!["on the stack that it was copied to, set it again with ", command])
         .key(key)
-        .worded_for_secrets()
-        .stacks(names([first.stack, second.stack]))
+        .masking_own_secrets()
+        .stacks(stack_names([first.stack, second.stack]))
         .allowing_deployment_if(true)
 }
 

@@ -4,10 +4,11 @@
 
 mod stale_binding;
 
-pub(crate) use stale_binding::without_consequences;
+pub(crate) use stale_binding::suppress_consequences;
 
 use crate::bind::{
-    Change, Form, Forms, GeneratedEntry, Purpose, Replacement, made_text_by, readers, written_by_us,
+    AliasForm, Change, FormSelector, GeneratedEntry, Purpose, Replacement, generated_entries,
+    reference_beside_empty_text, references_by_name,
 };
 use crate::config::KeyPath;
 use crate::diagnostic::{Finding, Severity};
@@ -65,9 +66,9 @@ impl GeneratedBinding<'_, '_> {
 }
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let generated = written_by_us(context.program);
+    let generated = generated_entries(context.program);
     let mut lints = stale_binding::check(context, &RULE, &generated);
-    if !context.is_resolving && !generated.is_empty() {
+    if !context.is_producing_output && !generated.is_empty() {
         lints.extend(check_improvements(context, &generated));
     }
     lints
@@ -79,7 +80,7 @@ fn check_improvements<'a>(
     generated: &[GeneratedEntry<'a>],
 ) -> Vec<Lint<'a>> {
     let (readers, mut bindings) =
-        (readers(context.program), OrderedMap::<&str, GeneratedBinding>::default());
+        (references_by_name(context.program), OrderedMap::<&str, GeneratedBinding>::default());
     for entry in generated {
         let name = entry.alias.as_ref().map_or(entry.name, |alias| alias.declaration.spelling);
         let binding = bindings
@@ -136,11 +137,11 @@ fn report_with_removal<'a>(
     let (first, finding) = (binding.entries.first()?, binding_finding(context, binding, problem)?);
     let key = first.alias.as_ref().map(|alias| alias.key.clone());
     let finding = Finding {
-        key: key.as_ref().map(|key| key.short(context.project.name).to_owned()),
+        key: key.as_ref().map(|key| key.short_name(context.project.name).to_owned()),
         ..finding
     };
     let removals = binding.entries.iter().map(|generated| Change::Remove(generated.entry));
-    Some(Lint::from(finding).proposing([Proposal {
+    Some(Lint::from(finding).with_proposals([Proposal {
         changes: removals.chain(proposal.changes).collect(),
         key,
         ..proposal
@@ -155,7 +156,7 @@ fn report_unused<'a>(
         context,
         binding,
         "is no longer used",
-        Proposal::default().advising(help![Command::FIX, " removes it"]),
+        Proposal::default().with_advice(help![Command::FIX, " removes it"]),
     )
 }
 
@@ -168,8 +169,8 @@ fn check_empty_text_order<'a>(
     let secrets = LazyCell::new(|| secret_names(context));
     let mut changes = Vec::new();
     for &empty in &binding.readers {
-        let before =
-            made_text_by(context.program, empty).filter(|reference| reference.id < empty.id);
+        let before = reference_beside_empty_text(context.program, empty)
+            .filter(|reference| reference.id < empty.id);
         if let Some(secret) = before.filter(|reference| secrets.contains(&*reference.name)) {
             changes.push(Change::Replace(secret, Replacement::Text(empty.text().to_owned())));
             changes.push(Change::Replace(empty, Replacement::Text(secret.text().to_owned())));
@@ -180,17 +181,16 @@ fn check_empty_text_order<'a>(
     }
     let finding = binding_finding(context, binding, "follows a secret, which can crash Pulumi")?;
     let proposal = Proposal { changes, ..Proposal::default() };
-    Some(
-        Lint::from(finding).proposing([
-            proposal.advising(help![Command::FIX, " moves it in front of the secret"])
-        ]),
-    )
+    Some(Lint::from(finding).with_proposals([
+        proposal.with_advice(help![Command::FIX, " moves it in front of the secret"]),
+    ]))
 }
 
 /// Returns the names of the keys and variables whose value is secret on some stack.
 fn secret_names<'a>(context: &Context<'_, 'a>) -> HashSet<&'a str> {
-    let is_secret =
-        |stack_use: &StackUse<'_>| stack_use.passes_secret || stack_use.sent.is(Marks::SECRET);
+    let is_secret = |stack_use: &StackUse<'_>| {
+        stack_use.passes_secret || stack_use.sent.has_mark(Marks::SECRET)
+    };
     let uses = context.analysis.uses.iter().filter(|used| used.stack_uses.iter().any(is_secret));
     let references =
         uses.flat_map(|used| [Some(used.origin), used.reader.map(|reader| reader.reference)]);
@@ -205,11 +205,11 @@ fn check_form<'a>(
     uses_by_reference: &HashMap<ReferenceId, Vec<UseId>>,
 ) -> Option<Lint<'a>> {
     let alias =
-        binding.entries.first()?.alias.as_ref().filter(|alias| alias.declaration.is_kept)?;
+        binding.entries.first()?.alias.as_ref().filter(|alias| alias.declaration.is_generated)?;
     let primitive = alias.primitive?;
-    let form = Forms::new(context.project, Purpose::Source).of(&alias.key, primitive);
-    if form == Form::of_alias(alias)
-        || !alias.follows_need()
+    let form = FormSelector::new(context.project, Purpose::Source).best_form(&alias.key, primitive);
+    if form == AliasForm::of_alias(alias)
+        || !alias.follows_expected_type()
         || binding.readers.iter().any(|reference| !reference.path.is_empty())
     {
         return None;
@@ -225,17 +225,17 @@ fn check_form<'a>(
     });
     let proposal = Proposal {
         changes: binding.readers.iter().map(rebind).collect(),
-        serves: uses.collect(),
-        ..Proposal::default().advising(help![Command::FIX, " rewrites it"])
+        fixed_uses: uses.collect(),
+        ..Proposal::default().with_advice(help![Command::FIX, " rewrites it"])
     };
     let problem = match form {
-        Form::Deprecated => {
+        AliasForm::Deprecated => {
             "must move to `configuration:` to work on every Pulumi version that the project supports"
         }
-        _ if Form::of_alias(alias) != Form::Deprecated => {
+        _ if AliasForm::of_alias(alias) != AliasForm::Deprecated => {
             "has a form that no longer suits this project"
         }
-        Form::Named | Form::Prefixed => {
+        AliasForm::Named | AliasForm::Prefixed => {
             "can move to `config:`, which avoids Pulumi's deprecation warning"
         }
     };

@@ -2,11 +2,12 @@
 //! new config key has the binding's name, the key's default changed, or the project was renamed.
 
 use crate::bind::{
-    Change, Form, GeneratedEntry, Names, Replacement, is_secrecy_reference_of, readers,
+    AliasForm, Change, GeneratedEntry, NameAllocator, Replacement, is_secrecy_reference,
+    references_by_name,
 };
 use crate::config::{Declaration, Key, KeyPath, Primitive};
 use crate::diagnostic::{Assumption, Excerpt, Finding, Severity};
-use crate::infer::declared;
+use crate::infer::find_declared_type;
 use crate::lint::{Context, Lint, Rule};
 use crate::plan::{Proposal, Stage};
 use crate::program::{Alias, Binding, Reference};
@@ -23,13 +24,13 @@ pub(super) fn check<'a>(
     rule: &Rule,
     entries: &[GeneratedEntry<'a>],
 ) -> Vec<Lint<'a>> {
-    let readers = LazyCell::new(|| readers(context.program));
+    let readers = LazyCell::new(|| references_by_name(context.program));
     let mut names = None;
     let mut lints = Vec::new();
     for generated in entries {
         if is_shadowed_by_key(context, generated) {
-            let names =
-                names.get_or_insert_with(|| Names::of(context.program, &HashSet::default()));
+            let names = names
+                .get_or_insert_with(|| NameAllocator::new(context.program, &HashSet::default()));
             let new_name = names
                 .claim(generated.name.trim_end_matches(|letter: char| letter.is_ascii_digit()));
             lints.push(report_name_clash(context, rule, generated, &new_name, &readers));
@@ -51,12 +52,12 @@ pub(super) fn check<'a>(
 
 /// Drops other rules' findings on a stale binding and on the references to it, since the stale
 /// binding is their cause.
-pub(crate) fn without_consequences<'a>(
+pub(crate) fn suppress_consequences<'a>(
     context: &Context<'_, 'a>,
     mut lints: Vec<Lint<'a>>,
 ) -> Vec<Lint<'a>> {
     let is_stale =
-        |lint: &Lint| lint.proposals.iter().any(|proposal| proposal.stage == Stage::Upkeep);
+        |lint: &Lint| lint.proposals.iter().any(|proposal| proposal.stage == Stage::BindingUpdates);
     let entries: HashSet<Location> =
         lints.iter().filter(|lint| is_stale(lint)).map(|lint| lint.finding.place.clone()).collect();
     if entries.is_empty() {
@@ -78,7 +79,8 @@ pub(crate) fn without_consequences<'a>(
 /// True if a config key has the generated entry's name, so that Pulumi reads the key instead.
 fn is_shadowed_by_key(context: &Context<'_, '_>, generated: &GeneratedEntry<'_>) -> bool {
     let is_prefixed = generated.alias.as_ref().is_some_and(|alias| {
-        alias.declaration.spelling == generated.name && Form::of_alias(alias) == Form::Prefixed
+        alias.declaration.spelling == generated.name
+            && AliasForm::of_alias(alias) == AliasForm::Prefixed
     });
     !is_prefixed
         && Key::parse(generated.name, context.project.name)
@@ -109,11 +111,14 @@ fn all_references_mean_the_binding(
             .own_expected_type()
             .or_else(|| {
                 Some(
-                    declared(context.project, &KeyPath::whole(&generated.alias.as_ref()?.key))?
-                        .expected_type,
+                    find_declared_type(
+                        context.project,
+                        &KeyPath::whole(&generated.alias.as_ref()?.key),
+                    )?
+                    .expected_type,
                 )
             })
-            .is_some_and(|expected_type| used.primitive(expected_type.ty) == binding_type)
+            .is_some_and(|expected_type| used.required_primitive(expected_type.ty) == binding_type)
     })
 }
 
@@ -137,10 +142,10 @@ fn report_name_clash<'a>(
             rule,
             generated.entry,
             message,
-            proposal.advising(help![Command::FIX, " renames the binding"]),
+            proposal.with_advice(help![Command::FIX, " renames the binding"]),
         );
     }
-    let mut lint = report_stale(context, rule, generated.entry, message, proposal.guessing());
+    let mut lint = report_stale(context, rule, generated.entry, message, proposal.into_guess());
     lint.finding = lint
         .finding
         .label("some references to this name may be meant for the key")
@@ -156,20 +161,20 @@ fn check_default<'a>(
     alias: &Alias<'a>,
 ) -> Option<Lint<'a>> {
     let (project, Declaration { entry, spelling, .. }) = (context.project, alias.declaration);
-    let binding = Binding::of(alias)?;
-    if Form::of_alias(alias) == Form::Prefixed
-        || binding.has_its_default_in(&alias.declaration, project)
+    let binding = Binding::from_alias(alias)?;
+    if AliasForm::of_alias(alias) == AliasForm::Prefixed
+        || binding.default_matches(&alias.declaration, project)
     {
         return None;
     }
-    let key = shorten(alias.key.short(project.name));
+    let key = shorten(alias.key.short_name(project.name));
     let message = format!(
         "the binding `{}` no longer has the default that `{key}` is declared with",
         shorten(spelling)
     );
-    let derived = binding.entry(project);
+    let derived = binding.alias_entry(project);
     let proposal = Proposal {
-        changes: vec![Change::Respell(project.program, entry.value.clone(), derived)],
+        changes: vec![Change::ReplaceNode(project.program, entry.value.clone(), derived)],
         ..Proposal::default()
     };
     let mut lint = report_stale(
@@ -177,10 +182,10 @@ fn check_default<'a>(
         rule,
         entry,
         message,
-        proposal.advising(help![Command::FIX, " rewrites the binding"]),
+        proposal.with_advice(help![Command::FIX, " rewrites the binding"]),
     );
     let is_set_everywhere =
-        context.analysis.stacks.iter().all(|stack| stack.settings.contains_key(&alias.key));
+        context.analysis.stacks.iter().all(|stack| stack.entries.contains_key(&alias.key));
     // Hide the source line, because the old default may since have become a secret.
     lint.finding = Finding {
         excerpt: Excerpt::None,
@@ -197,18 +202,17 @@ fn key_after_project_rename<'a>(
     readers: &LazyCell<Readers<'a>, impl FnOnce() -> Readers<'a>>,
 ) -> Option<Key> {
     let project = context.project;
-    let old =
-        Key::parse(declaration.spelling, project.name).filter(|key| !key.is_of(project.name))?;
+    let old = Key::parse(declaration.spelling, project.name)
+        .filter(|key| !key.is_in_project(project.name))?;
     // The CLI rejects `type` and `default` on another namespace's key, so a declaration with either
     // was not written for that namespace on purpose.
     declaration.attribute("type").or(declaration.attribute("default"))?;
     let key = Key::parse(old.name(), project.name)?;
-    let has_secrecy_reference = || {
-        readers.get(old.name()).into_iter().flatten().any(|reader| is_secrecy_reference_of(reader))
-    };
-    let is_generated = declaration.is_kept
+    let has_secrecy_reference =
+        || readers.get(old.name()).into_iter().flatten().any(|reader| is_secrecy_reference(reader));
+    let is_generated = declaration.is_generated
         || readers.contains_key(declaration.spelling) && has_secrecy_reference();
-    (is_generated && project.declared(&key).next().is_none()).then_some(key)
+    (is_generated && project.declarations_of(&key).next().is_none()).then_some(key)
 }
 
 fn report_old_prefix<'a>(
@@ -220,13 +224,13 @@ fn report_old_prefix<'a>(
 ) -> Lint<'a> {
     let old = shorten(declaration.spelling);
     let message = format!("the binding `{old}` still has the project's old name");
-    let proposal = propose_rename(context, declaration.entry, key.full(), readers);
+    let proposal = propose_rename(context, declaration.entry, key.full_name(), readers);
     report_stale(
         context,
         rule,
         declaration.entry,
         message,
-        proposal.advising(help![Command::FIX, " updates it to the new name"]),
+        proposal.with_advice(help![Command::FIX, " updates it to the new name"]),
     )
 }
 
@@ -237,8 +241,11 @@ fn propose_rename<'a>(
     new_name: &str,
     readers: &Readers<'a>,
 ) -> Proposal<'a> {
-    let mut changes =
-        vec![Change::Respell(context.project.program, entry.key.clone(), Value::string(new_name))];
+    let mut changes = vec![Change::ReplaceNode(
+        context.project.program,
+        entry.key.clone(),
+        Value::string(new_name),
+    )];
     let readers = entry.key.text().and_then(|name| readers.get(name)).into_iter().flatten();
     // A binding is a scalar, so a reference with a path must be intended for the key.
     for reader in readers.filter(|reader| reader.path.is_empty()) {
@@ -247,7 +254,7 @@ fn propose_rename<'a>(
     Proposal { changes, ..Proposal::default() }
 }
 
-/// Reports a stale binding as an error. `suppress_consequences` recognises it by `Stage::Upkeep`.
+/// Reports a stale binding as an error. `suppress_consequences` recognises it by `Stage::BindingUpdates`.
 fn report_stale<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,
@@ -259,5 +266,5 @@ fn report_stale<'a>(
         .finding(context.program.place(entry.key.span), message)
         .with_severity(Severity::Error)
         .help(help!["delete the binding, read the key directly, and run ", Command::FIX]);
-    Lint::from(finding).proposing([Proposal { stage: Stage::Upkeep, ..proposal }])
+    Lint::from(finding).with_proposals([Proposal { stage: Stage::BindingUpdates, ..proposal }])
 }

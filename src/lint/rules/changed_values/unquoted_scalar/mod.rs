@@ -9,15 +9,18 @@ mod unguarded_number;
 mod unquoted_key;
 
 use crate::bind::Change;
-use crate::config::{KeyPath, Layout, Placement, Primitive, ResolvedScalar, Type, literal, read};
+use crate::config::{
+    KeyPath, Layout, Placement, Primitive, ResolvedScalar, Type, literal_value, resolve_scalar,
+};
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::cli;
-use crate::infer::loss::{self, Loss, converted_digits, is_scientific};
+use crate::infer::spelling::{self, Loss, converted_digits, is_scientific};
 use crate::infer::{
-    Analysis, ConfigLeaf, ExpectedType, ScalarId, holds_respelled, is_everyday, is_respelled,
+    Analysis, ConfigLeaf, ExpectedType, ScalarId, contains_respelled_by_cli,
+    is_common_bool_or_ratio, is_respelled_by_cli,
 };
-use crate::lint::parts::{QUOTE_THE_SECRET, names};
-use crate::lint::rules::bindings::string_declaration_help;
+use crate::lint::finding_parts::string_declaration_help;
+use crate::lint::finding_parts::{QUOTE_SECRET_HELP, stack_names};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::secrecy::Secrets;
@@ -66,19 +69,19 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .declarations
         .iter()
         .filter_map(|declaration| Some((declaration.file, declaration.default()?)));
-    let has_respelled_default =
-        !context.is_partial() && defaults.any(|(file, node)| holds_respelled(file, node));
-    let on_defaults =
-        has_respelled_default.then(|| Analysis::on(context.program, vec![&project.defaults]));
+    let has_respelled_default = !context.omits_some_stacks()
+        && defaults.any(|(file, node)| contains_respelled_by_cli(file, node));
+    let on_defaults = has_respelled_default
+        .then(|| Analysis::for_stacks(context.program, vec![&project.defaults]));
     let analyses = || std::iter::once(context.analysis).chain(&on_defaults);
     let declared: Vec<ConfigLeaf> = analyses().flat_map(Analysis::declared_leaves).collect();
     let mut by_scalar: OrderedMap<ScalarId, Vec<&ConfigLeaf>> = OrderedMap::default();
     for leaf in analyses()
         .flat_map(|analysis| &analysis.leaves)
         .chain(&declared)
-        .filter(|leaf| is_respelled(&leaf.written))
+        .filter(|leaf| is_respelled_by_cli(&leaf.written))
     {
-        let leaves = by_scalar.entry(ScalarId::of(&leaf.written)).or_default();
+        let leaves = by_scalar.entry(ScalarId::from_written(&leaf.written)).or_default();
         // Uses come first in this loop. A declaration counts only for a scalar that has no use.
         if leaves.first().is_none_or(|first| first.reference.is_some() == leaf.reference.is_some())
         {
@@ -110,7 +113,7 @@ fn needs_string(leaf: &ConfigLeaf<'_>) -> bool {
 /// True for an octal such as `0644` that has no expected type, under a name such as `mode`.
 fn is_file_mode(leaf: &ConfigLeaf<'_>) -> bool {
     let text = leaf.written.node.text().unwrap_or_default();
-    leaf.expected_type().is_none() && leaf.type_context.meaning().octal(text).is_some()
+    leaf.expected_type().is_none() && leaf.type_context.meaning().parse_file_mode(text).is_some()
 }
 
 /// True if the respelling makes no difference to any use of the scalar, as when `1.10` is only read
@@ -149,21 +152,21 @@ impl<'l, 'a> Respelled<'l, 'a> {
     fn new(leaves: &'l [&'l ConfigLeaf<'a>], secrets: &Secrets) -> Option<Self> {
         let first = *leaves.first()?;
         let scalar = first.written.node.scalar()?;
-        let mut stacks = names(leaves.iter().map(|leaf| leaf.stack));
+        let mut stacks = stack_names(leaves.iter().map(|leaf| leaf.stack));
         stacks.sort();
         stacks.dedup();
         Some(Self {
             first,
             leaves,
             scalar,
-            cli_text: cli::text(scalar, first.written.file),
-            is_secret: secrets.hides_part_of(&first.written),
+            cli_text: cli::normalized_text(scalar, first.written.file),
+            is_secret: secrets.contains_secret(&first.written),
             stacks,
         })
     }
 
     fn is_null(&self) -> bool {
-        read(self.scalar) == ResolvedScalar::Null
+        resolve_scalar(self.scalar) == ResolvedScalar::Null
     }
 
     /// Returns the first use that expects a string. Always `None` for a null.
@@ -202,13 +205,13 @@ impl<'l, 'a> Respelled<'l, 'a> {
     /// True if this is a normal way to write a number or boolean for this use. `0.50` usually is,
     /// but `1.0` under the name `version` is not.
     fn is_ordinary_spelling_at(&self, leaf: &ConfigLeaf<'_>) -> bool {
-        let meaning = leaf.type_context.meaning().or_of(&leaf.key_path);
-        match literal(&leaf.written.node) {
+        let meaning = leaf.type_context.meaning().or_from_key(&leaf.key_path);
+        match literal_value(&leaf.written.node) {
             Value::Number(number) => {
                 leaf.expected_type().is_some()
-                    || loss::of_number(&self.scalar.text, number, meaning) <= Loss::Form
+                    || spelling::classify_loss(&self.scalar.text, number, meaning) <= Loss::Form
             }
-            _ => is_everyday(&self.scalar.text),
+            _ => is_common_bool_or_ratio(&self.scalar.text),
         }
     }
 
@@ -219,13 +222,13 @@ impl<'l, 'a> Respelled<'l, 'a> {
         let is_sent = |leaf: &&ConfigLeaf| {
             let is_deployed_stack = !std::ptr::eq(leaf.stack, &context.project.defaults);
             let reference = leaf.reference.map(|id| &context.program.references[id]);
-            let is_converted = leaf.wanted.is_some()
+            let is_converted = leaf.intended.is_some()
                 || reference.is_some_and(|reference| reference.is_placeholder());
-            let is_inlined = context.is_resolved() && is_converted;
+            let is_inlined = context.is_preprocessed() && is_converted;
             let is_indifferent =
                 has_string_use && !needs_string(leaf) && self.is_ordinary_spelling_at(leaf);
             let is_read = leaf.reference.is_some() && !is_inlined && !is_indifferent;
-            is_deployed_stack && (is_read || context.is_read_elsewhere(&leaf.key_path.key))
+            is_deployed_stack && (is_read || context.is_read_without_reference(&leaf.key_path.key))
         };
         self.cli_text.is_some() && !self.leaves.iter().any(is_sent)
     }
@@ -238,9 +241,12 @@ impl<'l, 'a> Respelled<'l, 'a> {
             _ if self.is_secret => {
                 "put it in quotes if it is text, or else write it as a plain number".to_owned()
             }
-            _ if self.cli_text.is_none() => format!("write {}", self.quoted().show()),
+            _ if self.cli_text.is_none() => format!("write {}", self.quoted().to_short_text()),
             Some(_) if self.is_converted_by_provider() => {
-                format!("write {result} if you want these digits, or else {}", self.quoted().show())
+                format!(
+                    "write {result} if you want these digits, or else {}",
+                    self.quoted().to_short_text()
+                )
             }
             Some(_) => {
                 format!(
@@ -256,9 +262,9 @@ impl<'l, 'a> Respelled<'l, 'a> {
 
     /// Returns the help to show when adding quotes breaks nothing.
     fn help_with_fix(&self) -> String {
-        let quoted = self.quoted().show();
+        let quoted = self.quoted().to_short_text();
         match self.first_string_use() {
-            _ if self.is_secret => QUOTE_THE_SECRET.to_owned(),
+            _ if self.is_secret => QUOTE_SECRET_HELP.to_owned(),
             _ if self.is_null() => {
                 format!("write \"\" for an empty string, or {quoted} to keep it as written")
             }
@@ -273,7 +279,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
         let ConfigLeaf { written, key_path, .. } = self.first;
 
         Proposal {
-            changes: vec![Change::Respell(written.file, written.node.clone(), self.quoted())],
+            changes: vec![Change::ReplaceNode(written.file, written.node.clone(), self.quoted())],
             key: Some(key_path.key.clone()),
             advice: Some(self.help_with_fix().into()),
             ..Proposal::default()
@@ -288,13 +294,16 @@ impl<'l, 'a> Respelled<'l, 'a> {
         }
         let mut proposals = Vec::from_iter(self.first_string_use().map(|_| self.propose_quotes()));
         // Without the provider's schema, `0.50` or `True` may really be a number or boolean.
-        let guess_may_be_intended = is_everyday(&self.scalar.text)
+        let guess_may_be_intended = is_common_bool_or_ratio(&self.scalar.text)
             && self.leaves.iter().any(|leaf| {
                 leaf.expected_type().is_none() && leaf.type_context.may_rely_on_the_guess()
             });
         if !guess_may_be_intended {
-            let takes_for_text = Some(ScalarId::of(&self.first.written));
-            proposals.push(Proposal { takes_for_text, ..self.propose_quotes().guessing() });
+            let takes_for_text = Some(ScalarId::from_written(&self.first.written));
+            proposals.push(Proposal {
+                assumed_string: takes_for_text,
+                ..self.propose_quotes().into_guess()
+            });
         }
         proposals
     }
@@ -304,12 +313,12 @@ impl<'l, 'a> Respelled<'l, 'a> {
 fn check_scalar<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Option<Lint<'a>> {
     let respelled = Respelled::new(leaves, context.program.secrets())?;
     let ConfigLeaf { written, key_path, reference, .. } = respelled.first;
-    if is_harmless(leaves, &read(respelled.scalar), written.placement) {
+    if is_harmless(leaves, &resolve_scalar(respelled.scalar), written.placement) {
         return None;
     }
     let message = format!(
         "unquoted {} in `{}` becomes {}{}",
-        context.program.secrets().show(written),
+        context.program.secrets().display_as_written(written),
         shorten(&key_path.text(context.project.name)),
         respelled.describe_result(),
         on_stacks(&respelled.stacks)
@@ -317,7 +326,7 @@ fn check_scalar<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Op
     let path = reference.map(|id| &context.program.references[id].path[..]);
     // We cannot read a program in another language, so we know no input that quotes would break.
     let files = context.project.files;
-    let is_unseen = Layout::read(&files.project).has_unseen_program(files);
+    let is_unseen = Layout::read(&files.project).has_opaque_program(files);
     let help = if is_unseen && !respelled.is_converted_by_provider() {
         respelled.help_with_fix()
     } else {
@@ -328,14 +337,14 @@ fn check_scalar<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Op
         .with_severity(respelled.severity())
         .allowing_deployment_if(respelled.allows_deployment(context))
         .help(help)
-        .worded_for_secrets()
+        .masking_own_secrets()
         .key(
             KeyPath::whole(&key_path.key).join(path.unwrap_or_default()).text(context.project.name),
         )
         .stacks(respelled.stacks.clone());
     Some(
         Lint::from(with_expected_type(context, finding, respelled.first_string_use()))
-            .proposing(respelled.proposals()),
+            .with_proposals(respelled.proposals()),
     )
 }
 

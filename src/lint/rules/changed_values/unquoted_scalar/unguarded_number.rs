@@ -6,10 +6,10 @@
 //! deployed. With quotes, the guard sees every edit.
 
 use crate::bind::Change;
-use crate::config::{Placement, Shape, WrittenValue, literal};
+use crate::config::{Placement, Shape, WrittenValue, literal_value};
 use crate::diagnostic::Severity;
-use crate::infer::{ScalarId, StackUse, Use, is_respelled};
-use crate::lint::parts::names;
+use crate::infer::{ScalarId, StackUse, Use, is_respelled_by_cli};
+use crate::lint::finding_parts::stack_names;
 use crate::lint::{BindingPolicy, Context, Lint, Rule};
 use crate::plan::Proposal;
 use crate::text::{Command, help, on_stacks, shorten};
@@ -17,14 +17,16 @@ use crate::yaml::Value;
 use foldhash::HashSet;
 
 pub(super) fn check<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>> {
-    if context.project.shape != Shape::Rendered || context.binding_policy == BindingPolicy::Hidden {
+    if context.project.shape != Shape::Rendered
+        || context.binding_policy == BindingPolicy::HiddenValues
+    {
         return Vec::new();
     }
     let (mut lints, mut seen) = (Vec::new(), HashSet::default());
     for used in &context.analysis.uses {
         for stack_use in &used.stack_uses {
             for written in values_read_as_text(context, used, stack_use) {
-                if is_unguarded(written) && seen.insert(ScalarId::of(written)) {
+                if is_unguarded(written) && seen.insert(ScalarId::from_written(written)) {
                     lints.extend(report_number(context, rule, used, stack_use, written));
                 }
             }
@@ -41,11 +43,12 @@ fn values_read_as_text<'s, 'a>(
 ) -> Vec<&'s WrittenValue<'a>> {
     let leaves = context.analysis.leaves_of(stack_use).iter();
     let string_leaves =
-        leaves.filter(|leaf| leaf.wanted.as_ref().is_some_and(|value| value.text().is_some()));
-    let whole = if used.needs_text() { stack_use.lookup.written() } else { None };
+        leaves.filter(|leaf| leaf.intended.as_ref().is_some_and(|value| value.text().is_some()));
+    let whole = if used.expects_string() { stack_use.lookup.written_value() } else { None };
     // Quotes inside a provider's own setting would change the type that the provider reads.
     let is_safe_to_quote = |written: &&WrittenValue| {
-        written.placement == Placement::Top || !context.is_read_elsewhere(&used.key_path.key)
+        written.placement == Placement::Top
+            || !context.is_read_without_reference(&used.key_path.key)
     };
     whole
         .into_iter()
@@ -59,8 +62,8 @@ fn is_unguarded(written: &WrittenValue<'_>) -> bool {
     !written.is_default()
         && written.placement != Placement::JsonText
         && written.node.scalar().is_some_and(|scalar| scalar.is_bare())
-        && matches!(literal(&written.node), Value::Number(_))
-        && !is_respelled(written)
+        && matches!(literal_value(&written.node), Value::Number(_))
+        && !is_respelled_by_cli(written)
 }
 
 fn report_number<'a>(
@@ -70,7 +73,7 @@ fn report_number<'a>(
     stack_use: &StackUse<'a>,
     written: &WrittenValue<'a>,
 ) -> Option<Lint<'a>> {
-    let (key, stacks) = (used.key_path.text(context.project.name), names([stack_use.stack]));
+    let (key, stacks) = (used.key_path.text(context.project.name), stack_names([stack_use.stack]));
     let message = format!(
         "the number in `{}` is unquoted{}, so the rendered file would not notice an edit such as 1.1 to 1.10",
         shorten(&key),
@@ -81,11 +84,11 @@ fn report_number<'a>(
         .with_severity(Severity::Warning)
         .help(help!["run ", Command::DEFAULT, " again each time you edit the value"])
         .key(key)
-        .worded_for_secrets()
+        .masking_own_secrets()
         .stacks(stacks);
     let quoted = Value::string(written.node.text()?);
-    Some(Lint::from(finding).proposing([Proposal {
-        changes: vec![Change::Respell(written.file, written.node.clone(), quoted)],
+    Some(Lint::from(finding).with_proposals([Proposal {
+        changes: vec![Change::ReplaceNode(written.file, written.node.clone(), quoted)],
         key: Some(used.key_path.key.clone()),
         ..Proposal::default()
     }]))

@@ -4,8 +4,8 @@
 use crate::bind::Change;
 use crate::config::{File, Key, Stack};
 use crate::eval::cli;
-use crate::infer::respelled_keys;
-use crate::lint::parts::names;
+use crate::infer::keys_respelled_by_cli;
+use crate::lint::finding_parts::stack_names;
 use crate::lint::{Context, Lint, Rule};
 use crate::plan::Proposal;
 use crate::text::{on_stacks, shorten};
@@ -22,7 +22,7 @@ struct ConfigStructure<'a> {
 pub(super) fn check<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>> {
     let mut lints = Vec::new();
     for structure in config_structures(context) {
-        let nodes = respelled_keys(structure.file, structure.value);
+        let nodes = keys_respelled_by_cli(structure.file, structure.value);
         lints.extend(
             nodes.into_iter().filter_map(|node| report_key(context, rule, &structure, node)),
         );
@@ -36,7 +36,7 @@ fn config_structures<'a>(context: &Context<'_, 'a>) -> Vec<ConfigStructure<'a>> 
     let mut structures = Vec::new();
     for &stack in stacks {
         for (key, setting) in
-            stack.settings.iter().filter(|(_, setting)| setting.entry.value.scalar().is_none())
+            stack.entries.iter().filter(|(_, setting)| setting.entry.value.scalar().is_none())
         {
             let (file, value) = (setting.file, &setting.entry.value);
             structures.push(ConfigStructure { key: key.clone(), file, value, stacks: vec![stack] });
@@ -49,7 +49,7 @@ fn config_structures<'a>(context: &Context<'_, 'a>) -> Vec<ConfigStructure<'a>> 
             && let Some(key_path) = project.key_path_of(declaration)
         {
             let mut stacks = stacks.clone();
-            stacks.retain(|stack| !stack.settings.contains_key(&key_path.key));
+            stacks.retain(|stack| !stack.entries.contains_key(&key_path.key));
             structures.push(ConfigStructure {
                 key: key_path.key,
                 file: declaration.file,
@@ -68,36 +68,40 @@ fn report_key<'a>(
     node: &Node,
 ) -> Option<Lint<'a>> {
     let scalar = node.scalar()?;
-    let (respelled, quoted) =
-        (Value::String(cli::text(scalar, structure.file)?), Value::String(scalar.text.clone()));
-    let (short, stacks) =
-        (structure.key.short(context.project.name), names(structure.stacks.iter().copied()));
+    let (respelled, quoted) = (
+        Value::String(cli::normalized_text(scalar, structure.file)?),
+        Value::String(scalar.text.clone()),
+    );
+    let (short, stacks) = (
+        structure.key.short_name(context.project.name),
+        stack_names(structure.stacks.iter().copied()),
+    );
     let message = format!(
         "the unquoted key {} in `{}` becomes {}{}",
         shorten(&scalar.text),
         shorten(short),
-        respelled.show(),
+        respelled.to_short_text(),
         on_stacks(&stacks)
     );
 
     let finding = rule
-        .finding(structure.file.at(node.span), message)
+        .finding(structure.file.locate(node.span), message)
         .label("map keys are strings")
         .help(format!(
             "write {} if that is acceptable, or else {} both here and where it is read",
-            respelled.show(),
-            quoted.show()
+            respelled.to_short_text(),
+            quoted.to_short_text()
         ))
         .allowing_deployment_if(!is_sent(context, structure))
         .key(short)
         .stacks(stacks);
     let proposal = Proposal {
         key: Some(structure.key.clone()),
-        advice: Some(format!("write {}", quoted.show()).into()),
-        changes: vec![Change::Respell(structure.file, node.clone(), quoted)],
+        advice: Some(format!("write {}", quoted.to_short_text()).into()),
+        changes: vec![Change::ReplaceNode(structure.file, node.clone(), quoted)],
         ..Proposal::default()
     };
-    Some(Lint::from(finding).proposing([proposal]))
+    Some(Lint::from(finding).with_proposals([proposal]))
 }
 
 /// True if this deployment sends a respelled map key to an input or a provider. An inlined map does
@@ -105,13 +109,14 @@ fn report_key<'a>(
 fn is_sent(context: &Context<'_, '_>, structure: &ConfigStructure<'_>) -> bool {
     let uses = context.analysis.uses.iter().filter(|used| used.key_path.key == structure.key);
     let is_read = uses.flat_map(|used| &used.stack_uses).any(|stack_use| {
-        let is_inlined = context.is_resolved() && stack_use.value().is_some();
-        let written = stack_use.lookup.written();
+        let is_inlined = context.is_preprocessed() && stack_use.intended_value().is_some();
+        let written = stack_use.lookup.written_value();
         !is_inlined
-            && written
-                .is_some_and(|written| !respelled_keys(written.file, &written.node).is_empty())
+            && written.is_some_and(|written| {
+                !keys_respelled_by_cli(written.file, &written.node).is_empty()
+            })
     });
-    !structure.stacks.is_empty() && (is_read || context.is_read_elsewhere(&structure.key))
+    !structure.stacks.is_empty() && (is_read || context.is_read_without_reference(&structure.key))
 }
 
 #[cfg(test)]

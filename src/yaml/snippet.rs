@@ -1,21 +1,21 @@
 //! Formats the YAML that a help text tells the user to add.
 
-use crate::yaml::{Value, block};
+use super::{Value, to_block_yaml};
 
 /// Returns `value` as lines of YAML, to be appended to a sentence that ends in a colon.
 ///
 /// Names are quoted where YAML needs it. Each null is written as `leaf`, without quotes, which
 /// allows a word such as `VALUE` for the user to fill in.
-pub(super) fn yaml_snippet(value: &Value, leaf: &str) -> String {
+pub(crate) fn yaml_snippet(value: &Value, leaf: &str) -> String {
     let new_line = |line: &str| match line.strip_suffix("null") {
         Some(start) => format!("\n{start}{leaf}"),
         None => format!("\n{line}"),
     };
-    block(value).lines().map(new_line).collect()
+    to_block_yaml(value).lines().map(new_line).collect()
 }
 
 /// Wraps `value` in one map for each name, outermost first: `a`, `b` gives `{a: {b: value}}`.
-pub(super) fn nest_under(names: &[&str], value: Value) -> Value {
+pub(crate) fn nest_under(names: &[&str], value: Value) -> Value {
     names.iter().rfold(value, |inner, name| Value::map([(*name, inner)]))
 }
 

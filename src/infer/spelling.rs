@@ -28,39 +28,44 @@
 use super::{Decimal, Evidence, ExpectedType, NumberMeaning};
 use crate::config::{
     File, HiddenValueHint, Placement, ResolvedScalar, Type, TypeGuessing, WrittenValue, is_secret,
-    json_node, literal, parse_json, read,
+    json_node, literal_value, parse_json, resolve_scalar,
 };
 use crate::eval::{Access, cli, read_scalar};
-use crate::schema::AtStrings;
+use crate::schema::StringCoercion;
 use crate::text::Span;
-use crate::yaml::{EmitStyle, Node, Scalar, Style, Tag, Value, flow, number_text};
+use crate::yaml::{EmitStyle, Node, Scalar, Style, Tag, Value, number_text, to_flow_yaml};
 
 /// True if `text` is a decimal in its shortest form, with no exponent and at most 16 digits before
 /// the point. `1.5` is, but `1.50`, `+1` and `007` are not.
 pub(super) fn is_plain_decimal(text: &str) -> bool {
     let exact = Decimal::parse(text);
-    let shortest = exact.and_then(|number| number.fixed(u8::try_from(number.places()).ok()?));
+    let shortest = exact.and_then(|number| number.to_fixed(u8::try_from(number.places()).ok()?));
     shortest.is_some_and(|shortest| shortest == text)
         && text.trim_start_matches('-').split('.').next().is_some_and(|text| text.len() < 17)
 }
 
 /// True if `written` is an unquoted scalar that the CLI rewrites, as it does `1.30` to `1.3`.
-pub(crate) fn is_respelled(written: &WrittenValue<'_>) -> bool {
-    written.node.scalar().is_some() && holds_respelled(written.file, &written.node)
+pub(crate) fn is_respelled_by_cli(written: &WrittenValue<'_>) -> bool {
+    written.node.scalar().is_some() && contains_respelled_by_cli(written.file, &written.node)
 }
 
 /// True if `node` is or contains an unquoted value that the CLI rewrites. Map keys do not count.
-pub(crate) fn holds_respelled(file: &File, node: &Node) -> bool {
+pub(crate) fn contains_respelled_by_cli(file: &File, node: &Node) -> bool {
     match node.scalar() {
-        Some(scalar) => scalar.is_bare() && cli::text(scalar, file).as_ref() != Some(&scalar.text),
-        None => node.children().any(|child| holds_respelled(file, child)),
+        Some(scalar) => {
+            scalar.is_bare() && cli::normalized_text(scalar, file).as_ref() != Some(&scalar.text)
+        }
+        None => node.children().any(|child| contains_respelled_by_cli(file, child)),
     }
 }
 
 /// Returns the unquoted map keys inside a config value that the CLI rewrites.
-pub(crate) fn respelled_keys<'n>(file: &File, node: &'n Node) -> Vec<&'n Node> {
-    let own = node.entries().map(|(_, entry)| &entry.key).filter(|key| holds_respelled(file, key));
-    own.chain(node.children().flat_map(|child| respelled_keys(file, child))).collect()
+pub(crate) fn keys_respelled_by_cli<'n>(file: &File, node: &'n Node) -> Vec<&'n Node> {
+    let own = node
+        .entries()
+        .map(|(_, entry)| &entry.key)
+        .filter(|key| contains_respelled_by_cli(file, key));
+    own.chain(node.children().flat_map(|child| keys_respelled_by_cli(file, child))).collect()
 }
 
 /// True if a top-level value's text is itself in double quotes, as in `'"0.01"'`. Pulumi's guess
@@ -73,12 +78,12 @@ pub(crate) fn has_inner_quotes(written: &WrittenValue<'_>) -> bool {
 }
 
 /// Classifies a value for a planner that must not see the value itself.
-pub(crate) fn sighting(written: &WrittenValue<'_>) -> HiddenValueHint {
+pub(crate) fn classify_hidden_value(written: &WrittenValue<'_>) -> HiddenValueHint {
     if written.node.text().is_none_or(|text| json_node(text, Span::default()).is_some()) {
         HiddenValueHint::Structure
     } else if has_inner_quotes(written) {
         HiddenValueHint::InnerQuotes
-    } else if is_damaged(written) {
+    } else if is_respelled_by_reference(written) {
         HiddenValueHint::Damaged
     } else {
         HiddenValueHint::Intact
@@ -86,7 +91,7 @@ pub(crate) fn sighting(written: &WrittenValue<'_>) -> HiddenValueHint {
 }
 
 /// True if `node` is an unquoted number in the program that the host sends with different digits.
-pub(crate) fn loses_its_spelling(node: &Node) -> bool {
+pub(crate) fn is_respelled_literal(node: &Node) -> bool {
     let Some(text) =
         node.scalar().filter(|scalar| scalar.is_bare()).map(|scalar| scalar.text.as_str())
     else {
@@ -94,51 +99,54 @@ pub(crate) fn loses_its_spelling(node: &Node) -> bool {
     };
     let is_ordinary_integer = text.parse::<i32>().is_ok() && !text.starts_with(['0', '+']);
     !is_ordinary_integer
-        && matches!(literal(node), Value::Number(number) if of_number(text, number, NumberMeaning::Unknown) != Loss::Nothing)
+        && matches!(literal_value(node), Value::Number(number) if classify_loss(text, number, NumberMeaning::Unknown) != Loss::Nothing)
 }
 
 /// True if `${key}` loses the spelling of the value or of any part of it, as when `"1.30"` arrives
 /// as `1.3`. A change of type alone does not count, nor does `True` arriving as `true`.
-pub(crate) fn is_damaged(written: &WrittenValue<'_>) -> bool {
+pub(crate) fn is_respelled_by_reference(written: &WrittenValue<'_>) -> bool {
     let Some(scalar) = written.node.scalar() else {
         let mut parts = written.node.children();
-        return !is_secret(&written.node) && parts.any(|node| is_damaged(&written.part(node)));
+        return !is_secret(&written.node)
+            && parts.any(|node| is_respelled_by_reference(&written.nested(node)));
     };
     // JSON text is meant to be parsed into a structure, and may be long.
     if scalar.text.trim_start().starts_with(['{', '[']) || has_inner_quotes(written) {
         return false;
     }
     match read_scalar(written, Access::Native, TypeGuessing::ByHost) {
-        _ if read(scalar) == ResolvedScalar::Null => false,
+        _ if resolve_scalar(scalar) == ResolvedScalar::Null => false,
         Some(Value::String(text)) => text != scalar.text,
         Some(Value::Bool(flag)) => !scalar.text.eq_ignore_ascii_case(&flag.to_string()),
-        Some(value) => !value.is_structure() && flow(&value, EmitStyle::Compact) != scalar.text,
+        Some(value) => {
+            !value.is_structure() && to_flow_yaml(&value, EmitStyle::Compact) != scalar.text
+        }
         None => true,
     }
 }
 
 /// True for the usual ways to write a boolean or ratio that Pulumi prints differently, such as
 /// `True`, `1.0` and `0.50`.
-pub(crate) fn is_everyday(text: &str) -> bool {
+pub(crate) fn is_common_bool_or_ratio(text: &str) -> bool {
     let digits = text.trim_start_matches('-');
     let is_ratio = digits.starts_with("0.")
         || digits.starts_with('.')
         || digits.ends_with(".0") && !digits.starts_with('0');
     let exact = if is_ratio { Decimal::parse(digits) } else { None };
     matches!(text, "True" | "TRUE" | "False" | "FALSE")
-        || exact.is_some() && digits.parse().ok().and_then(Decimal::of) == exact
+        || exact.is_some() && digits.parse().ok().and_then(Decimal::from_f64) == exact
 }
 
 /// True if `float` preserves `exact`, the value of `text`. An integer that is written out must be
 /// represented exactly; for other numbers it is enough that the float prints the same.
 pub(super) fn fits_float64(text: &str, exact: &Decimal, float: f64) -> bool {
     let written_out = exact.places() == 0 && !text.contains(['e', 'E']);
-    Decimal::of(float).as_ref() == Some(exact)
+    Decimal::from_f64(float).as_ref() == Some(exact)
         && (!written_out || Decimal::parse(&format!("{float:.0}")).as_ref() == Some(exact))
 }
 
 /// True if `text` is an integer that float64 cannot represent exactly.
-pub(crate) fn loses_digits(text: &str) -> bool {
+pub(crate) fn is_integer_too_long(text: &str) -> bool {
     let is_digits = text.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
     let exact = if is_digits { Decimal::parse(text) } else { None };
     exact.is_some_and(|exact| !fits_float64(text, &exact, text.parse().unwrap_or(f64::NAN)))
@@ -158,9 +166,9 @@ pub(crate) enum Loss {
 }
 
 /// Classifies what is lost when `text` is sent as the number `sent`.
-pub(crate) fn of_number(text: &str, sent: f64, meaning: NumberMeaning) -> Loss {
+pub(crate) fn classify_loss(text: &str, sent: f64, meaning: NumberMeaning) -> Loss {
     let is_same = text == sent.to_string() || text == number_text(sent);
-    if loses_digits(text) || !sent.is_finite() {
+    if is_integer_too_long(text) || !sent.is_finite() {
         Loss::Digits
     } else if is_same {
         Loss::Nothing
@@ -177,8 +185,8 @@ pub(crate) fn of_number(text: &str, sent: f64, meaning: NumberMeaning) -> Loss {
 
 /// Like `classify_loss`, for quoted text. A quoted `"16.0"` may well be a version, whereas a ratio
 /// such as `"1.0"` is what `pulumi config set` writes for a number.
-pub(crate) fn of_quoted_number(text: &str, sent: f64, meaning: NumberMeaning) -> Loss {
-    match of_number(text.trim(), sent, meaning) {
+pub(crate) fn classify_quoted_loss(text: &str, sent: f64, meaning: NumberMeaning) -> Loss {
+    match classify_loss(text.trim(), sent, meaning) {
         Loss::Form if text.trim().ends_with(".0") && sent.abs() > 1.0 => Loss::Digits,
         loss => loss,
     }
@@ -186,8 +194,8 @@ pub(crate) fn of_quoted_number(text: &str, sent: f64, meaning: NumberMeaning) ->
 
 fn is_common_number_form(text: &str, meaning: NumberMeaning) -> bool {
     let digits = text.trim_start_matches('-');
-    is_everyday(text)
-        || meaning.octal(text).is_some()
+    is_common_bool_or_ratio(text)
+        || meaning.parse_file_mode(text).is_some()
         || digits.starts_with("0o")
         || has_thousands_groups(digits)
         || is_scientific(digits)
@@ -216,7 +224,7 @@ pub(crate) fn is_scientific(digits: &str) -> bool {
     let Some((mantissa, exponent)) = digits.split_once(['e', 'E']) else { return false };
 
     let cannot_be_hex = mantissa.contains('.') || exponent.starts_with(['+', '-']);
-    let keeps_its_value = Decimal::parse(digits) == digits.parse().ok().and_then(Decimal::of);
+    let keeps_its_value = Decimal::parse(digits) == digits.parse().ok().and_then(Decimal::from_f64);
     cannot_be_hex && keeps_its_value
 }
 
@@ -236,12 +244,12 @@ pub(crate) fn converted_digits(
     else {
         return None;
     };
-    let ResolvedScalar::Float(number) = read(scalar) else { return None };
-    let is_converted = schema_source.at_strings == AtStrings::Converts
+    let ResolvedScalar::Float(number) = resolve_scalar(scalar) else { return None };
+    let is_converted = schema_source.at_strings == StringCoercion::Converts
         && scalar.is_bare()
         && scalar.text.contains(['e', 'E']);
     let is_exact =
-        number.abs() <= LARGEST_EXACT && Decimal::parse(&scalar.text) == Decimal::of(number);
+        number.abs() <= LARGEST_EXACT && Decimal::parse(&scalar.text) == Decimal::from_f64(number);
     (is_converted && is_exact).then(|| number.to_string())
 }
 
@@ -289,24 +297,24 @@ mod tests {
             ("True", "cli common", None),
         ] {
             let analysis = Analysis::sample("outputs: {it: '${k}'}", &format!("k: {yaml}"));
-            let written = analysis.uses[0].stack_uses[0].lookup.written().unwrap();
+            let written = analysis.uses[0].stack_uses[0].lookup.written_value().unwrap();
             let text = written.node.text().unwrap();
             let checks = [
-                ("cli", is_respelled(written)),
-                ("reference", is_damaged(written)),
-                ("literal", loses_its_spelling(&written.node)),
-                ("too-long", loses_digits(text)),
-                ("common", is_everyday(text)),
+                ("cli", is_respelled_by_cli(written)),
+                ("reference", is_respelled_by_reference(written)),
+                ("literal", is_respelled_literal(&written.node)),
+                ("too-long", is_integer_too_long(text)),
+                ("common", is_common_bool_or_ratio(text)),
                 ("plain", is_plain_decimal(text)),
             ];
             let true_checks = checks.iter().filter(|(_, is_true)| *is_true).map(|(name, _)| *name);
             assert_eq!(Vec::from_iter(true_checks).join(" "), expected_checks, "{yaml}");
 
-            let sent = match literal(&written.node) {
+            let sent = match literal_value(&written.node) {
                 Value::Number(number) => Some(number),
                 _ => text.parse().ok(),
             };
-            let loss = sent.map(|sent| of_number(text, sent, NumberMeaning::Unknown));
+            let loss = sent.map(|sent| classify_loss(text, sent, NumberMeaning::Unknown));
             assert_eq!(loss, expected_loss, "{yaml}");
         }
     }
@@ -315,19 +323,23 @@ mod tests {
     fn only_the_recursive_check_looks_inside_structures() {
         for (yaml, contains_respelled) in [("{a: [1.30]}", true), ("{1.30: ['1.30']}", false)] {
             let analysis = Analysis::sample("outputs: {it: '${k}'}", &format!("k: {yaml}"));
-            let written = analysis.uses[0].stack_uses[0].lookup.written().unwrap();
-            assert!(!is_respelled(written), "{yaml}");
-            assert_eq!(holds_respelled(written.file, &written.node), contains_respelled, "{yaml}");
+            let written = analysis.uses[0].stack_uses[0].lookup.written_value().unwrap();
+            assert!(!is_respelled_by_cli(written), "{yaml}");
+            assert_eq!(
+                contains_respelled_by_cli(written.file, &written.node),
+                contains_respelled,
+                "{yaml}"
+            );
         }
     }
 
     #[test]
     fn ratios_and_capitalised_booleans_are_common_spellings() {
         for text in ["True", "1.0", "0.50", "-.5"] {
-            assert!(is_everyday(text), "{text}");
+            assert!(is_common_bool_or_ratio(text), "{text}");
         }
         for text in ["1.10", "007", "00.0", "1e3", "0.12345678901234567891"] {
-            assert!(!is_everyday(text), "{text}");
+            assert!(!is_common_bool_or_ratio(text), "{text}");
         }
     }
 
@@ -336,7 +348,7 @@ mod tests {
         for (text, loses) in
             [("9007199254740992", false), ("9007199254740993", true), ("0.1", false), ("", false)]
         {
-            assert_eq!(loses_digits(text), loses, "{text}");
+            assert_eq!(is_integer_too_long(text), loses, "{text}");
         }
     }
 
@@ -360,16 +372,16 @@ mod tests {
             ("1234567890123456789", 1234567890123456789.0, Loss::Digits),
             ("inf", f64::INFINITY, Loss::Digits),
         ] {
-            assert_eq!(of_number(text, sent, NumberMeaning::Unknown), loss, "{text}");
+            assert_eq!(classify_loss(text, sent, NumberMeaning::Unknown), loss, "{text}");
         }
     }
 
     #[test]
     fn a_name_or_quotes_can_make_a_version_of_a_number() {
-        assert_eq!(of_number("1.0", 1.0, NumberMeaning::Version), Loss::Digits);
-        assert_eq!(of_number("0644", 420.0, NumberMeaning::FileMode), Loss::Form);
-        assert_eq!(of_quoted_number("16.0", 16.0, NumberMeaning::Unknown), Loss::Digits);
-        assert_eq!(of_quoted_number("1.0", 1.0, NumberMeaning::Unknown), Loss::Form);
-        assert_eq!(of_quoted_number("3\n", 3.0, NumberMeaning::Unknown), Loss::Nothing);
+        assert_eq!(classify_loss("1.0", 1.0, NumberMeaning::Version), Loss::Digits);
+        assert_eq!(classify_loss("0644", 420.0, NumberMeaning::FileMode), Loss::Form);
+        assert_eq!(classify_quoted_loss("16.0", 16.0, NumberMeaning::Unknown), Loss::Digits);
+        assert_eq!(classify_quoted_loss("1.0", 1.0, NumberMeaning::Unknown), Loss::Form);
+        assert_eq!(classify_quoted_loss("3\n", 3.0, NumberMeaning::Unknown), Loss::Nothing);
     }
 }
