@@ -121,10 +121,6 @@ impl Finding {
         }
     }
 
-    pub fn warning(rule: &'static str, place: Location, message: impl Into<String>) -> Self {
-        Self::error(rule, place, message).with_severity(Severity::Warning)
-    }
-
     pub fn cannot_run(place: Location, message: impl Into<String>) -> Self {
         Self { excerpt: Excerpt::None, ..Self::error(CANNOT_RUN, place, message) }
     }
