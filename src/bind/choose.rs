@@ -79,7 +79,7 @@ impl<'a> AccessChooser<'a> {
         } else if site.uses.iter().any(|other| other.key_path != used.key_path) {
             return Err("the reference reads different keys on different stacks".to_owned());
         }
-        let ty = match used.expected_type() {
+        let ty = match used.trusted_type() {
             Some(expected_type) => Some(expected_type.ty),
             None if site.is_placeholder() => apparent_type(site.stack_uses())?.or(Some(fallback)),
             None => None,
@@ -201,7 +201,7 @@ fn find_problem(
         Some(value) if used.type_context.is_interpolated() => print_as_text(&value),
         Some(value) => value,
         None if access == Access::Native && written.node.scalar().is_none() => {
-            stack_use.sent.clone()
+            stack_use.delivered.clone()
         }
         None if written.node.scalar().is_none() => {
             return Some(format!("{} is a list or map, not a single value", show_value()));

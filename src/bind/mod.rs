@@ -5,7 +5,7 @@
 //!
 //! ```yaml
 //! outputs:
-//!   version: ${version}
+//!   labels: {version: "${version}"}
 //! ```
 //!
 //! A *binding* is plain Pulumi YAML that reads the key in a fixed type. It contains no config
@@ -13,7 +13,7 @@
 //!
 //! ```yaml
 //! outputs:
-//!   version: ${versionText}
+//!   labels: {version: "${versionText}"}
 //! configuration:
 //!   versionText: {name: "version", type: "String"}
 //! ```

@@ -23,7 +23,7 @@ pub(crate) fn unbind<'a>(analysis: &Analysis<'a>) -> Vec<Change<'a>> {
         TypeResolver::new(&program.project),
     );
     let mut uses: HashMap<ReferenceId, Vec<&Use>> = HashMap::default();
-    analysis.uses.iter().for_each(|used| uses.entry(used.origin.id).or_default().push(used));
+    analysis.uses.iter().for_each(|used| uses.entry(used.key_reference.id).or_default().push(used));
     let inside_bindings: HashSet<ReferenceId> =
         generated.iter().flat_map(|entry| entry.references.iter()).collect();
     let unbinder = Unbinder { program, resolver, uses };

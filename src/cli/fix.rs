@@ -33,7 +33,7 @@ pub(super) fn run(args: &FixArgs, workspace: &Workspace) -> Result<Status> {
 
 /// The most times that one project is fixed in a run. A project is fixed again when another
 /// project's fix changes a file that both read.
-const MAX_ROUNDS: usize = 4;
+const MAX_PASSES_PER_PROJECT: usize = 4;
 
 /// Fixes every project under the paths, or with `--diff` prints the edits. A failure to write one
 /// project does not stop the others.
@@ -58,7 +58,7 @@ fn fix_in_place(args: &FixArgs, options: FixOptions<'_>, workspace: &Workspace) 
             ))
         };
     let mut passes = Vec::from_iter(found.project_paths.iter().filter_map(&mut fix_if_included));
-    for _ in 1..MAX_ROUNDS {
+    for _ in 1..MAX_PASSES_PER_PROJECT {
         for pass in &mut passes {
             if run.is_outdated(pass)
                 && let Some(loaded) = batch.load_for_stack(pass.project_path, None).unless_skipped()

@@ -32,7 +32,7 @@ pub(crate) fn advise<'a>(
     tool: Tool,
     changes: Vec<Drift>,
 ) -> Vec<AdvisedChange> {
-    let analysis = program.map(|program| Analysis::for_selected_stacks(program, None));
+    let analysis = program.map(|program| Analysis::for_named_or_all_stacks(program, None));
     let locator = analysis.as_ref().map(Locator::new);
     let advise_one = |change: Drift| {
         let provenance =

@@ -69,6 +69,8 @@ fn is_widened_float32(wide: &str, short: &str) -> bool {
 
 /// Classifies the change from `old` to `new`. Returns `None` for two spellings of one JSON number,
 /// such as `1` and `1.0`, which is not a change at all.
+/// The values may differ only in spelling, in type or by float32 rounding. Any change that is not
+/// provably one of those is `Real`.
 pub(super) fn classify(old: &Json, new: &Json) -> Option<Classification> {
     let same_type = std::mem::discriminant(old) == std::mem::discriminant(new);
     let kind_if_equal = if same_type { DriftKind::Spelling } else { DriftKind::Type };

@@ -47,7 +47,8 @@ impl<'s, 'a> Locator<'s, 'a> {
                 .or_default()
                 .push(resource);
         }
-        let uses = analysis.uses.iter().rev().map(|used| (used.origin.node.span.start, used));
+        let uses =
+            analysis.uses.iter().rev().map(|used| (used.key_reference.node.span.start, used));
         let evaluations = analysis
             .stacks
             .iter()
@@ -141,7 +142,7 @@ impl<'s, 'a> Locator<'s, 'a> {
         stack: &str,
     ) -> Provenance {
         let project = &self.program.project;
-        let key_path = KeyPath::whole(&used.key_path.key).join(&used.origin.path).join(rest);
+        let key_path = KeyPath::whole(&used.key_path.key).join(&used.key_reference.path).join(rest);
         let stack = project.select_stacks(Some(stack)).pop().unwrap_or(&project.defaults);
         Provenance {
             key: Some(key_path.text(project.name)),
@@ -149,13 +150,13 @@ impl<'s, 'a> Locator<'s, 'a> {
                 .lookup(stack, &key_path)
                 .written_value()
                 .map(|written| written.place()),
-            is_whole_input: used.origin.is_whole_scalar,
-            accepts_placeholder: used.origin.is_whole_scalar
+            is_whole_input: used.key_reference.is_whole_scalar,
+            accepts_placeholder: used.key_reference.is_whole_scalar
                 && rest.is_empty()
                 && project.shape != Shape::Plain,
             expected_type: provenance
                 .expected_type
-                .or(used.expected_type().filter(|_| rest.is_empty()).map(|expected| expected.ty)),
+                .or(used.trusted_type().filter(|_| rest.is_empty()).map(|expected| expected.ty)),
             ..provenance
         }
     }

@@ -38,7 +38,7 @@ pub(crate) fn hover(files: &Files, path: &Path, offset: usize) -> Option<(Span, 
     );
     if program.project.shape != Shape::Component
         && let Some(KeyAt { key_path, site, span }) = key_at(&analysis, path, offset)
-        && !site.is_some_and(|site| program.may_be_secret_text(site.first.origin))
+        && !site.is_some_and(|site| program.may_be_secret_text(site.first.key_reference))
     {
         let explainer = Explainer::new(&analysis);
         return Some((span, HoverInfo::Key(explainer.explain(&key_path, site.as_slice()))));

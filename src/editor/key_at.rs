@@ -22,7 +22,7 @@ pub(super) fn key_at<'s, 'a>(
     let project = &analysis.program.project;
     if let Some(offset) = project.program.offset_of(path, offset) {
         for site in analysis.sites() {
-            if let Some(span) = [site.reference().span, site.first.origin.span]
+            if let Some(span) = [site.reference().span, site.first.key_reference.span]
                 .into_iter()
                 .find(|span| span.touches(offset))
             {

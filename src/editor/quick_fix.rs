@@ -61,7 +61,7 @@ fn fixes_in_program(files: &Files, path: &Path, selection: Span) -> Vec<QuickFix
     let (Ok(program), Some(file)) = (read::program(files, None), files.find(path)) else {
         return Vec::new();
     };
-    let analysis = Analysis::for_selected_stacks(&program, None);
+    let analysis = Analysis::for_named_or_all_stacks(&program, None);
     let lints = run_lints(&analysis, BindingPolicy::HiddenValues);
     let is_selected = |lint: &&Lint| overlaps(&lint.finding, path, selection);
     let may_have_a_fix =

@@ -107,7 +107,7 @@ fn evaluate_ignoring_errors<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) 
     let mut evaluation = evaluate(program, stack, program.display_release());
     if program.project.shape.is_preprocessed() {
         let types = TypeResolver::for_stacks(&program.project, [stack]);
-        evaluation.received =
+        evaluation.delivered =
             IntendedInputs::compute(&evaluation, &types, &Assumptions::default()).received;
     }
     evaluation

@@ -42,7 +42,7 @@ fn check_program(files: &Files, stack: Option<&str>, binding_policy: BindingPoli
         Ok(program) => program,
         Err(error) => return error.into(),
     };
-    let analysis = Analysis::for_selected_stacks(&program, stack);
+    let analysis = Analysis::for_named_or_all_stacks(&program, stack);
     let (context, lints) = (Context::new(&analysis), run_lints(&analysis, binding_policy));
     let findings = if lints.iter().all(|lint| lint.proposals.is_empty()) {
         lints.into_iter().map(|lint| lint.finding).collect()
@@ -132,7 +132,7 @@ fn with_fix_status_on_every_stack<'a>(
     partial: Vec<Lint<'a>>,
     binding_policy: BindingPolicy,
 ) -> Vec<Finding> {
-    let analysis = Analysis::for_selected_stacks(program, None);
+    let analysis = Analysis::for_named_or_all_stacks(program, None);
     let all = with_fix_status(&analysis, &run_lints(&analysis, binding_policy));
     let all: HashMap<_, &Finding> =
         all.iter().map(|finding| ((finding.rule, finding.place.sort_key()), finding)).collect();
@@ -155,15 +155,15 @@ fn with_fix_status_on_every_stack<'a>(
 /// edit.
 pub(crate) fn add_fix_status(
     finding: &mut Finding,
-    FixStatus { accepted: kept, rejection_reason: violation }: FixStatus<'_, '_>,
+    FixStatus { accepted, rejection_reason }: FixStatus<'_, '_>,
 ) {
-    finding.fix = finding.fix.or(kept.map(|(_, safety)| safety));
-    if let Some(reason) = violation
+    finding.fix = finding.fix.or(accepted.map(|(_, safety)| safety));
+    if let Some(reason) = rejection_reason
         && finding.fix != Some(Safety::Safe)
     {
         finding.withhold_fix(&reason);
     }
-    if let Some((Proposal { advice: Some(advice), .. }, _)) = kept
+    if let Some((Proposal { advice: Some(advice), .. }, _)) = accepted
         && finding.withheld.is_none()
     {
         finding.help = Some(advice.clone());

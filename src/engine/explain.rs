@@ -62,7 +62,7 @@ pub(crate) fn explain(
     let mut groups: OrderedMap<SiteGroup, Vec<UseSite>> = OrderedMap::default();
 
     for site in analysis.sites() {
-        if program.may_be_secret_text(site.first.origin) {
+        if program.may_be_secret_text(site.first.key_reference) {
             continue;
         }
         let (key_path, type_context) = (site.first.key_path.clone(), site.first.type_context);
@@ -140,7 +140,7 @@ fn build_row(config: &Config<'_>, key_path: &KeyPath, site: Option<UseSite<'_, '
     let stack_use = site.and_then(|site| site.first.stack_use_on(config.stack));
     let is_bound = site.is_some_and(|site| site.first.alias.is_some());
     let mut pulumi_value = match stack_use {
-        Some(stack_use) if is_bound => stack_use.sent.clone(),
+        Some(stack_use) if is_bound => stack_use.delivered.clone(),
         _ => value_without_binding(config, key_path, &written),
     };
     if site.is_some_and(|site| site.first.type_context.is_interpolated()) {

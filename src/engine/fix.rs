@@ -108,7 +108,7 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<FixResult, F
 /// Applies the fixes of the first stage that has any.
 fn run_round(files: &Files, options: FixOptions<'_>) -> Result<Round, FatalError> {
     let program = read::program(files, None)?;
-    let analysis = Analysis::for_selected_stacks(&program, None);
+    let analysis = Analysis::for_named_or_all_stacks(&program, None);
     let lints = run_lints(&analysis, options.binding_policy);
     let mut findings: Vec<Finding> = lints.iter().map(|lint| lint.finding.clone()).collect();
     for stage in Stage::ALL {

@@ -213,7 +213,7 @@ fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, FatalErr
 /// `None` if there are none, or if the removal cannot be proven harmless.
 fn without_bindings(original: &Files, reshaped: &Files) -> Option<Files> {
     let program = read::program(reshaped, None).ok()?;
-    let changes = unbind(&Analysis::for_selected_stacks(&program, None));
+    let changes = unbind(&Analysis::for_named_or_all_stacks(&program, None));
     changes.first()?;
     let mut rewrite = Rewrite::new(&program, Purpose::Source);
     rewrite.apply(&changes);

@@ -1,4 +1,4 @@
-//! The first step of every command: reads the program from a project's files.
+//! Reads the program from a project's loaded files.
 
 use crate::config::{Files, Project, Shape};
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
@@ -15,7 +15,7 @@ pub(crate) fn program<'a>(
 ) -> Result<Program<'a>, FatalError> {
     let project = Project::read(files, stack);
     if project.shape != Shape::Foreign {
-        refuse_aliases(&project)?;
+        refuse_yaml_aliases(&project)?;
     }
     with_schema(Program::from_project(project, Arc::default()))
 }
@@ -28,7 +28,7 @@ pub(super) fn program_to_render<'a>(
 ) -> Result<Program<'a>, FatalError> {
     refuse_plugin(files)?;
     let project = Project::read(files, stack);
-    refuse_aliases(&project)?;
+    refuse_yaml_aliases(&project)?;
     with_schema(Program::read(project, Arc::default(), Dialect::WithPlaceholders))
 }
 
@@ -39,7 +39,7 @@ fn with_schema(program: Program<'_>) -> Result<Program<'_>, FatalError> {
 }
 
 /// Fails if the program uses a YAML alias (`*name`), as Pulumi does.
-fn refuse_aliases(project: &Project<'_>) -> Result<(), FatalError> {
+fn refuse_yaml_aliases(project: &Project<'_>) -> Result<(), FatalError> {
     let file = project.program;
     let (Some(alias), Some(_)) = (file.document.first_alias, find_program_section(file.root()))
     else {

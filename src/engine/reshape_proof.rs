@@ -13,7 +13,7 @@ use std::cell::LazyCell;
 /// or its intended value.
 pub(super) fn preserves_values(before: &Program<'_>, after: &Program<'_>) -> bool {
     let assumptions =
-        Assumptions::binding_unseen_values(&Analysis::for_selected_stacks(before, None));
+        Assumptions::binding_unseen_values(&Analysis::for_named_or_all_stacks(before, None));
     before.project.stacks.iter().zip(&after.project.stacks).all(|(old, new)| {
         let Ok(files) = preprocessed_files(after, new) else { return false };
         let after = after.read_natively(&files);
@@ -63,14 +63,14 @@ pub(super) fn failure_after_conversion(
 /// delivers a value such as `"4815"` with its quotes included.
 pub(super) fn secret_changed_by_render(program: &Program<'_>) -> Option<String> {
     let (analysis, chooser) = (
-        Analysis::for_selected_stacks(program, None),
+        Analysis::for_named_or_all_stacks(program, None),
         AccessChooser::new(program, Purpose::Source),
     );
     let mut string_sites = analysis.sites().filter(|site| {
         let used = site.first;
         used.key_path.path.is_empty()
             && used
-                .expected_type()
+                .trusted_type()
                 .and_then(|expected_type| used.required_primitive(expected_type.ty))
                 == Some(Primitive::String)
     });

@@ -144,7 +144,7 @@ fn collect_values(
 ) -> Result<StackValues, FatalError> {
     let Evaluation { program, config, .. } = evaluation;
     let size = evaluation
-        .received
+        .delivered
         .iter()
         .flatten()
         .fold(0, |sum: u64, value| sum.saturating_add(value.size()));
@@ -182,7 +182,7 @@ fn collect_values(
     {
         values.resources.insert(name.into(), Value::map::<Text>([]));
     }
-    for (input_group, delivered) in program.input_groups.iter().zip(&evaluation.received) {
+    for (input_group, delivered) in program.input_groups.iter().zip(&evaluation.delivered) {
         let Some(delivered) = delivered.as_ref().filter(|value| !is_null(value)) else { continue };
         let value = to_sent_value(delivered, program.sink(input_group), evaluation);
         let (name, value) =

@@ -208,6 +208,7 @@ impl DeliveredValue {
 
     /// Concatenates strings. `text` is the concatenated text, if it was computed. Without it the
     /// result is unknown, but has the fingerprint that the text would have.
+    /// The result has none of the marks of `pieces`: call `computed_from` to keep a secret secret.
     pub(super) fn joined(pieces: &[Self], text: Option<Text>) -> Self {
         let mut joined = match text {
             Some(text) => Self { content: Content::String(text), ..Self::string("") },

@@ -6,14 +6,14 @@ use crate::program::{Input, InputGroupId, InputGroups, Parameters, Program, Vari
 use crate::text::OrderedMap;
 
 /// The value of each input group. `None` for a group that Pulumi never evaluates.
-pub(crate) type ReceivedValues = IdList<InputGroups, Option<DeliveredValue>>;
+pub(crate) type DeliveredValues = IdList<InputGroups, Option<DeliveredValue>>;
 
 /// The value that every input of a program receives on one stack, and every reason why Pulumi would
 /// fail there.
 pub(crate) struct Evaluation<'a> {
     pub program: &'a Program<'a>,
     pub config: Config<'a>,
-    pub received: ReceivedValues,
+    pub delivered: DeliveredValues,
     pub variables: IdList<Variables, Option<DeliveredValue>>,
     pub parameters: IdList<Parameters, Option<DeliveredValue>>,
     pub origins: IdList<Origins, Origin<'a>>,
@@ -26,7 +26,7 @@ pub(crate) struct Evaluation<'a> {
 impl<'a> Evaluation<'a> {
     /// Returns the value of an input group, or `None` if Pulumi never evaluates the group.
     pub fn group_value(&self, input_group: InputGroupId) -> Option<&DeliveredValue> {
-        self.received[input_group].as_ref()
+        self.delivered[input_group].as_ref()
     }
 
     /// Returns the value of one input, or `None` if its path does not exist or is inside an unknown

@@ -135,7 +135,7 @@ impl<'a> Evaluator<'_, 'a> {
             value = value.with_marks(Marks::SECRECY);
         }
         self.evaluation.failures.extend(self.evaluation.check_input_group(id, &value));
-        self.evaluation.received[id] = Some(value);
+        self.evaluation.delivered[id] = Some(value);
     }
 
     fn record_failure(&mut self, failure: Failure) {

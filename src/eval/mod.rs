@@ -41,7 +41,7 @@ pub(crate) use computed_map::map_with_computed_keys;
 pub(crate) use config::Config;
 pub(crate) use delivered::{Content, DeliveredValue, Identity, Marks, OriginId, Origins};
 pub(crate) use diff::{Comparison, Nested, Sides, find_differences};
-pub(crate) use evaluation::{Evaluation, ReceivedValues};
+pub(crate) use evaluation::{DeliveredValues, Evaluation};
 pub(crate) use failure::{Failure, FailureCause};
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use functions::{FunctionEvaluator, failed_call, print_as_text};
@@ -66,7 +66,7 @@ pub(crate) fn evaluate<'a>(
     let mut evaluation = Evaluation {
         program,
         config: Config::new(program, stack, release),
-        received: program.input_groups.map(|_| None),
+        delivered: program.input_groups.map(|_| None),
         variables: program.variables.map(|_| None),
         parameters: program.parameters.map(|_| None),
         origins: IdList::default(),
@@ -92,7 +92,7 @@ impl Evaluation<'static> {
     /// Returns the message of the first failure, or else the value of the last input group.
     pub fn outcome(&self) -> String {
         let last =
-            || self.received.iter().last().cloned().flatten().map(|value| value.to_short_text());
+            || self.delivered.iter().last().cloned().flatten().map(|value| value.to_short_text());
         self.failures
             .first()
             .map(|failure| failure.message.clone())

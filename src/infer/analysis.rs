@@ -46,7 +46,7 @@ pub(crate) struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     /// Analyses the named stack, or all stacks if `stack` is `None`.
-    pub fn for_selected_stacks(program: &'a Program<'a>, stack: Option<&str>) -> Self {
+    pub fn for_named_or_all_stacks(program: &'a Program<'a>, stack: Option<&str>) -> Self {
         Self::for_stacks(program, program.project.select_stacks(stack))
     }
 
@@ -112,8 +112,8 @@ impl<'a> Analysis<'a> {
             .retain(|mismatch| places.insert((mismatch.span, discriminant(&mismatch.kind))));
         choose_sites(&mut analysis.uses);
         for (index, used) in analysis.uses.iter().enumerate() {
-            if used.site.id != used.origin.id {
-                analysis.readers.entry(used.origin.id).or_default().push(index);
+            if used.site.id != used.key_reference.id {
+                analysis.readers.entry(used.key_reference.id).or_default().push(index);
             }
         }
         analysis
@@ -231,7 +231,7 @@ impl Assumptions {
             used.key_path.path.is_empty() && used.alias.is_none() && used.has_unseen_value()
         });
         let bound = unseen.filter_map(|used| {
-            let access = match used.required_primitive(used.expected_type()?.ty)? {
+            let access = match used.required_primitive(used.trusted_type()?.ty)? {
                 Primitive::String => used.text_access(),
                 other => Access::Alias(other),
             };
@@ -246,6 +246,6 @@ impl Analysis<'static> {
     /// Analyses `Program::sample`.
     pub fn sample(body: &str, config: &str) -> Self {
         let program = Program::sample(body, config);
-        Self::for_selected_stacks(program, None)
+        Self::for_named_or_all_stacks(program, None)
     }
 }

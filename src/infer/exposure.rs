@@ -30,7 +30,7 @@ pub(crate) fn find_exposed_secrets<'a>(analysis: &Analysis<'a>) -> Vec<ExposedSe
     let mut not_encrypted: HashMap<ReferenceId, Vec<&Stack>> = HashMap::default();
     for used in &analysis.uses {
         for stack_use in used.stack_uses.iter().filter(|stack_use| is_not_encrypted(stack_use)) {
-            not_encrypted.entry(used.origin.id).or_default().push(stack_use.stack);
+            not_encrypted.entry(used.key_reference.id).or_default().push(stack_use.stack);
         }
     }
     let may_use_json =
@@ -80,7 +80,7 @@ pub(crate) fn find_lost_secrets<'a>(analysis: &Analysis<'a>) -> Vec<LostSecret<'
     }
     let loses_a_secret = |stack: &&&Stack<'a>| {
         let evaluation = evaluate(program, stack, program.project.releases.oldest);
-        evaluation.received.iter().flatten().any(|value| value.contains_mark(Marks::LOST_SECRET))
+        evaluation.delivered.iter().flatten().any(|value| value.contains_mark(Marks::LOST_SECRET))
     };
     let affected: HashSet<Option<&str>> =
         analysis.stacks.iter().filter(loses_a_secret).map(|stack| stack.name).collect();
@@ -102,7 +102,7 @@ pub(crate) fn find_lost_secrets<'a>(analysis: &Analysis<'a>) -> Vec<LostSecret<'
 }
 
 fn is_not_encrypted(stack_use: &StackUse<'_>) -> bool {
-    matches!(stack_use.lookup, Lookup::Hidden(_)) && stack_use.sent.is_unencrypted_secret()
+    matches!(stack_use.lookup, Lookup::Hidden(_)) && stack_use.delivered.is_unencrypted_secret()
 }
 
 /// True if the program can run on a supported release that loses nested secrets.

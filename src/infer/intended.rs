@@ -2,7 +2,7 @@
 //! types. The proof compares an edited program with these.
 
 use super::{ScalarId, UseId};
-use crate::eval::{Access, DeliveredValue, ReceivedValues};
+use crate::eval::{Access, DeliveredValue, DeliveredValues};
 use crate::program::ReferenceId;
 use foldhash::{HashMap, HashSet};
 
@@ -20,7 +20,7 @@ pub(crate) struct Assumptions {
 
 /// The intended values of all inputs on one stack.
 pub(crate) struct IntendedInputs {
-    pub received: ReceivedValues,
+    pub received: DeliveredValues,
     /// The intended value of each reference through which an input group reads a variable.
     pub through_variables: HashMap<ReferenceId, DeliveredValue>,
     /// True if some value is left to Pulumi's guess, and so may differ between releases.

@@ -41,8 +41,8 @@ pub(super) fn default_hint(name: &str) -> Option<NameHint> {
     find_name(&STRING_COLLECTIONS, name).or(find_name(&ENVIRONMENTS, name)).map(NameHint::Strings)
 }
 
-/// Returns the hint for a field inside a free-form property. Fewer names count there, because a
-/// Helm chart may mean anything by `tags` or `labels`.
+/// Returns the hint for a field inside a free-form property. Different names count there: those of
+/// Helm and Kubernetes do, but not `tags` or `labels`, by which a chart may mean anything.
 pub(super) fn free_form_hint(name: &str) -> Option<NameHint> {
     let environment = find_name(&ENVIRONMENTS, name).or(find_name(&HELM_ENVIRONMENTS, name));
     (find_name(&HELM_MAPS, name).map(NameHint::Strings))
@@ -90,6 +90,7 @@ impl NumberMeaning {
     }
 
     /// Parses `text` as octal permissions, such as `0644`, if this is a file mode.
+    /// The text needs a leading `0` or `0o`, so `644` gives `None`.
     pub fn parse_file_mode(self, text: &str) -> Option<u16> {
         let digits = text.strip_prefix("0o").or(text.strip_prefix('0'))?;
         u16::from_str_radix(digits, 8).ok().filter(|_| self == Self::FileMode && digits.len() <= 4)

@@ -7,9 +7,10 @@ use super::Use;
 
 /// Sets the site of each use, and sorts the uses by site.
 pub(super) fn choose_sites(uses: &mut [Use<'_>]) {
-    if uses.iter().any(|used| used.origin.in_variable) {
-        uses.sort_by_key(|used| used.origin.id);
-        uses.chunk_by_mut(|a, b| a.origin.id == b.origin.id).for_each(choose_sites_of_origin);
+    if uses.iter().any(|used| used.key_reference.in_variable) {
+        uses.sort_by_key(|used| used.key_reference.id);
+        uses.chunk_by_mut(|a, b| a.key_reference.id == b.key_reference.id)
+            .for_each(choose_sites_of_origin);
     }
     if uses.is_sorted_by(|a, b| a.site.span < b.site.span) {
         return;
@@ -17,7 +18,7 @@ pub(super) fn choose_sites(uses: &mut [Use<'_>]) {
     uses.sort_by_cached_key(|used| {
         (
             used.site.span,
-            used.expected_type().is_none(),
+            used.trusted_type().is_none(),
             used.type_class(),
             used.type_context.is_interpolated(),
         )
@@ -34,21 +35,21 @@ fn choose_sites_of_origin(uses: &mut [Use<'_>]) {
         Some(first)
     } else if let Some(without_reader) = whole()
         .filter(|used| used.reader.is_none())
-        .max_by_key(|used| used.expected_type().is_some())
+        .max_by_key(|used| used.trusted_type().is_some())
     {
         Some(without_reader)
     } else {
         first
-            .origin
+            .key_reference
             .is_placeholder()
-            .then(|| whole().find(|used| used.expected_type().is_none()).unwrap_or(first))
+            .then(|| whole().find(|used| used.trusted_type().is_none()).unwrap_or(first))
     };
     let origin_class = origin_class.map(Use::type_class);
     // An edit in the variable would affect any reader that expects another type and cannot read the
     // key directly. The proof may reject that edit, so readers that can read the key directly get
     // their own sites and do not depend on it.
     let is_direct = |used: &Use<'_>| used.reader.is_some_and(|reader| reader.is_direct);
-    let has_conflict = !first.origin.is_placeholder()
+    let has_conflict = !first.key_reference.is_placeholder()
         && whole().any(|used| Some(used.type_class()) != origin_class && !is_direct(used));
     for used in uses {
         if let Some(reader) = used.reader

@@ -53,7 +53,7 @@ pub(crate) struct VariableRead<'a> {
 pub(crate) struct Use<'a> {
     pub id: UseId,
     /// The reference or placeholder that names the key.
-    pub origin: &'a Reference<'a>,
+    pub key_reference: &'a Reference<'a>,
     /// The reference that reads the variable, if the origin is inside a variable.
     pub reader: Option<VariableRead<'a>>,
     /// Where a finding is reported and an edit is made: either the origin or the reader.
@@ -73,7 +73,7 @@ pub(crate) struct StackUse<'a> {
     pub stack: &'a Stack<'a>,
     pub lookup: Lookup<'a>,
     /// The value that Pulumi delivers. For a placeholder, what `${key}` would deliver in its place.
-    pub sent: DeliveredValue,
+    pub delivered: DeliveredValue,
     pub intended: IntendedValue,
     /// True if Pulumi's guess strips inner quotes from the value, as in `'"0.01"'`. We cannot tell
     /// whether the quotes were meant to arrive, so the delivered value must not change.
@@ -163,7 +163,7 @@ pub(crate) struct UseSite<'s, 'a> {
 }
 
 impl ConfigLeaf<'_> {
-    pub fn expected_type(&self) -> Option<ExpectedType> {
+    pub fn trusted_type(&self) -> Option<ExpectedType> {
         self.type_context.trusted_type()
     }
 }
@@ -175,7 +175,7 @@ impl<'a> Use<'a> {
         self.stack_uses.get(index.ok()?)
     }
 
-    pub fn expected_type(&self) -> Option<ExpectedType> {
+    pub fn trusted_type(&self) -> Option<ExpectedType> {
         self.type_context.trusted_type()
     }
 
@@ -188,7 +188,7 @@ impl<'a> Use<'a> {
 
     /// True if the value must arrive as a string.
     pub fn expects_string(&self) -> bool {
-        self.expected_type().and_then(|expected_type| self.required_primitive(expected_type.ty))
+        self.trusted_type().and_then(|expected_type| self.required_primitive(expected_type.ty))
             == Some(Primitive::String)
     }
 
@@ -209,7 +209,7 @@ impl<'a> Use<'a> {
     /// Returns how a new binding must read the key as a string. Pulumi's guess strips inner quotes,
     /// so if an unseen value might have some, the binding must go on stripping them.
     pub fn text_access(&self) -> Access {
-        let is_guessed = !self.origin.is_placeholder()
+        let is_guessed = !self.key_reference.is_placeholder()
             && matches!(self.access(), Access::Native | Access::PreservedText);
         if is_guessed && self.has_unseen_value() {
             Access::PreservedText
@@ -221,7 +221,7 @@ impl<'a> Use<'a> {
     /// Returns the digits that the provider makes of this stack's value, if it is a number in
     /// exponent form that must be left alone. See `spelling::converted_digits`.
     pub fn converted_digits(&self, stack_use: &StackUse<'_>) -> Option<String> {
-        let is_guessed = self.alias.is_none() && !self.origin.is_placeholder();
+        let is_guessed = self.alias.is_none() && !self.key_reference.is_placeholder();
         converted_config_digits(
             stack_use.lookup.written_value().filter(|_| is_guessed)?,
             self.type_context.expected_type(),
@@ -230,13 +230,13 @@ impl<'a> Use<'a> {
 
     /// True if the reader selects a part of the origin's value, as `${v.port}` does for `v: ${db}`.
     pub fn reads_nested_path(&self) -> bool {
-        self.key_path.path.len() > self.origin.path.len()
+        self.key_path.path.len() > self.key_reference.path.len()
     }
 
     /// Returns a fingerprint that is equal for uses which one value at the origin would satisfy.
     pub(super) fn type_class(&self) -> Fingerprint {
         let context = self.type_context;
-        match self.expected_type().and_then(|expected_type| {
+        match self.trusted_type().and_then(|expected_type| {
             Some((expected_type.ty, self.required_primitive(expected_type.ty)?))
         }) {
             Some((ty, primitive)) => {
@@ -263,7 +263,7 @@ impl StackUse<'_> {
 
     /// True if Pulumi sends something other than the intended value.
     pub fn is_wrong(&self) -> bool {
-        self.intended_value().is_some_and(|value| *value != self.sent)
+        self.intended_value().is_some_and(|value| *value != self.delivered)
     }
 
     /// True if no file sets the key, and no secret or ESC environment supplies a value.
@@ -306,11 +306,11 @@ impl<'s, 'a> UseSite<'s, 'a> {
 
     /// True if the origin is a placeholder, which must be resolved whatever its value is.
     pub fn is_placeholder(self) -> bool {
-        self.first.origin.is_placeholder()
+        self.first.key_reference.is_placeholder()
     }
 
     pub fn is_at_origin(self) -> bool {
-        self.first.site.id == self.first.origin.id
+        self.first.site.id == self.first.key_reference.id
     }
 
     pub fn stack_uses(self) -> impl Iterator<Item = &'s StackUse<'a>> + Clone {

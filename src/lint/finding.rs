@@ -58,11 +58,11 @@ impl<'a> Lint<'a> {
     pub(super) fn with_output_fix(
         self,
         context: &Context<'_, 'a>,
-        in_output: Option<Proposal<'a>>,
+        output_fix: Option<Proposal<'a>>,
     ) -> Self {
         let finding =
-            self.finding.allowing_deployment_if(context.is_preprocessed() && in_output.is_some());
-        Self { finding, output_fix: in_output, ..self }
+            self.finding.allowing_deployment_if(context.is_preprocessed() && output_fix.is_some());
+        Self { finding, output_fix, ..self }
     }
 
     /// Attaches the possible fixes, best first. If one corrects a typo, the finding notes that the

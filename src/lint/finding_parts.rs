@@ -109,7 +109,7 @@ pub(super) fn with_delivered_values(finding: Finding, stack_uses: &[&StackUse<'_
     let values = stack_uses.iter().filter_map(|stack_use| {
         Some((
             stack_use.lookup.written_value()?.place(),
-            format!("arrives as {}", stack_use.sent.describe()),
+            format!("arrives as {}", stack_use.delivered.describe()),
         ))
     });
     with_related_places(finding, values)

@@ -36,17 +36,15 @@ pub(crate) fn list_hidden_values(context: &Context<'_, '_>, keys: ListedKeys) ->
     }
     let mut collector = Collector { project: context.project, entries: OrderedMap::default() };
     for used in &context.analysis.uses {
-        for stack_use in used
-            .stack_uses
-            .iter()
-            .filter(|stack_use| !used.origin.is_placeholder() || !context.has_no_value(stack_use))
-        {
+        for stack_use in used.stack_uses.iter().filter(|stack_use| {
+            !used.key_reference.is_placeholder() || !context.has_no_value(stack_use)
+        }) {
             if let Some(hidden) = stack_use.lookup.hidden_reason() {
                 collector.add(
                     Some(&used.key_path.key),
                     stack_use.stack,
                     hidden,
-                    context.program.place(used.origin.span),
+                    context.program.place(used.key_reference.span),
                 );
             }
         }

@@ -47,7 +47,7 @@ impl<'s, 'a> Context<'s, 'a> {
             to_report.iter().map(|reported| reported.failure.key.as_ref()).collect();
         let bound = self.analysis.uses.iter().rev().filter(|used| used.alias.is_some());
         let first_references: HashMap<&Key, Span> =
-            bound.map(|used| (&used.key_path.key, used.origin.span)).collect();
+            bound.map(|used| (&used.key_path.key, used.key_reference.span)).collect();
         for mut reported in
             in_bindings.into_iter().filter(|reported| keys.insert(reported.failure.key.as_ref()))
         {

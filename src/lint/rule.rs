@@ -38,7 +38,7 @@ impl Rule {
     }
 }
 
-/// When a rule runs, besides in `pyamlfix check`, which runs every rule.
+/// When a rule runs, besides in `check` and `fix`, which run every rule.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pass {
     /// Before `render` or the hook produces output, and again on that output. These rules are
@@ -52,7 +52,7 @@ pub(crate) enum Pass {
     /// Like `Failures` for a structure error on which Pulumi fails, and like `Output` for one that
     /// makes Pulumi ignore or delete something.
     ByReaction,
-    CheckOnly,
+    FullRunOnly,
 }
 
 /// The function that makes a rule's findings, by what it needs to be given.

@@ -181,7 +181,7 @@ impl<'b, 'a> Blame<'b, 'a> {
             return;
         }
         self.add_spot_suspects(
-            ChangeTarget::Reference(used.origin.id),
+            ChangeTarget::Reference(used.key_reference.id),
             used.reader,
             used.id,
             suspects,
@@ -194,7 +194,7 @@ impl<'b, 'a> Blame<'b, 'a> {
                 .get(&ChangeTarget::Scalar(ScalarId::from_written(&leaf.written)))
                 .into_iter()
                 .flatten();
-            let group = if leaf.expected_type().is_none() {
+            let group = if leaf.trusted_type().is_none() {
                 &mut suspects.side_effects
             } else {
                 &mut suspects.spellings

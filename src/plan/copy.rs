@@ -121,7 +121,7 @@ impl<'s, 'a> Copies<'s, 'a> {
             .map(|(id, (_, copy))| Change::Replace(&references[*id], copy.clone()))
             .collect();
         let is_visible = |used: &&Use| {
-            used.origin.in_variable
+            used.key_reference.in_variable
                 && used.stack_uses.iter().all(|stack_use| {
                     stack_use.lookup.hidden_reason() != Some(HiddenReason::Environment)
                 })

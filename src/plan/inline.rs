@@ -94,7 +94,7 @@ pub(super) fn may_inline_secret(
     stack_use: &StackUse<'_>,
 ) -> bool {
     let asks_for_spelling =
-        site.first.expected_type().is_some_and(|expected_type| expected_type.ty.changes_spelling());
+        site.first.trusted_type().is_some_and(|expected_type| expected_type.ty.changes_spelling());
     let only_looks_secret = !secrets.reaches_secret_input(&site.first.key_path.key);
     (purpose == Purpose::Compiled || asks_for_spelling || only_looks_secret)
         && !stack_use
@@ -143,7 +143,7 @@ pub(super) fn inline_value(
 
 /// Returns the path of the site's key as a reference spells it, starting with the origin's name.
 fn reference_path(site: UseSite<'_, '_>) -> Vec<Step> {
-    let (key_path, origin) = (&site.first.key_path, site.first.origin);
+    let (key_path, origin) = (&site.first.key_path, site.first.key_reference);
     std::iter::once(Step::Field(origin.name.clone())).chain(key_path.path.iter().cloned()).collect()
 }
 

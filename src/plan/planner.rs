@@ -99,7 +99,7 @@ impl<'s, 'a> Planner<'s, 'a> {
     /// Chooses a way to read the site's key that is correct for every visible value. The error
     /// explains why there is none.
     pub fn choose_access(&self, site: UseSite<'_, 'a>) -> Result<Access, String> {
-        let is_unseen = site.first.expected_type().is_none()
+        let is_unseen = site.first.trusted_type().is_none()
             && site.stack_uses().all(|stack_use| stack_use.lookup.written_value().is_none());
         let other_type = if is_unseen && self.purpose != Purpose::Source {
             self.type_on_other_stacks(site)
@@ -118,7 +118,7 @@ impl<'s, 'a> Planner<'s, 'a> {
     /// they agree.
     fn type_on_other_stacks(&self, site: UseSite<'_, 'a>) -> Option<Type> {
         let types = self.types_on_all_stacks.get_or_init(|| {
-            let all = Analysis::for_selected_stacks(self.analysis.program, None);
+            let all = Analysis::for_named_or_all_stacks(self.analysis.program, None);
             all.uses
                 .iter()
                 .filter_map(|used| Some((used.id, apparent_type(used.stack_uses.iter()).ok()??)))
@@ -164,7 +164,7 @@ impl<'s, 'a> Planner<'s, 'a> {
             may_inline_secret(program.secrets(), self.purpose, site, stack_use),
         )?;
         let replacement = hide_from_type_check_if_needed(program, site, inlined);
-        let was_secret = stack_use.sent.has_mark(Marks::SECRET) && !site.is_placeholder()
+        let was_secret = stack_use.delivered.has_mark(Marks::SECRET) && !site.is_placeholder()
             || stack_use.passes_secret && !site.is_at_origin();
         Some(self.propose_replacement(
             site,
@@ -217,8 +217,9 @@ impl<'s, 'a> Planner<'s, 'a> {
         let used = site.first;
         let is_possible =
             self.purpose == Purpose::Source && !site.is_at_origin() && !used.reads_nested_path();
-        let change =
-            || Change::Replace(used.origin, Replacement::Bind(used.key_path.clone(), access));
+        let change = || {
+            Change::Replace(used.key_reference, Replacement::Bind(used.key_path.clone(), access))
+        };
         is_possible.then(|| self.new_proposal(site, access, vec![change()]))
     }
 
@@ -229,7 +230,7 @@ impl<'s, 'a> Planner<'s, 'a> {
         let mut changes = Vec::new();
         for used in site.uses {
             let prints_right = |stack_use: &StackUse<'_>| match stack_use.intended_value() {
-                Some(value) => *value == print_as_text(&stack_use.sent),
+                Some(value) => *value == print_as_text(&stack_use.delivered),
                 // In source files, `unbound-value` still reports a hidden value afterwards.
                 None => {
                     stack_use.lookup.written_value().is_some()
@@ -278,11 +279,11 @@ impl<'s, 'a> Planner<'s, 'a> {
         access: Access,
         changes: Vec<Change<'a>>,
     ) -> Proposal<'a> {
-        let serves = site.uses.iter().map(|used| (used.id, access)).collect();
+        let fixed_uses = site.uses.iter().map(|used| (used.id, access)).collect();
         let proposal = Proposal {
             changes,
             key: Some(site.first.key_path.key.clone()),
-            fixed_uses: serves,
+            fixed_uses,
             ..Proposal::default()
         };
         if self.purpose != Purpose::Source {

@@ -168,7 +168,7 @@ fn culprits_for_other_project(
     });
     let shared = Vec::from_iter(shared);
     let numbered = Vec::from_iter(trial.candidates.iter().map(|(task, _)| *task).zip(&shared));
-    Blame::new(&Analysis::for_selected_stacks(other, None), &numbered)
+    Blame::new(&Analysis::for_named_or_all_stacks(other, None), &numbered)
         .find_culprits(violations, |_| reason.to_owned())
 }
 

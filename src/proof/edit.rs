@@ -104,8 +104,9 @@ impl<'e> EditProof<'e> {
         for (old, new) in affected_readers(original, edited) {
             let [old, new] = [old, new].map(Files::without_other_readers);
             let before = &Program::from_files(&old);
-            let assumptions =
-                Assumptions::binding_unseen_values(&Analysis::for_selected_stacks(before, None));
+            let assumptions = Assumptions::binding_unseen_values(
+                &Analysis::for_named_or_all_stacks(before, None),
+            );
             let goal = if self.goal == ProofGoal::Identical {
                 self.goal
             } else {

@@ -8,7 +8,7 @@ use super::settings::setting_violations;
 use super::still_deploys::deployment_violations;
 use super::{ProofGoal, Violation, ViolationKind};
 use crate::config::{Key, Release, Stack};
-use crate::eval::{Evaluation, FailureCause, Marks, ReceivedValues, evaluate};
+use crate::eval::{DeliveredValues, Evaluation, FailureCause, Marks, evaluate};
 use crate::infer::{Assumptions, IntendedInputs, TypeResolver};
 use crate::parallel;
 use crate::program::{Input, Program, Reference};
@@ -132,7 +132,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         let (stack, primary) = (before.config.stack, self.before.project.releases.primary);
         let (weight, after) = (self.before.references.len(), evaluate(self.after, edited, primary));
         let on_primary = self.compare_evaluations(before, &intended, &after, types);
-        parallel::drop_in_background(weight, after.received);
+        parallel::drop_in_background(weight, after.delivered);
         let holds_on_every_release =
             on_primary.is_empty() && !intended.depends_on_release && self.after.is_constant();
         let other_releases = if holds_on_every_release { &[][..] } else { &self.other_releases };
@@ -173,7 +173,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         after.failures.is_empty()
             && after.ambiguities.is_empty()
             && self
-                .check_inputs(checker, &intended.received, &intended.received, &after.received)
+                .check_inputs(checker, &intended.received, &intended.received, &after.delivered)
                 .is_empty()
     }
 
@@ -209,9 +209,9 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             ProofGoal::Identical => {
                 kinds.extend(self.check_inputs(
                     checker,
-                    &before.received,
-                    &before.received,
-                    &after.received,
+                    &before.delivered,
+                    &before.delivered,
+                    &after.delivered,
                 ));
                 let [old, new] = [before.resource_identities(), after.resource_identities()]
                     .map(|all| Vec::from_iter(all.into_values()));
@@ -232,9 +232,9 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             ProofGoal::AllIntended if !is_primary && cannot_run() => return Vec::new(),
             ProofGoal::AllIntended | ProofGoal::NoRegression => kinds.extend(self.check_inputs(
                 checker,
-                &before.received,
+                &before.delivered,
                 &intended.received,
-                &after.received,
+                &after.delivered,
             )),
             ProofGoal::NoRegressionOnceRendered => {
                 let no_assumptions = Assumptions::default();
@@ -261,9 +261,9 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
     fn check_inputs(
         &self,
         mut checker: InputChecker,
-        old: &ReceivedValues,
-        intended: &ReceivedValues,
-        new: &ReceivedValues,
+        old: &DeliveredValues,
+        intended: &DeliveredValues,
+        new: &DeliveredValues,
     ) -> Vec<ViolationKind> {
         for (new_id, counterpart) in self.counterparts.pairs() {
             if let Some(id) = counterpart

@@ -33,7 +33,7 @@ pub(crate) struct HookEnvironment {
 /// Returns the program for Pulumi's first call, which has no stack, only looks for plugins, and
 /// must succeed. References are bound unless that would make the language host fail.
 pub(crate) fn compile_for_plugin_lookup<'a>(program: &'a Program<'a>) -> File {
-    let analysis = Analysis::for_selected_stacks(program, None);
+    let analysis = Analysis::for_named_or_all_stacks(program, None);
     let mut tasks = OutputTasks::collect(&Planner::new(&analysis, Purpose::Compiled)).tasks;
     tasks.iter_mut().for_each(|task| task.priority = Priority::Precaution);
     let literals: Vec<Change> = analysis.sites().filter_map(any_value_as_literal).collect();

@@ -24,10 +24,10 @@ impl<'a> PreDeployCheck<'a> {
         let lints = lint::check_for_output(context).into_iter().chain(unresolvable);
         let (blocking, others): (Vec<Lint>, Vec<Lint>) = lints.partition(|lint| lint.blocks_output);
         let mut check = Self { findings: Vec::new(), fixes: Vec::new() };
-        for Lint { finding, output_fix: in_output, .. } in
+        for Lint { finding, output_fix, .. } in
             blocking.into_iter().chain(lint::silence(context.project, others))
         {
-            if let Some(proposal) = in_output {
+            if let Some(proposal) = output_fix {
                 let priority =
                     if finding.is_error() { Priority::Required } else { Priority::Precaution };
                 check.fixes.push((proposal, priority));

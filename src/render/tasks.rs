@@ -109,7 +109,7 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
 /// Returns the references that reach at least one input which does not expect text.
 fn non_text_references(analysis: &Analysis<'_>) -> HashSet<ReferenceId> {
     let others = analysis.uses.iter().filter(|used| !used.expects_string());
-    others.flat_map(|used| [used.origin.id, used.site.id]).collect()
+    others.flat_map(|used| [used.key_reference.id, used.site.id]).collect()
 }
 
 /// True if, on some stack, the value cannot be converted, is missing (for a placeholder), or is
@@ -135,7 +135,7 @@ fn depends_on_current_value(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) ->
         // A map key cannot be a function call, so it could not keep the secrecy of a variable.
         && (site.reference().slot != Slot::Key || !site.stack_uses().any(|stack_use| stack_use.passes_secret))
         && !site.may_rely_on_the_guess()
-        && (used.origin.candidates.item().is_none() || planner.may_inline)
+        && (used.key_reference.candidates.item().is_none() || planner.may_inline)
 }
 
 /// True if the reference reads a whole scalar key, in a position where a binding can replace it.
@@ -153,7 +153,7 @@ fn is_bindable_scalar(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
 /// script. Binding that name would hide the mistake.
 fn is_config_key(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
     !site.stack_uses().all(StackUse::is_unset)
-        || !is_intended_as_text(analysis.program, site.first.origin)
+        || !is_intended_as_text(analysis.program, site.first.key_reference)
 }
 
 /// True if a value that pyamlfix cannot see could reach an input in the wrong type, or could lose
@@ -161,7 +161,7 @@ fn is_config_key(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
 fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> bool {
     let (analysis, used) = (planner.analysis, site.first);
     let Some(primitive) =
-        used.expected_type().and_then(|expected_type| used.required_primitive(expected_type.ty))
+        used.trusted_type().and_then(|expected_type| used.required_primitive(expected_type.ty))
     else {
         return false;
     };
@@ -192,7 +192,7 @@ fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> b
         None => {
             is_value_unknown
                 // If a variable has the same name, a stack without the key reads that instead.
-                && (used.origin.candidates.item().is_none() || hidden().next().is_some())
+                && (used.key_reference.candidates.item().is_none() || hidden().next().is_some())
                 && is_config_key(analysis, site)
                 && !site.stack_uses().all(|stack_use| matches!(stack_use.lookup, Lookup::Missing))
         }

@@ -6,7 +6,7 @@
 
 use super::excerpts::collect_value_spans;
 use super::names::is_single_reference;
-use super::secrets::{ClearCredential, ScalarId, SecretScalar, Secrets};
+use super::secrets::{ClearCredential, ScalarLocation, SecretScalar, Secrets};
 use super::sink::{Sensitivity, Sink};
 use crate::config::{
     Declaration, File, Key, KeyPath, Project, SecretPlace, Stack, Step, esc_references,
@@ -18,7 +18,7 @@ use crate::yaml::{MAX_DEPTH, Node, Value};
 use foldhash::{HashMap, HashSet};
 
 /// Identifies a scalar, or with a non-empty path, one leaf inside a scalar that contains JSON.
-type LeafId = (ScalarId, Vec<Step>);
+type LeafId = (ScalarLocation, Vec<Step>);
 
 /// The reads of one config key: each a path into its value, and the sink that this part reaches.
 type KeyReads<'a> = OrderedSet<(Vec<Step>, Sink<'a>)>;
@@ -133,7 +133,7 @@ impl<'a> Classifier<'a> {
                 if *is_credential { Sensitivity::NamedCredential } else { Sensitivity::Suspected };
             parts.iter().for_each(|part| {
                 self.raise_sensitivity(
-                    (ScalarId(file.locate(node.span)), part.clone()),
+                    (ScalarLocation(file.locate(node.span)), part.clone()),
                     sensitivity,
                 )
             });
@@ -383,7 +383,7 @@ impl<'a> Classifier<'a> {
             self.secrets.clear_credentials.push(ClearCredential { place: place.clone(), key_path });
         }
         self.raise_sensitivity(
-            (ScalarId(place), walk.json_path.clone().unwrap_or_default()),
+            (ScalarLocation(place), walk.json_path.clone().unwrap_or_default()),
             sensitivity,
         );
     }

@@ -4,7 +4,7 @@
 use super::names::{
     is_credential_entry, is_credential_name, is_secret_marker, is_single_reference,
 };
-use super::secrets::{ScalarId, Secrets};
+use super::secrets::{ScalarLocation, Secrets};
 use crate::config::{File, Project, is_secret, literal_value};
 use crate::diagnostic::{Excerpt, Finding};
 use crate::grammar;
@@ -33,7 +33,7 @@ impl<'a> Excerpts<'a> {
         let files = project.files.iter().chain(project.program.real_files());
         let files = files.map(|file| (Arc::as_ptr(&file.source), file)).collect();
         let mut scalars: HashMap<_, Vec<Span>> = HashMap::default();
-        for ScalarId(place) in secrets.scalars.keys() {
+        for ScalarLocation(place) in secrets.scalars.keys() {
             scalars.entry(Arc::as_ptr(&place.source)).or_default().push(place.span);
         }
         Self { secrets, files, masked_files: HashMap::default(), scalars }
@@ -62,6 +62,7 @@ impl<'a> Excerpts<'a> {
     }
 
     /// Returns the spans of `source` that must not be shown.
+    /// `source` must be the very `Arc` of one of the project's files. Any other gives no spans.
     pub fn secret_spans(&mut self, source: &Arc<Source>) -> &[Span] {
         self.masked_file(source).map_or(&[], |masked| &masked.spans)
     }

@@ -9,17 +9,17 @@ use std::sync::Arc;
 /// Identifies a scalar by its span and the address of its loaded source. A file path would be
 /// ambiguous, because a compiler's output has the same path as its source.
 #[derive(Clone, Debug)]
-pub(super) struct ScalarId(pub Location);
+pub(super) struct ScalarLocation(pub Location);
 
-impl PartialEq for ScalarId {
+impl PartialEq for ScalarLocation {
     fn eq(&self, other: &Self) -> bool {
         self.0.span == other.0.span && Arc::ptr_eq(&self.0.source, &other.0.source)
     }
 }
 
-impl Eq for ScalarId {}
+impl Eq for ScalarLocation {}
 
-impl std::hash::Hash for ScalarId {
+impl std::hash::Hash for ScalarLocation {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         (Arc::as_ptr(&self.0.source), self.0.span).hash(state);
     }
@@ -44,7 +44,7 @@ pub(crate) struct ClearCredential {
 /// The plain-text values in a project's files that must not be shown.
 #[derive(Default)]
 pub(crate) struct Secrets {
-    pub(super) scalars: HashMap<ScalarId, SecretScalar>,
+    pub(super) scalars: HashMap<ScalarLocation, SecretScalar>,
     /// References to a key, variable or resource, which stay visible inside a masked string.
     pub(super) visible_references: Vec<Location>,
     /// Values that a structure error kept out of the analysis. Any of them could be a secret.
@@ -57,7 +57,11 @@ pub(crate) struct Secrets {
 
 impl Secrets {
     fn secret_scalar(&self, file: &File, span: Span) -> Option<&SecretScalar> {
-        if self.scalars.is_empty() { None } else { self.scalars.get(&ScalarId(file.locate(span))) }
+        if self.scalars.is_empty() {
+            None
+        } else {
+            self.scalars.get(&ScalarLocation(file.locate(span)))
+        }
     }
 
     /// True if the scalar at `span` is secret, or is JSON that contains a secret.

@@ -170,6 +170,8 @@ pub(super) fn sort_keys(value: Value) -> Value {
     }
 }
 
+/// Joins literal text and markers. In literal text it doubles `$`, and any `[` that would look like
+/// the start of a marker.
 fn segments_to_string(segments: &[Segment]) -> String {
     let mut text = String::new();
     for (index, segment) in segments.iter().enumerate() {

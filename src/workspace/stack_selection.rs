@@ -111,6 +111,8 @@ struct Selections {
 impl Selections {
     /// Returns the stack selected for `backend`. If the backend is unknown, all saved selections
     /// must agree.
+    /// The name is returned without its organisation and project. Older CLIs save one selection for
+    /// all backends, which is the fallback.
     fn for_backend(&self, backend: Option<&str>) -> Option<&str> {
         let mut all = self.stacks.values().map(|name| short_stack_name(name));
         let name = match backend {

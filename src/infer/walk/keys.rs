@@ -52,7 +52,7 @@ impl<'a> OriginWalk<'_, 'a> {
         let (key_path, input) = (KeyPath { key, path: rest }, None);
         let mut used = Use {
             id,
-            origin,
+            key_reference: origin,
             reader,
             site: origin,
             key_path,
@@ -72,7 +72,7 @@ impl<'a> OriginWalk<'_, 'a> {
     fn context_with_key_type(&self, used: &Use<'a>) -> TypeContext<'a> {
         let context = self.resolver.resolve_context(
             &used.key_path,
-            used.origin.syntax,
+            used.key_reference.syntax,
             used.alias.as_deref(),
             used.type_context,
         );
@@ -93,7 +93,7 @@ impl<'a> OriginWalk<'_, 'a> {
         sent: DeliveredValue,
         passes_secret: bool,
     ) -> StackUse<'a> {
-        let (Use { origin, key_path, type_context: context, .. }, config) =
+        let (Use { key_reference: origin, key_path, type_context: context, .. }, config) =
             (used, &self.evaluation.config);
         let (lookup, first_leaf) = (config.lookup(key_path), self.found.leaves.len());
         let is_repeat = !self.converted.is_empty()
@@ -118,7 +118,7 @@ impl<'a> OriginWalk<'_, 'a> {
         StackUse {
             stack: config.stack,
             lookup,
-            sent,
+            delivered: sent,
             intended,
             has_inner_quotes,
             passes_secret,
@@ -130,7 +130,7 @@ impl<'a> OriginWalk<'_, 'a> {
     /// aliases and placeholders bypass the guess, and so keep the quotes.
     fn strips_inner_quotes(&self, used: &Use<'a>, lookup: &Lookup<'_>) -> bool {
         let is_guessed = used.alias.as_ref().is_none_or(|alias| alias.preserves_text)
-            && !used.origin.is_placeholder();
+            && !used.key_reference.is_placeholder();
         let accepts_string = used
             .type_context
             .expected_type()
@@ -147,7 +147,8 @@ impl<'a> OriginWalk<'_, 'a> {
     fn convert_cached(&mut self, used: &Use<'a>, lookup: &Lookup<'a>) -> IntendedValue {
         let Some(written) = lookup.written_value() else { return IntendedValue::AsSent };
         let is_large = written.node.text().is_none_or(|text| text.len() > 64);
-        let key = is_large.then(|| (used.key_path.clone(), used.type_context, used.origin.syntax));
+        let key =
+            is_large.then(|| (used.key_path.clone(), used.type_context, used.key_reference.syntax));
         if let Some(cached) = key.as_ref().and_then(|key| self.converted.get(key)) {
             return cached.clone();
         }
@@ -159,7 +160,7 @@ impl<'a> OriginWalk<'_, 'a> {
             used.key_path.clone(),
             &mut self.found.leaves,
         );
-        let intended = converter.read_by(used.origin).convert(written, used.type_context);
+        let intended = converter.read_by(used.key_reference).convert(written, used.type_context);
         self.converted.extend(key.map(|key| (key, intended.clone())));
         intended
     }
@@ -169,7 +170,7 @@ impl<'a> OriginWalk<'_, 'a> {
     /// uncertain value too.
     fn choose_intended(&mut self, used: &Use<'a>, stack_use: &StackUse<'a>) -> DeliveredValue {
         let (expected_type, is_placeholder) =
-            (used.type_context.expected_type(), used.origin.is_placeholder());
+            (used.type_context.expected_type(), used.key_reference.is_placeholder());
         let is_left_as_sent = self.assumptions.left_as_sent.contains(&used.id);
         let is_hidden = stack_use.lookup.written_value().is_none()
             || stack_use.lookup.hidden_reason().is_some()
@@ -179,15 +180,15 @@ impl<'a> OriginWalk<'_, 'a> {
             && !is_left_as_sent;
         self.intended.depends_on_release |= !is_release_independent;
         let value = match (&stack_use.intended, self.assumptions.uses.get(&used.id)) {
-            _ if is_left_as_sent => stack_use.sent.clone(),
+            _ if is_left_as_sent => stack_use.delivered.clone(),
             (_, Some(&access)) if is_hidden => self.read_as(&used.key_path, access),
             (IntendedValue::Value(value), _) | (IntendedValue::Uncertain(value, _), Some(_)) => {
                 value.clone()
             }
             (IntendedValue::Uncertain(value, _), None) if is_placeholder => value.clone(),
-            _ => stack_use.sent.clone(),
+            _ => stack_use.delivered.clone(),
         };
-        if is_placeholder { value } else { value.with_secrecy_of(&stack_use.sent) }
+        if is_placeholder { value } else { value.with_secrecy_of(&stack_use.delivered) }
     }
 
     /// Returns the value that the program would get by reading `key_path` with `access`.
@@ -210,8 +211,8 @@ impl<'a> OriginWalk<'_, 'a> {
         }
         self.found.wrong_count +=
             usize::from(stack_use.is_wrong() || stack_use.conversion_error().is_some());
-        if used.origin.in_variable && !used.reads_nested_path() {
-            self.found.read_whole.insert(used.origin.id);
+        if used.key_reference.in_variable && !used.reads_nested_path() {
+            self.found.read_whole.insert(used.key_reference.id);
         }
         self.found.uses.push(Use {
             input: self.input.clone(),

@@ -117,7 +117,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         resolver: &'w TypeResolver<'a>,
         assumptions: &'w Assumptions,
     ) -> Self {
-        let received = evaluation.received.map(|_| None);
+        let received = evaluation.delivered.map(|_| None);
         Self {
             evaluation,
             resolver,

@@ -71,7 +71,7 @@ impl<'a> OriginWalk<'_, 'a> {
         // The rest are in places that Pulumi never evaluates, such as a resource whose name is
         // shadowed by a key.
         let used: HashSet<ReferenceId> =
-            self.found.uses.iter().map(|used| used.origin.id).collect();
+            self.found.uses.iter().map(|used| used.key_reference.id).collect();
         for reference in &evaluation.program.references {
             if reference.is_placeholder() && !used.contains(&reference.id) {
                 let context = if reference.is_whole_scalar {

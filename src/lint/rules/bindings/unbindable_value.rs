@@ -16,7 +16,7 @@ use foldhash::HashSet;
 pub(crate) const RULE: Rule = Rule {
     name: "unbindable-value",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::ByRendering(check),
     summary: "A value can be neither inlined nor bound.",
     explanation: r#"
@@ -57,11 +57,11 @@ fn check(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
 
 /// True for a visible, non-secret scalar that an input reads directly, not through a variable.
 fn can_always_be_inlined(site: UseSite<'_, '_>) -> bool {
-    let reference = site.first.origin;
+    let reference = site.first.key_reference;
     let is_plain = |stack_use: &StackUse| {
         stack_use.lookup.hidden_reason().is_none()
-            && !stack_use.sent.is_structure()
-            && !stack_use.sent.contains_mark(Marks::SECRET)
+            && !stack_use.delivered.is_structure()
+            && !stack_use.delivered.contains_mark(Marks::SECRET)
             && stack_use.intended_value().is_none_or(|value| {
                 !value.is_structure() && (reference.is_whole_scalar || value.size() > 0)
             })

@@ -15,7 +15,7 @@ use crate::text::on_stacks;
 pub(crate) const RULE: Rule = Rule {
     name: "unpinned-placeholder",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "A placeholder is a number or boolean only because its value is unquoted.",
     explanation: r#"
@@ -37,7 +37,7 @@ config:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let is_untyped = |site: &UseSite| {
-        site.reference().syntax == Syntax::Placeholder(None) && site.first.expected_type().is_none()
+        site.reference().syntax == Syntax::Placeholder(None) && site.first.trusted_type().is_none()
     };
     context
         .analysis

@@ -44,7 +44,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     // A placeholder and the references that read it through its variable are bound together.
     let mut by_placeholder: OrderedMap<_, Vec<UseSite>> = OrderedMap::default();
     for site in context.analysis.sites().filter(is_unresolved) {
-        by_placeholder.entry(site.first.origin.id).or_default().push(site);
+        by_placeholder.entry(site.first.key_reference.id).or_default().push(site);
     }
     let mut lints: Vec<Lint> =
         by_placeholder.values().filter_map(|sites| report_placeholder(context, sites)).collect();

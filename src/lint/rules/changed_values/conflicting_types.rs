@@ -9,7 +9,7 @@ use crate::lint::{Check, Context, Lint, Pass, Rule};
 pub(crate) const RULE: Rule = Rule {
     name: "conflicting-types",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "A value in a variable is needed in two different types.",
     explanation: r#"
@@ -38,7 +38,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         return Vec::new();
     }
     let sites: Vec<UseSite> =
-        context.analysis.sites().filter(|site| site.first.expected_type().is_some()).collect();
+        context.analysis.sites().filter(|site| site.first.trusted_type().is_some()).collect();
     let by_reference = sites.chunk_by(|a, b| a.reference().id == b.reference().id);
     by_reference.filter_map(|sites| check_reference(context, sites)).collect()
 }
@@ -48,13 +48,13 @@ fn check_reference<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> 
     let (&site, others) = sites.split_first()?;
     let primitive = |site: &UseSite| {
         site.first
-            .expected_type()
+            .trusted_type()
             .map(|expected_type| site.first.required_primitive(expected_type.ty))
     };
     let other = others.iter().find(|other| primitive(other) != primitive(&site))?;
     let (one, other) = (
-        site.first.expected_type()?.ty.with_article(),
-        other.first.expected_type()?.ty.with_article(),
+        site.first.trusted_type()?.ty.with_article(),
+        other.first.trusted_type()?.ty.with_article(),
     );
     let message = format!(
         "`{}` must be {one} for one use of this variable and {other} for another",

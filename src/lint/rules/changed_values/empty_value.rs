@@ -9,7 +9,7 @@ use crate::text::{on_stacks, shorten};
 pub(crate) const RULE: Rule = Rule {
     name: "empty-value",
     severity: Severity::Warning,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "A key in a stack file has no value at all.",
     explanation: r#"

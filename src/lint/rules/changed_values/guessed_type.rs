@@ -61,11 +61,11 @@ fn is_retyped(stack_use: &StackUse<'_>) -> bool {
     let scalar = stack_use.lookup.written_value().and_then(|written| written.node.scalar());
     match (&stack_use.intended, scalar) {
         (IntendedValue::Uncertain(declared, Uncertainty::DeclaredOnly), _) => {
-            *declared != stack_use.sent
+            *declared != stack_use.delivered
         }
         (IntendedValue::AsSent, Some(scalar)) => {
             resolve_scalar(scalar) == ResolvedScalar::Text
-                && stack_use.sent.text() != Some(&scalar.text)
+                && stack_use.delivered.text() != Some(&scalar.text)
         }
         _ => false,
     }
@@ -74,7 +74,7 @@ fn is_retyped(stack_use: &StackUse<'_>) -> bool {
 /// Reports a retyped value at a use site that has no firm expected type.
 fn check_retyped<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let type_context = site.first.type_context;
-    if type_context.is_to_json_argument() || site.first.expected_type().is_some() {
+    if type_context.is_to_json_argument() || site.first.trusted_type().is_some() {
         return None;
     }
     let is_error_of_other_rule = |stack_use: &StackUse<'a>| {
@@ -120,7 +120,7 @@ fn check_inner_quotes<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> O
         "`{}` has inner quotes{}, and Pulumi would send {}",
         context.key_text(site),
         on_stacks(&stacks),
-        first.sent.describe()
+        first.delivered.describe()
     );
     let help = help![
         "if the inner quotes are only there to keep it a string, remove them and run ",
@@ -165,7 +165,7 @@ fn retyped_finding<'a>(
         context.key_text(site),
         context.show_written_value(first),
         on_stacks(&stacks),
-        first.sent.describe()
+        first.delivered.describe()
     );
     let finding = context.finding_at(&RULE, site, message);
     Some(with_delivered_values(finding, stack_uses).stacks(stacks))

@@ -1,5 +1,6 @@
 //! Reports a `${key}` with no expected type, when Pulumi's guess loses part of its value. For
 //! example, `"1.30"` arrives as 1.3, and the commit id `"8812e47"` as 8.812e+50.
+//! If the input has an expected type, `retyped-reference` reports the value instead.
 
 use crate::bind::{Change, Replacement};
 use crate::config::{Placement, ResolvedScalar, WrittenValue, json_node, resolve_scalar};
@@ -73,20 +74,20 @@ fn first_lossy_scalar<'a>(
     stack_use: &StackUse<'a>,
 ) -> Option<WrittenValue<'a>> {
     let written = stack_use.lookup.written_value()?;
-    if stack_use.sent.is_structure() && stack_use.intended_value().is_some() {
+    if stack_use.delivered.is_structure() && stack_use.intended_value().is_some() {
         let mut untyped = context
             .analysis
             .leaves_of(stack_use)
             .iter()
-            .filter(|leaf| leaf.expected_type().is_none());
+            .filter(|leaf| leaf.trusted_type().is_none());
         return untyped
             .find(|leaf| has_long_integer(&leaf.written))
             .map(|leaf| leaf.written.clone());
-    } else if site.first.expected_type().is_some()
-        || stack_use.sent.is_structure() && stack_use.leaves.is_none()
+    } else if site.first.trusted_type().is_some()
+        || stack_use.delivered.is_structure() && stack_use.leaves.is_none()
     {
         return None;
-    } else if stack_use.sent.is_structure() {
+    } else if stack_use.delivered.is_structure() {
         let parsed = json_node(written.node.text()?, written.node.span)?;
         let node = find_long_integer(&parsed)?.clone();
         return Some(WrittenValue { node, placement: Placement::JsonText, ..written.clone() });
@@ -146,7 +147,7 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
         context.guessed_value(written).map(|value| value.describe()).unwrap_or_default()
     };
     let (first, stacks) = (scalars.first()?, stack_names_of_uses(&stack_uses));
-    let verb = if stack_uses.first()?.sent.is_structure() { "contains" } else { "is written" };
+    let verb = if stack_uses.first()?.delivered.is_structure() { "contains" } else { "is written" };
     let message = format!(
         "`{}` {verb} {}{}, but Pulumi would send {}",
         context.key_text(site),

@@ -13,7 +13,7 @@ use crate::plan::Proposal;
 pub(crate) const RULE: Rule = Rule {
     name: "mistyped-input",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "A component uses an integer or boolean input where a string is expected.",
     explanation: r#"
@@ -43,7 +43,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 
 fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let used = site.first;
-    used.expected_type().filter(|expected_type| {
+    used.trusted_type().filter(|expected_type| {
         expected_type.ty == Type::String && !used.type_context.is_interpolated()
     })?;
     let input = find_declared_type(context.project, &used.key_path)?;

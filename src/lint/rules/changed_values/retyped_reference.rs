@@ -23,7 +23,7 @@ use crate::yaml::Tag;
 pub(crate) const RULE: Rule = Rule {
     name: "retyped-reference",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "Pulumi changes the type or spelling of a referenced value.",
     explanation: r#"
@@ -76,18 +76,17 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
         context.show_written_value(first),
         on_stacks(&stack_names_of_uses(&with_same_value)),
     );
-    let message = match first
-        .intended_value()
-        .filter(|_| written == first.sent.to_short_text() && !first.sent.has_mark(Marks::MASKED))
-    {
+    let message = match first.intended_value().filter(|_| {
+        written == first.delivered.to_short_text() && !first.delivered.has_mark(Marks::MASKED)
+    }) {
         Some(intended) => format!(
             "`{key}` would arrive as {}{stacks}, where it must be {}",
-            first.sent.describe(),
+            first.delivered.describe(),
             intended.describe()
         ),
         None => format!(
             "`{key}` is written {written}{stacks}, but Pulumi would send {}",
-            first.sent.describe()
+            first.delivered.describe()
         ),
     };
     let finding = context.finding_at(&RULE, site, message).stacks(stack_names_of_uses(&wrong));
@@ -106,7 +105,8 @@ fn is_reported_elsewhere(
     stack_use: &StackUse<'_>,
 ) -> bool {
     // A reference that fails because of its declaration is reported at the declaration.
-    if stack_use.sent.has_mark(Marks::FAILED) && site.first.origin.candidates.parameter().is_some()
+    if stack_use.delivered.has_mark(Marks::FAILED)
+        && site.first.key_reference.candidates.parameter().is_some()
     {
         return true;
     }
@@ -144,7 +144,7 @@ fn is_reported_elsewhere(
 /// True if the leaf has an expected type, and Pulumi would not send its intended value.
 fn is_sent_wrongly(context: &Context<'_, '_>, leaf: &ConfigLeaf<'_>) -> bool {
     let Some(sent) = context.guessed_value(&leaf.written) else { return false };
-    leaf.expected_type().is_some()
+    leaf.trusted_type().is_some()
         && leaf.intended.as_ref().is_some_and(|intended| *intended != sent)
 }
 
@@ -161,7 +161,7 @@ fn with_fixes_and_help<'a>(
     }
     let ty = site
         .first
-        .expected_type()
+        .trusted_type()
         .map_or("its type".to_owned(), |expected_type| expected_type.ty.with_article());
     let (mut proposals, why_unbound) = match context.planner.propose_fixes(site) {
         Ok(proposals) => (proposals, None),
@@ -181,7 +181,7 @@ fn with_fixes_and_help<'a>(
         }
         _ if site.stack_uses().any(|stack_use| stack_use.has_inner_quotes) => remove_inner_quotes_help(),
         (None, Some(why)) if proposals.is_empty() => cannot_bind_help(&why),
-        _ if site.first.origin.in_variable => {
+        _ if site.first.key_reference.in_variable => {
             help!["give this input a variable of its own, then run ", Command::FIX]
         }
         _ => "give this input a key of its own, or use a hooked project (`compiler: pyamlfix compile`)".into(),
@@ -205,7 +205,7 @@ fn propose_requoting<'a>(
             let is_editable = matches!(written.placement, Placement::Nested | Placement::Host)
                 && written.node.scalar().is_some_and(|scalar| scalar.tag == Tag::None)
                 && leaf
-                    .expected_type()
+                    .trusted_type()
                     .is_some_and(|expected_type| !expected_type.ty.changes_spelling());
             if is_editable
                 && is_sent_wrongly(context, leaf)

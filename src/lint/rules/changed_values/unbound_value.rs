@@ -21,7 +21,7 @@ use foldhash::HashSet;
 pub(crate) const RULE: Rule = Rule {
     name: "unbound-value",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "A value that no file shows, such as a secret, may not arrive as a string.",
     explanation: r#"
@@ -91,10 +91,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     };
     let mut classifier =
         Classifier { context, targets_older_release, wrong_on_oldest, typo_checks: 0 };
-    let sites = context
-        .analysis
-        .sites()
-        .filter(|site| is_guessed(*site) && !context.program.may_be_secret_text(site.first.origin));
+    let sites = context.analysis.sites().filter(|site| {
+        is_guessed(*site) && !context.program.may_be_secret_text(site.first.key_reference)
+    });
     let unbound =
         sites.filter_map(|site| report_site(context, site, classifier.reason_to_bind(site)?));
     unbound
@@ -166,15 +165,15 @@ impl<'a> Classifier<'_, '_, 'a> {
             .is_some_and(|expected_type| expected_type.ty == Type::String);
         let is_wrong_on_oldest =
             site.uses.iter().any(|used| self.wrong_on_oldest.contains(&used.id))
-                && !site.stack_uses().any(|stack_use| stack_use.sent.is_structure());
+                && !site.stack_uses().any(|stack_use| stack_use.delivered.is_structure());
         // An older language host sends every secret as a string, whatever the input expects.
         let is_typed_secret =
-            is_hidden && used.expected_type().is_some() && !may_need_text && !used.expects_string();
+            is_hidden && used.trusted_type().is_some() && !may_need_text && !used.expects_string();
         let is_required_by_policy = match self.context.binding_policy {
             BindingPolicy::HiddenValues => false,
             BindingPolicy::ForDeployment => needs_text || is_wrong_on_oldest || is_typed_secret,
             BindingPolicy::All => {
-                used.expected_type().is_some() && !site.may_read_a_structure(project)
+                used.trusted_type().is_some() && !site.may_read_a_structure(project)
             }
         };
         if is_hidden && needs_text {
@@ -197,7 +196,7 @@ impl<'a> Classifier<'_, '_, 'a> {
     fn may_be_a_key(&mut self, site: UseSite<'_, 'a>) -> bool {
         if site.stack_uses().any(is_hidden_scalar) {
             return true;
-        } else if is_intended_as_text(self.context.program, site.first.origin) {
+        } else if is_intended_as_text(self.context.program, site.first.key_reference) {
             return false;
         } else if !site.stack_uses().all(|stack_use| matches!(stack_use.lookup, Lookup::Missing)) {
             return true;
@@ -228,7 +227,7 @@ fn report_site<'a>(
         }
         (Err(_), false) => return None,
     };
-    if site.first.origin.candidates.item().is_some() {
+    if site.first.key_reference.candidates.item().is_some() {
         let why = "a stack that does not set the key reads the variable of that name, and Pulumi would fail there";
         return Some(
             context.lint_at(site, finding.help("rename the variable").with_fix_withheld(why)),
@@ -264,10 +263,12 @@ fn choose_access<'a>(
     // A string inside a list or map arrives intact today, but a number set there later would not.
     let is_nested_string = !used.key_path.path.is_empty()
         && !used.type_context.is_interpolated()
-        && used.expected_type().is_some_and(|expected_type| expected_type.ty == Type::String)
+        && used.trusted_type().is_some_and(|expected_type| expected_type.ty == Type::String)
         && reason == Reason::RequiredByPolicy
         && context.binding_policy == BindingPolicy::All
-        && site.stack_uses().all(|stack_use| stack_use.sent.primitive() == Some(Primitive::String));
+        && site
+            .stack_uses()
+            .all(|stack_use| stack_use.delivered.primitive() == Some(Primitive::String));
     match context.planner.choose_access(site)? {
         Access::Native if is_nested_string => Ok(Access::AsText),
         Access::Native => Err("a binding cannot read a value inside a list or map".to_owned()),

@@ -64,7 +64,7 @@ pub(crate) fn arrives_as_text(site: UseSite<'_, '_>, stack_use: &StackUse<'_>) -
             && expected_type.ty.primitive().is_some_and(|primitive| primitive != Primitive::String)
     };
     site.first.type_context.expected_type().is_some_and(is_declared_non_string)
-        && stack_use.sent.text().is_some_and(|text| !text.is_empty())
+        && stack_use.delivered.text().is_some_and(|text| !text.is_empty())
 }
 
 /// Reports a value that arrives as a string although its key is declared as a number or boolean.
@@ -95,7 +95,7 @@ fn check_declared_type<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> 
 /// Skips plain projects, where `retyped-reference` reports it, and placeholders with a `|TYPE`,
 /// which settles the question.
 fn check_leading_zero<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
-    let has_explicit_type = matches!(site.first.origin.syntax, Syntax::Placeholder(Some(_)));
+    let has_explicit_type = matches!(site.first.key_reference.syntax, Syntax::Placeholder(Some(_)));
     if !context.is_preprocessed() || has_explicit_type {
         return None;
     }

@@ -8,7 +8,7 @@ use crate::yaml::{Node, load};
 pub(crate) const RULE: Rule = Rule {
     name: "invalid-package",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "Pulumi refuses a package's lock file under `sdks`.",
     explanation: r#"

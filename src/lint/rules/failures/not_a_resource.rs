@@ -28,6 +28,7 @@ resources:
 "#,
 };
 
+/// The only fix on offer wraps a single resource in a list, as `dependsOn` requires.
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     structure_error::lints(context, &RULE, StructureErrorKind::NotAResource)
 }

@@ -11,7 +11,7 @@ use crate::text::{Command, Span, help, on_stacks};
 pub(crate) const RULE: Rule = Rule {
     name: "oversized-config",
     severity: Severity::Warning,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "A stack's config is too large for the compiler hook to start.",
     explanation: r#"

@@ -7,7 +7,7 @@ use crate::lint::{Check, Pass, Rule};
 pub(crate) const RULE: Rule = Rule {
     name: CANNOT_RUN,
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::FatalError,
     summary: "A command cannot do its work on this project.",
     explanation: r#"

@@ -6,7 +6,7 @@ use crate::lint::{Check, Pass, Rule};
 pub(crate) const RULE: Rule = Rule {
     name: INVALID_FILE,
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::FatalError,
     summary: "A file cannot be read.",
     explanation: r#"

@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub(crate) const RULE: Rule = Rule {
     name: "stale-output",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::ByRendering(check),
     summary: "The generated Pulumi.yaml is out of date.",
     explanation: r#"

@@ -8,7 +8,7 @@ use crate::text::{Command, help, shorten};
 pub(crate) const RULE: Rule = Rule {
     name: "stale-schema",
     severity: Severity::Warning,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "The saved schema lacks a type that the program uses.",
     explanation: r#"

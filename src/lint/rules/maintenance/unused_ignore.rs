@@ -8,7 +8,7 @@ use crate::text::{Location, shorten};
 pub(crate) const RULE: Rule = Rule {
     name: "unused-ignore",
     severity: Severity::Warning,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::IgnoreComments(check),
     summary: "An ignore comment silences nothing.",
     explanation: r#"

@@ -10,7 +10,7 @@ use crate::text::shorten;
 pub(crate) const RULE: Rule = Rule {
     name: "missing-file",
     severity: Severity::Warning,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "A function reads a file that does not exist.",
     explanation: r#"

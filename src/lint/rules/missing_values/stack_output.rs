@@ -20,7 +20,7 @@ use std::cell::LazyCell;
 pub(crate) const RULE: Rule = Rule {
     name: "stack-output",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "A referenced stack lacks an output, or exports it in the wrong type.",
     explanation: r#"

@@ -16,7 +16,7 @@ use crate::yaml::{nest_under, yaml_snippet};
 pub(crate) const RULE: Rule = Rule {
     name: "unknown-name",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "A reference is misspelt, or has a needless prefix.",
     explanation: r#"

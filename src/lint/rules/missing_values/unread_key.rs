@@ -264,7 +264,7 @@ fn check_fields<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         with_path.flat_map(|used| used.stack_uses.iter().map(move |stack_use| (used, stack_use)));
     let nulls = stack_uses.filter(|(_, stack_use)| {
         stack_use.lookup.written_value().is_none()
-            && matches!(stack_use.sent.content(), Content::Null)
+            && matches!(stack_use.delivered.content(), Content::Null)
     });
     let mut places = HashSet::default();
     let findings = nulls
@@ -295,7 +295,7 @@ fn find_misspelt_field(
     let finding = RULE
         .finding(written.file.locate(entry.key.span), message)
         .with_severity(Severity::Error)
-        .label(format!("so `{}` is null", shorten(used.origin.text())))
+        .label(format!("so `{}` is null", shorten(used.key_reference.text())))
         .help(Help::did_you_mean(missing));
     Some(finding.key(map.text(context.project.name)).stacks(stacks))
 }

@@ -10,7 +10,7 @@ use foldhash::HashSet;
 pub(crate) const RULE: Rule = Rule {
     name: "unused-variable",
     severity: Severity::Warning,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "Nothing reads a variable.",
     explanation: r#"

@@ -15,7 +15,7 @@ use crate::yaml::Value;
 pub(crate) const RULE: Rule = Rule {
     name: "invalid-choice",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "A value is not among those that the provider allows.",
     explanation: r#"

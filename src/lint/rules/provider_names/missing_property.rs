@@ -14,7 +14,7 @@ use foldhash::HashSet;
 pub(crate) const RULE: Rule = Rule {
     name: "missing-property",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "A property that the provider requires is left out.",
     explanation: r#"

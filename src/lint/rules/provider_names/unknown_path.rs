@@ -14,7 +14,7 @@ use crate::yaml::{Node, Value};
 pub(crate) const RULE: Rule = Rule {
     name: "unknown-path",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "A path in a resource's options names no property.",
     explanation: r#"

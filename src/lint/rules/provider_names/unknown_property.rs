@@ -17,7 +17,7 @@ use std::cell::LazyCell;
 pub(crate) const RULE: Rule = Rule {
     name: "unknown-property",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "The provider has no such property, argument or setting.",
     explanation: r#"

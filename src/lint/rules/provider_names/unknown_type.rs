@@ -14,7 +14,7 @@ use foldhash::HashMap;
 pub(crate) const RULE: Rule = Rule {
     name: "unknown-type",
     severity: Severity::Error,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "The provider has no such resource type or function.",
     explanation: r#"

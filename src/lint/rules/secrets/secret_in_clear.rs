@@ -9,7 +9,7 @@ use crate::text::{help, on_stacks, shorten};
 pub(crate) const RULE: Rule = Rule {
     name: "secret-in-clear",
     severity: Severity::Warning,
-    pass: Pass::CheckOnly,
+    pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
     summary: "A credential is written in a file without encryption.",
     explanation: r#"

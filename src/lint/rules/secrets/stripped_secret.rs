@@ -52,7 +52,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut uses: HashMap<_, Vec<&Use>> =
         references.iter().map(|reference| (reference.id, Vec::new())).collect();
     for used in context.analysis.uses.iter().filter(|used| used.alias.is_some()) {
-        uses.entry(used.origin.id).and_modify(|all| all.push(used));
+        uses.entry(used.key_reference.id).and_modify(|all| all.push(used));
     }
     let aliases = references
         .into_iter()
@@ -111,6 +111,8 @@ fn report_exposure<'a>(context: &Context<'_, 'a>, exposed: &ExposedSecret<'a>) -
 
 /// Reports a reference to an alias such as `pin: {name: "db:pin"}`. The namespace in the name makes
 /// Pulumi forget that the key is secret.
+/// It is an error if the key is secret or may come from ESC. Otherwise it is a warning, since the key
+/// may become secret later.
 fn check_alias<'a>(
     context: &Context<'_, 'a>,
     reference: &'a Reference<'a>,

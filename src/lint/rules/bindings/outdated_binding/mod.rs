@@ -103,7 +103,7 @@ fn check_improvements<'a>(
         .analysis
         .uses
         .iter()
-        .for_each(|used| uses_by_reference.entry(used.origin.id).or_default().push(used.id));
+        .for_each(|used| uses_by_reference.entry(used.key_reference.id).or_default().push(used.id));
     let lint = |binding: &GeneratedBinding<'_, 'a>| {
         if binding.readers.is_empty() {
             report_unused(context, binding)
@@ -189,11 +189,11 @@ fn check_empty_text_order<'a>(
 /// Returns the names of the keys and variables whose value is secret on some stack.
 fn secret_names<'a>(context: &Context<'_, 'a>) -> HashSet<&'a str> {
     let is_secret = |stack_use: &StackUse<'_>| {
-        stack_use.passes_secret || stack_use.sent.has_mark(Marks::SECRET)
+        stack_use.passes_secret || stack_use.delivered.has_mark(Marks::SECRET)
     };
     let uses = context.analysis.uses.iter().filter(|used| used.stack_uses.iter().any(is_secret));
-    let references =
-        uses.flat_map(|used| [Some(used.origin), used.reader.map(|reader| reader.reference)]);
+    let references = uses
+        .flat_map(|used| [Some(used.key_reference), used.reader.map(|reader| reader.reference)]);
     references.flatten().map(|reference| reference.name.as_str()).collect()
 }
 

@@ -105,7 +105,7 @@ fn all_references_mean_the_binding(
     };
     let binding_type =
         generated.alias.as_ref().map_or(Some(Primitive::String), |alias| alias.primitive);
-    let mut uses = context.analysis.uses.iter().filter(|used| used.origin.id == reader.id);
+    let mut uses = context.analysis.uses.iter().filter(|used| used.key_reference.id == reader.id);
     uses.all(|used| {
         used.type_context
             .own_expected_type()

@@ -107,13 +107,13 @@ fn expected_primitive(expected_type: ExpectedType) -> Option<Primitive> {
 }
 
 fn needs_string(leaf: &ConfigLeaf<'_>) -> bool {
-    leaf.expected_type().and_then(expected_primitive) == Some(Primitive::String)
+    leaf.trusted_type().and_then(expected_primitive) == Some(Primitive::String)
 }
 
 /// True for an octal such as `0644` that has no expected type, under a name such as `mode`.
 fn is_file_mode(leaf: &ConfigLeaf<'_>) -> bool {
     let text = leaf.written.node.text().unwrap_or_default();
-    leaf.expected_type().is_none() && leaf.type_context.meaning().parse_file_mode(text).is_some()
+    leaf.trusted_type().is_none() && leaf.type_context.meaning().parse_file_mode(text).is_some()
 }
 
 /// True if the respelling makes no difference to any use of the scalar, as when `1.10` is only read
@@ -124,7 +124,7 @@ fn is_harmless(
     placement: Placement,
 ) -> bool {
     let is_typed = |leaf: &&ConfigLeaf| {
-        leaf.expected_type()
+        leaf.trusted_type()
             .and_then(expected_primitive)
             .is_some_and(|primitive| primitive != Primitive::String)
     };
@@ -149,6 +149,8 @@ struct Respelled<'l, 'a> {
 }
 
 impl<'l, 'a> Respelled<'l, 'a> {
+    /// `leaves` are the uses of one scalar that is already known to be respelled. Returns `None` if
+    /// there are none, or if the value is not a scalar.
     fn new(leaves: &'l [&'l ConfigLeaf<'a>], secrets: &Secrets) -> Option<Self> {
         let first = *leaves.first()?;
         let scalar = first.written.node.scalar()?;
@@ -177,7 +179,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
     /// True if some provider expands this exponent form to digits, so that adding quotes would
     /// change the value it gets.
     fn is_converted_by_provider(&self) -> bool {
-        self.leaves.iter().any(|leaf| converted_digits(self.scalar, leaf.expected_type()).is_some())
+        self.leaves.iter().any(|leaf| converted_digits(self.scalar, leaf.trusted_type()).is_some())
     }
 
     /// Describes what the CLI turns the scalar into, without revealing a secret.
@@ -208,7 +210,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
         let meaning = leaf.type_context.meaning().or_from_key(&leaf.key_path);
         match literal_value(&leaf.written.node) {
             Value::Number(number) => {
-                leaf.expected_type().is_some()
+                leaf.trusted_type().is_some()
                     || spelling::classify_loss(&self.scalar.text, number, meaning) <= Loss::Form
             }
             _ => is_common_bool_or_ratio(&self.scalar.text),
@@ -296,7 +298,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
         // Without the provider's schema, `0.50` or `True` may really be a number or boolean.
         let guess_may_be_intended = is_common_bool_or_ratio(&self.scalar.text)
             && self.leaves.iter().any(|leaf| {
-                leaf.expected_type().is_none() && leaf.type_context.may_rely_on_the_guess()
+                leaf.trusted_type().is_none() && leaf.type_context.may_rely_on_the_guess()
             });
         if !guess_may_be_intended {
             let takes_for_text = Some(ScalarId::from_written(&self.first.written));
@@ -354,7 +356,7 @@ fn with_expected_type(
     finding: Finding,
     leaf: Option<&ConfigLeaf<'_>>,
 ) -> Finding {
-    let Some((leaf, expected_type)) = leaf.and_then(|leaf| Some((leaf, leaf.expected_type()?)))
+    let Some((leaf, expected_type)) = leaf.and_then(|leaf| Some((leaf, leaf.trusted_type()?)))
     else {
         return finding;
     };
