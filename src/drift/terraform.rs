@@ -112,7 +112,7 @@ impl PlannedResource<'_> {
         let action = match self.change.actions.join(" ").as_str() {
             "create" => Some("will be created"),
             "delete" => Some("will be removed"),
-            "forget" => Some("will be removed from the state, but not deleted"),
+            "forget" => Some("will leave the state, but will not be deleted"),
             _ => None,
         };
         let notes = moved.into_iter().chain(imported.into_iter().chain(action).map(str::to_owned));

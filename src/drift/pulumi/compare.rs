@@ -31,7 +31,7 @@ pub(super) fn find_changes(run: &Run<'_>) -> Result<Vec<Drift>, InputError> {
         let note = match &*step.op {
             "create" => "will be created",
             "import" => "will be imported",
-            "delete" if is_retained => "will be removed from the state, but not deleted",
+            "delete" if is_retained => "will leave the state, but will not be deleted",
             "delete" => "will be removed",
             "update" | "replace" | "create-replacement" if compared.insert(&step.urn) => {
                 changes.extend(update_changes(step, run.refreshes.get(&step.urn))?);
