@@ -6,7 +6,8 @@ use crate::config::{Files, Scope};
 use crate::diagnostic::{FatalError, Finding};
 use crate::parallel;
 use crate::render::{
-    Destination, HookEnvironment, compile_for_plugin_lookup, compile_for_run, resolve_for_scope,
+    Destination, HookEnvironment, Intent, compile_for_plugin_lookup, compile_for_run,
+    resolve_for_scope,
 };
 use crate::text::{Command, Source, Span, help};
 use std::sync::Arc;
@@ -41,7 +42,7 @@ pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> 
         ]))
         .into();
     }
-    let resolved = resolve_for_scope(&program, scope, destination);
+    let resolved = resolve_for_scope(&program, scope, destination, Intent::Deploy);
     let output = resolved.output_source(scope, destination);
     parallel::drop_in_background(program.references.len(), resolved.output);
     Rendered { output, outcome: Outcome::new(&program, resolved.findings, resolved.not_checked) }
@@ -71,7 +72,9 @@ pub(crate) fn compile(files: &Files, call: &HookCall) -> Rendered {
             };
         }
         HookCall::Run(hook) => compile_for_run(&program, hook),
-        HookCall::Unknown => resolve_for_scope(&program, &Scope::Portable, Destination::Hook),
+        HookCall::Unknown => {
+            resolve_for_scope(&program, &Scope::Portable, Destination::Hook, Intent::Deploy)
+        }
     };
     let outcome = Outcome::new(&program, resolved.findings, resolved.not_checked);
     Rendered { output: resolved.output.map(|file| file.source), outcome }

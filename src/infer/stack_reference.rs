@@ -41,7 +41,7 @@ impl ReferencedStack {
             resource.input_groups.iter().find(|id| program.input_groups[*id].is_properties());
         let properties = properties.and_then(|id| evaluation.group_value(id));
         let name = match properties.and_then(|map| map.part(&Step::Field("name".into()))) {
-            Some(name) => known_text(evaluation, name, 0),
+            Some(name) => known_text(evaluation, name, &mut { MAX_STEPS }),
             None if properties.is_some_and(|properties| !properties.is_structure()) => return None,
             // The host defaults to the resource's key, and never to its `name` field.
             None => resource.name.text()?.to_owned(),
@@ -65,20 +65,27 @@ impl ReferencedStack {
     }
 }
 
+/// Limits the work for one stack name. A real name has a few parts, but each level of variables can
+/// double them. A name with more counts as unknown.
+const MAX_STEPS: usize = 1000;
+
 /// Returns the string `text`, with `UNKNOWN_PART` for each part that is unknown or secret, or that
 /// ESC may override.
-fn known_text(evaluation: &Evaluation<'_>, text: &DeliveredValue, depth: usize) -> String {
-    /// Limits the work: a stack's name has few parts, but each level of variables can double them.
-    const MAX_LEVELS: usize = 4;
+fn known_text(
+    evaluation: &Evaluation<'_>,
+    text: &DeliveredValue,
+    steps_left: &mut usize,
+) -> String {
+    *steps_left = steps_left.saturating_sub(1);
     match (evaluation.origin_of(text), text.text()) {
         (_, Some(known)) if !text.has_mark(Marks::OVERRIDABLE | Marks::SECRET | Marks::MASKED) => {
             known.to_owned()
         }
-        (Some(Origin::Text(pieces)), _) if depth < MAX_LEVELS => {
-            pieces.iter().map(|piece| known_text(evaluation, piece, depth + 1)).collect()
+        (Some(Origin::Text(pieces)), _) if *steps_left > 0 => {
+            pieces.iter().map(|piece| known_text(evaluation, piece, steps_left)).collect()
         }
-        (Some(Origin::Variable { whole, .. }), _) if depth < MAX_LEVELS && whole == text => {
-            known_text(evaluation, whole, depth + 1)
+        (Some(Origin::Variable { whole, .. }), _) if *steps_left > 0 && whole == text => {
+            known_text(evaluation, whole, steps_left)
         }
         (Some(Origin::Reference(id)), _) if evaluation.program.references[*id].is_placeholder() => {
             let key = evaluation.program.references[*id]

@@ -53,6 +53,11 @@ impl<'a> Lint<'a> {
         Self { scalar_start: scalar, ..finding.into() }
     }
 
+    /// True if this reports a structure error on which Pulumi fails.
+    pub fn is_fatal_structure_error(&self) -> bool {
+        self.structure_error.is_some_and(|(_, reaction)| reaction == PulumiReaction::Fails)
+    }
+
     /// Attaches a fix that `render` and the hook apply to their output. In a project that uses
     /// either, the finding then does not block the deployment.
     pub(super) fn with_output_fix(

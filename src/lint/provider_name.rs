@@ -5,9 +5,6 @@ use crate::diagnostic::{Finding, Severity};
 use crate::schema::{SchemaSource, SchemaSourceKind};
 use crate::text::{Command, Help, help, typos_between};
 
-/// The most findings that one rule makes, since each searches all names of a type for a suggestion.
-pub(super) const MAX_FINDINGS: usize = 1000;
-
 /// Returns the closest of `names` that is at most one typo away, or two for a long name. A name
 /// that differs by more may be a real one from a newer release of the provider.
 pub(super) fn closest_name<'n>(

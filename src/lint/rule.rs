@@ -38,21 +38,25 @@ impl Rule {
     }
 }
 
-/// When a rule runs, besides in `check` and `fix`, which run every rule.
+/// What a rule is about, which decides how `render` and the hook use it. Whatever its pass, a
+/// rule's errors block a deployment, unless the output fixes them or `Finding::allows_deployment`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pass {
-    /// Before `render` or the hook produces output, and again on that output. These rules are
-    /// about a config value on its way to an input.
+    /// A config value on its way to an input. The hook runs these rules a second time, on the
+    /// secrets and `--config` values that only it can see.
     Values,
-    /// Before `render` or the hook produces output. These rules report what Pulumi would deploy
-    /// without complaint.
+    /// Anything else that this deployment sends. `render` and the hook show the warnings too.
     Output,
-    /// When we ask whether Pulumi itself would fail on a program.
-    Failures,
-    /// Like `Failures` for a structure error on which Pulumi fails, and like `Output` for one that
-    /// makes Pulumi ignore or delete something.
-    ByReaction,
+    /// The project as a whole. Its warnings would be noise in every deployment, so only `check`
+    /// and the default command show them.
     FullRunOnly,
+    /// A reason why Pulumi itself fails. These rules also run on the other supported releases.
+    Failures,
+    /// A structure error. It counts among the `Failures` if Pulumi fails on it.
+    ByReaction,
+    /// A problem that rendering always removes, such as a reference that needs a binding. `render`
+    /// and the hook skip these rules.
+    FixedByRendering,
 }
 
 /// The function that makes a rule's findings, by what it needs to be given.

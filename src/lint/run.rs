@@ -5,7 +5,6 @@ use super::rules::bindings::invalid_declaration;
 use super::{Check, Context, Lint, Pass, Renderer, Rule, consequences};
 use crate::config::{SettingError, Settings};
 use crate::diagnostic::Finding;
-use crate::grammar::PulumiReaction;
 use crate::infer::Analysis;
 
 /// Runs every rule that needs only an analysis.
@@ -13,20 +12,25 @@ pub(crate) fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     consequences::drop_all(context, RULES.iter().flat_map(|rule| rule.run(context)).collect())
 }
 
-/// Finds the mistakes that Pulumi would deploy without complaint, for the pre-deploy check.
+/// Runs the rules of `check` for `render` or the hook. Returns every error, and the warnings that
+/// are about this deployment.
 pub(crate) fn check_for_output<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let reactions = [PulumiReaction::Ignores, PulumiReaction::Deletes];
-    run_passes(&[Pass::Values, Pass::Output, Pass::ByReaction], &reactions, context)
+    let rules = RULES.iter().filter(|rule| rule.pass != Pass::FixedByRendering);
+    let lints = rules.flat_map(|rule| {
+        let shows_warnings = matches!(rule.pass, Pass::Values | Pass::Output);
+        rule.run(context).into_iter().filter(move |lint| shows_warnings || lint.finding.is_error())
+    });
+    consequences::drop_all(context, lints.collect())
 }
 
 /// Finds the config values that would not reach their inputs intact.
 pub(crate) fn check_values<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    run_passes(&[Pass::Values], &[], context)
+    run_passes(&[Pass::Values], context)
 }
 
 /// Finds the reasons why Pulumi itself would fail.
 pub(crate) fn check_failures<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    run_passes(&[Pass::Failures, Pass::ByReaction], &[PulumiReaction::Fails], context)
+    run_passes(&[Pass::Failures, Pass::ByReaction], context)
 }
 
 /// Runs the rules that need to know what `render` or the hook would produce.
@@ -43,20 +47,13 @@ pub(crate) fn check_settings(settings: &Settings) -> Vec<SettingError> {
     invalid_declaration::mistakes_in(settings, &rule_names())
 }
 
-/// Runs the rules of these passes. A structure error is kept only if Pulumi reacts to it in one of
-/// the given ways.
-fn run_passes<'a>(
-    passes: &[Pass],
-    reactions: &[PulumiReaction],
-    context: &Context<'_, 'a>,
-) -> Vec<Lint<'a>> {
+/// Runs the rules of these passes. A structure error is kept only if Pulumi fails on it.
+fn run_passes<'a>(passes: &[Pass], context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let lints = RULES
         .iter()
         .filter(|rule| passes.contains(&rule.pass))
         .flat_map(|rule| rule.run(context))
-        .filter(|lint| {
-            lint.structure_error.is_none_or(|(_, reaction)| reactions.contains(&reaction))
-        });
+        .filter(|lint| lint.structure_error.is_none() || lint.is_fatal_structure_error());
     consequences::drop_all(context, lints.collect())
 }
 

@@ -7,7 +7,7 @@
 
 use super::Destination;
 use super::output::{OutputTarget, finish_program};
-use super::resolve::{Resolved, resolve_audited};
+use super::resolve::{Intent, Resolved, resolve_audited};
 use super::reveal::{SentConfig, reveal, revealed_values_file};
 use super::tasks::OutputTasks;
 use crate::bind::{Change, Purpose, Replacement, Rewrite};
@@ -88,6 +88,7 @@ pub(crate) fn compile_for_run<'a>(program: &'a Program<'a>, hook: &'a HookEnviro
         program,
         &stack,
         Destination::Hook,
+        Intent::Deploy,
         Some(&revealed).filter(|stack| !stack.revealed.is_empty()),
     )
 }

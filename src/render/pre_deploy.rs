@@ -21,7 +21,11 @@ pub(super) struct PreDeployCheck<'a> {
 impl<'a> PreDeployCheck<'a> {
     /// Runs the rules. `unresolvable` reports the references that can be neither inlined nor bound.
     pub fn new(context: &Context<'_, 'a>, unresolvable: Vec<Lint<'a>>) -> Self {
-        let lints = lint::check_for_output(context).into_iter().chain(unresolvable);
+        // `pulumi_failures` reports these, once it is known whether the output fails too.
+        let lints = lint::check_for_output(context)
+            .into_iter()
+            .filter(|lint| !lint.is_fatal_structure_error());
+        let lints = lints.chain(unresolvable);
         let (blocking, others): (Vec<Lint>, Vec<Lint>) = lints.partition(|lint| lint.blocks_output);
         let mut check = Self { findings: Vec::new(), fixes: Vec::new() };
         for Lint { finding, output_fix, .. } in
@@ -80,6 +84,17 @@ impl<'a> PreDeployCheck<'a> {
             output_tasks.tasks.push(Task { proposals: vec![fix], priority });
         }
     }
+}
+
+/// Returns the errors for a program on which Pulumi would fail. They block the deployment unless
+/// the output no longer fails.
+pub(super) fn pulumi_failures(context: &Context<'_, '_>) -> Vec<Finding> {
+    if !context.analysis.failures.iter().any(|(_, failure)| failure.is_fatal()) {
+        return Vec::new();
+    }
+    let lints = lint::silence(context.project, lint::check_for_output(context)).into_iter();
+    let findings = lints.map(|lint| lint.finding);
+    findings.filter(|finding| finding.is_error() && !finding.allows_deployment).collect()
 }
 
 /// Makes every proposal of `task` keep its value secret, and makes the task required. `fallback`

@@ -1,6 +1,6 @@
 //! Implements `lint::Renderer`, for the rules that must render a project in order to check it.
 
-use super::{Destination, resolve_for_scope, resolve_for_stack};
+use super::{Destination, Intent, resolve_for_scope, resolve_for_stack};
 use crate::config::{Scope, Shape, Stack};
 use crate::diagnostic::Finding;
 use crate::infer::Analysis;
@@ -25,7 +25,8 @@ impl Renderer for Destination {
     }
 
     fn file_for<'a>(&self, program: &'a Program<'a>, scope: &Scope) -> Option<Arc<Source>> {
-        resolve_for_scope(program, scope, Self::File).output_source(scope, Self::File)
+        resolve_for_scope(program, scope, Self::File, Intent::Inspect)
+            .output_source(scope, Self::File)
     }
 
     fn file_for_new_stack<'a>(

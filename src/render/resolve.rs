@@ -2,11 +2,11 @@
 
 use super::audit;
 use super::output::{Destination, OutputTarget};
-use super::pre_deploy::PreDeployCheck;
+use super::pre_deploy::{PreDeployCheck, pulumi_failures};
 use super::tasks::OutputTasks;
 use crate::config::{File, Scope, Stack, add_stamp};
 use crate::diagnostic::Finding;
-use crate::eval::{FailureCause, evaluate};
+use crate::eval::{Failure, FailureCause, evaluate};
 use crate::infer::{Analysis, StackUse};
 use crate::lint::{self, Context, Lint, ListedKeys, NotChecked, unbindable_value};
 use crate::plan::{Plan, Planner, Rejection};
@@ -35,26 +35,36 @@ impl Resolved {
     }
 }
 
+/// Why a program is rendered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Intent {
+    /// Pulumi will run the output, so output on which it would fail is refused.
+    Deploy,
+    /// The caller evaluates or compares the output, and reports any failure of Pulumi's itself.
+    Inspect,
+}
+
 /// Renders the program for one stack, or for any stack if `scope` is portable.
 pub(crate) fn resolve_for_scope<'a>(
     program: &'a Program<'a>,
     scope: &Scope,
     destination: Destination,
+    intent: Intent,
 ) -> Resolved {
     let stacks = program.project.select_stacks(scope.stack());
     let inlined_stack = if *scope == Scope::Portable { None } else { stacks.first().copied() };
     let output =
         OutputTarget { program, destination, goal: ProofGoal::AllIntended, stacks, inlined_stack };
-    Resolver { output, revealed: None }.run()
+    Resolver { output, intent, revealed: None }.run()
 }
 
-/// Renders the program for `stack`, whose values may be inlined.
+/// Renders the program for `stack`, whose values may be inlined, in order to inspect the output.
 pub(crate) fn resolve_for_stack<'a>(
     program: &'a Program<'a>,
     stack: &'a Stack<'a>,
     destination: Destination,
 ) -> Resolved {
-    resolve_audited(program, stack, destination, None)
+    resolve_audited(program, stack, destination, Intent::Inspect, None)
 }
 
 /// Like `resolve_for_stack`, but also audits the output against `revealed`: the same stack with its
@@ -63,6 +73,7 @@ pub(super) fn resolve_audited<'a>(
     program: &'a Program<'a>,
     stack: &'a Stack<'a>,
     destination: Destination,
+    intent: Intent,
     revealed: Option<&'a Stack<'a>>,
 ) -> Resolved {
     let output = OutputTarget {
@@ -72,11 +83,12 @@ pub(super) fn resolve_audited<'a>(
         stacks: vec![stack],
         inlined_stack: Some(stack),
     };
-    Resolver { output, revealed }.run()
+    Resolver { output, intent, revealed }.run()
 }
 
 struct Resolver<'a> {
     output: OutputTarget<'a>,
+    intent: Intent,
     revealed: Option<&'a Stack<'a>>,
 }
 
@@ -84,9 +96,13 @@ impl<'a> Resolver<'a> {
     /// Returns the proven output, or else all the findings that prevent it.
     fn run(&self) -> Resolved {
         let mut analysis = Analysis::for_stacks(self.output.program, self.output.stacks.clone());
-        let failures = self.failures_in_source(&analysis);
-        // Keep only the failures that no config could prevent. A missing key, for example, may
-        // still come from `--config`.
+        // Portable output must exist before `pulumi config set` can correct a value.
+        let failures = if self.intent == Intent::Deploy && self.output.inlined_stack.is_some() {
+            pulumi_failures(&self.context(&analysis))
+        } else {
+            Vec::new()
+        };
+        // Rendering may remove a failure, so the others wait until there is output to evaluate.
         analysis.failures.retain(|(_, failure)| {
             matches!(
                 failure.cause,
@@ -145,20 +161,8 @@ impl<'a> Resolver<'a> {
         lints
     }
 
-    /// Returns findings for the failures that Pulumi would hit in the source program. There are
-    /// none for the hook, since Pulumi runs next and reports them itself. There are none for
-    /// portable output either, since it must exist before `pulumi config set` can fix a value.
-    fn failures_in_source(&self, analysis: &Analysis<'a>) -> Vec<Finding> {
-        if self.output.destination == Destination::Hook || self.output.inlined_stack.is_none() {
-            return Vec::new();
-        }
-        let lints =
-            lint::silence(&analysis.program.project, lint::check_failures(&self.context(analysis)));
-        lints.into_iter().map(|lint| lint.finding).collect()
-    }
-
-    /// Returns the source's `failures` as the error if the output fails too, other than on missing
-    /// keys. Rendering may have fixed them, in which case `file` is returned.
+    /// Returns the source's `failures` as the error if the output fails too. Rendering may have
+    /// fixed them, in which case `file` is returned.
     fn reject_if_still_failing(
         &self,
         file: File,
@@ -169,11 +173,7 @@ impl<'a> Resolver<'a> {
         let files = destination.files_with_output(&program.project, file.clone());
         let after = program.read_natively(&files);
         let remaining = evaluate(&after, stack, program.project.releases.primary).failures;
-        if remaining.iter().all(|failure| failure.cause == FailureCause::MissingValue) {
-            Ok(file)
-        } else {
-            Err(failures)
-        }
+        if remaining.iter().any(Failure::is_fatal) { Err(failures) } else { Ok(file) }
     }
 
     /// Finds a set of proposals that passes the proof, and in the hook the audit too.

@@ -97,6 +97,14 @@ pub(crate) fn typos_between(
     other: &str,
     max_typos_for: impl Fn([usize; 2]) -> usize,
 ) -> Option<usize> {
+    // Most pairs differ too much in length, which can be seen without allocating.
+    let letters = |name: &str| name.bytes().filter(|byte| !b"-_".contains(byte)).count();
+    if name.is_ascii() && other.is_ascii() {
+        let lengths = [letters(name), letters(other)];
+        if lengths[0].abs_diff(lengths[1]) > max_typos_for(lengths) {
+            return None;
+        }
+    }
     let normalise = |name: &str| name.replace(['-', '_'], "").to_lowercase();
     let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
     let (name, other) = (normalise(name), normalise(other));

@@ -5,7 +5,7 @@ use serde_json::json;
 
 #[test]
 fn render_binds_a_reference_that_needs_text_and_leaves_the_others_alone() {
-    let body = "config:\n  port: {type: string}\noutputs:\n  tags: {a: '${name}', b: '${nowhere}', c: 'x${port}', d: '${nothing}'}\n  json: {fn::toJSON: '${port}'}\n  replicas: ${replicas}\n";
+    let body = "config:\n  port: {type: string}\noutputs:\n  tags: {a: '${name}', b: '${nowhere}', c: 'x${port}', d: '${nothing}'} # pyamlfix: ignore[unknown-key]\n  json: {fn::toJSON: '${port}'}\n  replicas: ${replicas}\n";
     let dir = Dir::project(body, "name: web\nport: \"80\"\nreplicas: \"3\"\nnothing: null");
     let tags = json!({"a": "${nameText}", "b": "${nowhereText}", "c": "x${portText}", "d": "${nothingText}"});
     assert_eq!(

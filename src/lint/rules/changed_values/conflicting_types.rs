@@ -9,7 +9,7 @@ use crate::lint::{Check, Context, Lint, Pass, Rule};
 pub(crate) const RULE: Rule = Rule {
     name: "conflicting-types",
     severity: Severity::Error,
-    pass: Pass::FullRunOnly,
+    pass: Pass::FixedByRendering,
     check: Check::Analysis(check),
     summary: "A value in a variable is needed in two different types.",
     explanation: r#"

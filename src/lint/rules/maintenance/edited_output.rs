@@ -8,7 +8,7 @@ use crate::text::{Command, Location, Span, help};
 pub(crate) const RULE: Rule = Rule {
     name: "edited-output",
     severity: Severity::Error,
-    pass: Pass::FullRunOnly,
+    pass: Pass::FixedByRendering,
     check: Check::Analysis(check),
     summary: "The generated Pulumi.yaml was edited by hand.",
     explanation: r#"

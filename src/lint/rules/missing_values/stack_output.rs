@@ -7,7 +7,8 @@ use crate::config::{Primitive, Shape, Type};
 use crate::diagnostic::{Finding, Severity};
 use crate::grammar::PulumiReaction;
 use crate::infer::{Evidence, ExpectedType, Exports, StackOutputUse};
-use crate::lint::provider_name::{MAX_FINDINGS, closest_name};
+use crate::lint::provider_name::closest_name;
+use crate::lint::similar_names::MAX_SUGGESTIONS;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::Program;
 use crate::schema::StringCoercion;
@@ -69,7 +70,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             }))
         });
         for used in uses {
-            if reported.contains(&used.site.span) || lints.len() >= MAX_FINDINGS {
+            if reported.contains(&used.site.span) {
                 continue;
             }
             let finding = match exporter
@@ -77,7 +78,12 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                 .section("outputs")
                 .and_then(|outputs| outputs.mapping()?.get(&used.output))
             {
-                None => Some(missing_output_finding(context, used, &exporter)),
+                None => Some(missing_output_finding(
+                    context,
+                    used,
+                    &exporter,
+                    lints.len() < MAX_SUGGESTIONS,
+                )),
                 Some(entry) => used
                     .expected_type
                     .and_then(|expected_type| {
@@ -88,22 +94,23 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                     }),
             };
             reported.extend(finding.as_ref().map(|_| used.site.span));
-            lints.extend(finding.map(|finding| {
-                Lint::at_reference(used.site, finding.allowing_deployment_if(true))
-            }));
+            lints.extend(finding.map(|finding| Lint::at_reference(used.site, finding)));
         }
     }
     lints
 }
 
-/// Builds the finding for an output that `exporter` does not have.
+/// Builds the finding for an output that `exporter` does not have. A suggestion reads all its
+/// outputs, so one is made only if `may_suggest`.
 fn missing_output_finding(
     context: &Context<'_, '_>,
     used: &StackOutputUse<'_>,
     exporter: &Program<'_>,
+    may_suggest: bool,
 ) -> Finding {
     let block = exporter.project.program.root().field_entry("outputs");
-    let outputs = || block.into_iter().flat_map(|block| block.value.entries());
+    let outputs =
+        || block.into_iter().filter(|_| may_suggest).flat_map(|block| block.value.entries());
     let near = closest_name(&used.output, outputs().map(|(name, _)| name));
     let near_entry = outputs().find(|(name, _)| Some(*name) == near).map(|(_, entry)| entry);
     let key: Option<&Node> = near_entry.or(block).map(|entry| &entry.key);

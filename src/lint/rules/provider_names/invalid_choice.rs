@@ -4,7 +4,7 @@ use crate::bind::Change;
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::{Mismatch, MismatchKind};
 use crate::grammar::PulumiReaction;
-use crate::lint::provider_name::{MAX_FINDINGS, closest_name};
+use crate::lint::provider_name::closest_name;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::{InputGroup, Repair};
 use crate::schema::FieldType;
@@ -31,7 +31,7 @@ resources:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let in_program = context.analysis.mismatches.iter().take(MAX_FINDINGS);
+    let in_program = context.analysis.mismatches.iter();
     let mut lints: Vec<Lint> = in_program
         .filter_map(|mismatch| {
             lint_for_mismatch(
@@ -41,7 +41,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             )
         })
         .collect();
-    for found in context.config_mismatches().iter().take(MAX_FINDINGS) {
+    for found in context.config_mismatches().iter() {
         let key = found.key_path.text(context.project.name);
         if let Some(mut lint) = lint_for_mismatch(
             &found.mismatch,

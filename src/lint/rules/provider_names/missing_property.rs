@@ -4,7 +4,6 @@ use super::unknown_property::{IntendedProperty, intended_property};
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::{Mismatch, MismatchKind};
 use crate::grammar::PulumiReaction;
-use crate::lint::provider_name::MAX_FINDINGS;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::{Input, InputGroupId, Resource};
 use crate::yaml::Value;
@@ -34,7 +33,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         return Vec::new();
     }
     let covered = names_covered_by_unknown_property(context);
-    let mismatches = context.analysis.mismatches.iter().take(MAX_FINDINGS).filter_map(|mismatch| {
+    let mismatches = context.analysis.mismatches.iter().filter_map(|mismatch| {
         let (MismatchKind::MissingFields { names, record }, Some(input)) =
             (&mismatch.kind, &mismatch.input)
         else {
@@ -67,7 +66,7 @@ fn names_covered_by_unknown_property<'a>(
     context: &Context<'_, 'a>,
 ) -> HashSet<(InputGroupId, &'a str)> {
     let mut names = HashSet::default();
-    for mismatch in context.analysis.mismatches.iter().take(MAX_FINDINGS) {
+    for mismatch in context.analysis.mismatches.iter() {
         let (MismatchKind::UnknownProperty(unknown), Some(Input { input_group, .. })) =
             (&mismatch.kind, &mismatch.input)
         else {

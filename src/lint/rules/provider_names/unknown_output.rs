@@ -5,7 +5,7 @@ use crate::config::{Step, path_text};
 use crate::diagnostic::Severity;
 use crate::eval::{Mismatch, MismatchKind, OutputReader, UnknownOutput};
 use crate::grammar::PulumiReaction;
-use crate::lint::provider_name::{Diagnosis, MAX_FINDINGS, closest_name, with_severity_and_help};
+use crate::lint::provider_name::{Diagnosis, closest_name, with_severity_and_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
 use crate::text::Help;
@@ -31,14 +31,8 @@ outputs:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mismatches = context.analysis.mismatches.iter().take(MAX_FINDINGS);
+    let mismatches = context.analysis.mismatches.iter();
     let lints = mismatches.filter_map(|mismatch| match &mismatch.kind {
-        // `render` and the hook need not report an error that Pulumi will report itself.
-        MismatchKind::UnknownOutput(_)
-            if context.is_producing_output && mismatch.reaction == PulumiReaction::Fails =>
-        {
-            None
-        }
         MismatchKind::UnknownOutput(unknown) => Some(lint(context, mismatch, unknown)),
         _ => None,
     });

@@ -4,7 +4,7 @@
 use crate::bind::Change;
 use crate::config::{Step, parse_path, path_text};
 use crate::diagnostic::Severity;
-use crate::lint::provider_name::{Diagnosis, MAX_FINDINGS, closest_name, with_severity_and_help};
+use crate::lint::provider_name::{Diagnosis, closest_name, with_severity_and_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
 use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
@@ -47,11 +47,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             continue;
         };
         for (option, outcome) in PATH_OPTIONS {
-            let paths = options
-                .field(option)
-                .map_or(&[][..], Node::items)
-                .iter()
-                .take(MAX_FINDINGS.saturating_sub(lints.len()));
+            let paths = options.field(option).map_or(&[][..], Node::items).iter();
             lints.extend(paths.filter_map(|path| check_path(context, member, path, outcome)));
         }
     }
@@ -78,8 +74,7 @@ fn check_path<'a>(
     let finding = RULE
         .finding(context.program.place(node.span), message)
         .label(format!("{} lacks it, so {outcome}", member.schema_source.name()));
-    let finding = with_severity_and_help(finding, member.schema_source, diagnosis)
-        .allowing_deployment_if(true);
+    let finding = with_severity_and_help(finding, member.schema_source, diagnosis);
     let repair = intended.map(|intended| {
         Change::Repair(context.project.program, Repair::Replace(node, Value::string(intended)))
     });

@@ -7,7 +7,7 @@ use crate::diagnostic::Severity;
 use crate::eval::{Mismatch, MismatchKind, UnknownProperty};
 use crate::grammar::PulumiReaction;
 use crate::lint::finding_parts::stack_names;
-use crate::lint::provider_name::{Diagnosis, MAX_FINDINGS, closest_name, with_help};
+use crate::lint::provider_name::{Diagnosis, closest_name, with_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
 use crate::schema::{FieldType, Schema, TypedMember, TypedRecord};
@@ -75,7 +75,7 @@ fn severity(written_in: WrittenIn, has_suggestion: bool, may_be_new_name: bool) 
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut lints = check_provider_settings(context);
-    for mismatch in context.analysis.mismatches.iter().take(MAX_FINDINGS) {
+    for mismatch in context.analysis.mismatches.iter() {
         if let (MismatchKind::UnknownProperty(unknown), Some(input)) =
             (&mismatch.kind, &mismatch.input)
         {
@@ -83,7 +83,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             lints.push(property_lint(context, mismatch, unknown, &subject, WrittenIn::Program));
         }
     }
-    for found in context.config_mismatches().iter().take(MAX_FINDINGS) {
+    for found in context.config_mismatches().iter() {
         if let MismatchKind::UnknownProperty(unknown) = &found.mismatch.kind {
             let key = found.key_path.text(context.project.name);
             let subject = format!("this map in `{}`", shorten(&key));
@@ -134,8 +134,7 @@ fn property_lint<'a>(
     };
     let severity =
         severity(written_in, intended.is_some(), diagnosis.may_be_new_name(schema_source));
-    let mut finding = with_help(finding.with_severity(severity), schema_source, diagnosis);
-    finding.allows_deployment |= mismatch.reaction != PulumiReaction::Fails;
+    let finding = with_help(finding.with_severity(severity), schema_source, diagnosis);
     Lint::from(finding).with_proposals(
         rename.map(|rename| structure_error::typo_fix(Change::Repair(mismatch.file, rename))),
     )
@@ -182,7 +181,6 @@ fn check_provider_settings<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                 && !provider.reads_extra_config_key(key.name())
                 && !ENGINE_SETTINGS.contains(&key.name())
                 && !read.contains(key)
-                && lints.len() < MAX_FINDINGS
             {
                 lints.extend(setting_lint(context, stack, key, setting, provider));
             }
@@ -226,7 +224,7 @@ fn setting_lint<'a>(
         .label("Pulumi sends it to the provider anyway")
         .key(key.full_name())
         .stacks(stack_names([stack]));
-    let finding = with_help(finding, schema_source, diagnosis).allowing_deployment_if(true);
+    let finding = with_help(finding, schema_source, diagnosis);
     let rename = intended
         .map(|intended| Change::Repair(setting.file, Repair::Rename(&setting.entry.key, intended)));
     Some(Lint::from(finding).with_proposals(rename.map(structure_error::typo_fix)))

@@ -3,7 +3,6 @@
 use crate::bind::Change;
 use crate::diagnostic::Severity;
 use crate::lint::provider_name::{Diagnosis, closest_name, with_severity_and_help};
-use crate::lint::similar_names::MAX_SUGGESTIONS;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
 use crate::schema::{Catalogue, Token, TokenKind, short_spelling, token_parts};
@@ -44,10 +43,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         tokens.filter(|token| !token.text.contains('$') && token_parts(token.text).is_some())
     {
         if let Some(catalogue) = program.schema.catalogue_if_missing(&token) {
-            let may_search = suggestions.len() < MAX_SUGGESTIONS;
-            let intended = suggestions.entry(token.text).or_insert_with(|| {
-                may_search.then(|| intended_type(token.text, &catalogue.tokens())).flatten()
-            });
+            let intended = suggestions
+                .entry(token.text)
+                .or_insert_with(|| intended_type(token.text, &catalogue.tokens()));
             lints.push(lint(context, &token, &catalogue, intended.as_deref()));
         }
     }
