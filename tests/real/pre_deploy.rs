@@ -2,7 +2,7 @@
 //! anything.
 
 use crate::pulumi::{Pulumi, on_each_pair, secret};
-use crate::support::{Dir, HEAD, HOOKED, stack, thing};
+use crate::support::{Dir, HEAD, HOOKED, probe_schema, stack, thing};
 use serde_json::json;
 
 const UP: &str = "up --yes --skip-preview -s dev";
@@ -167,4 +167,22 @@ fn a_value_is_wrong_on_pulumi_alone_exactly_where_check_calls_it_an_error() {
         assert_eq!(pulumi.up("dev"), sent);
         pulumi.dir.run("check").exits(1).says(&format!("error[{rule}]"));
     }
+}
+
+#[test]
+fn the_hook_fails_for_a_misspelt_secret_output_before_the_value_reaches_the_state() {
+    let body = "resources:\n  it:\n    type: probe:data/database:Database\n    properties: {engine: sorrel}\n    options: {additionalSecretOutputs: [enigne]}\n";
+    let dir = hooked(body, "other: x");
+    dir.run(&format!("schema --from {}", probe_schema())).ok();
+    let pulumi = on_current(dir);
+    assert_ne!(pulumi.run(UP).says("error[unknown-path]").code, 0);
+    assert_eq!(pulumi.received(), json!({}));
+}
+
+#[test]
+fn the_hook_fails_for_a_missing_key_unless_the_command_line_gives_it() {
+    let pulumi = on_current(hooked(&thing("labels: {tag: '${tag}'}"), "other: x"));
+    assert_ne!(pulumi.run(UP).says("error[unknown-key]").code, 0);
+    pulumi.run(&format!("{UP} --config tag=8812e47")).ok();
+    assert_eq!(pulumi.received()["it"]["labels"], json!({"tag": "8812e47"}));
 }
