@@ -97,7 +97,8 @@ pub(crate) fn is_respelled_literal(node: &Node) -> bool {
     else {
         return false;
     };
-    let is_ordinary_integer = text.parse::<i32>().is_ok() && !text.starts_with(['0', '+']);
+    let is_ordinary_integer =
+        text == "-0" || text.parse::<i32>().is_ok_and(|number| number.to_string() == text);
     !is_ordinary_integer
         && matches!(literal_value(node), Value::Number(number) if classify_loss(text, number, NumberMeaning::Unknown) != Loss::Nothing)
 }

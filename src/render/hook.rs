@@ -149,6 +149,7 @@ fn infer_stack<'a>(
 fn is_written_identically(one: &Lookup<'_>, other: &Lookup<'_>) -> bool {
     fn is_same_node(a: &Node, b: &Node) -> bool {
         a.scalar() == b.scalar()
+            && a.items().len() == b.items().len()
             && a.entries().map(|(name, _)| name).eq(b.entries().map(|(name, _)| name))
             && a.children().zip(b.children()).all(|(a, b)| is_same_node(a, b))
     }

@@ -102,7 +102,13 @@ impl Help {
 
     /// True if any part was built at run time, and so may repeat text from a user's file.
     pub fn may_quote_source(&self) -> bool {
-        self.0.iter().any(|part| matches!(part, Part::Computed(_) | Part::Suggestion(_)))
+        self.0.iter().any(|part| match part {
+            Part::Static(_) => false,
+            Part::Computed(_) | Part::Suggestion(_) => true,
+            Part::Command(Command::Pyamlfix(arguments) | Command::Pulumi(arguments)) => {
+                matches!(arguments, Cow::Owned(_))
+            }
+        })
     }
 
     /// Returns this help with each command rewritten for a project in `folder`.
