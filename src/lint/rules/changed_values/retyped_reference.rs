@@ -23,7 +23,7 @@ use crate::yaml::Tag;
 pub(crate) const RULE: Rule = Rule {
     name: "retyped-reference",
     severity: Severity::Error,
-    pass: Pass::FullRunOnly,
+    pass: Pass::FixedByRendering,
     check: Check::Analysis(check),
     summary: "Pulumi changes the type or spelling of a referenced value.",
     explanation: r#"

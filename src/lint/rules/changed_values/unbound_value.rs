@@ -21,7 +21,7 @@ use foldhash::HashSet;
 pub(crate) const RULE: Rule = Rule {
     name: "unbound-value",
     severity: Severity::Error,
-    pass: Pass::FullRunOnly,
+    pass: Pass::FixedByRendering,
     check: Check::Analysis(check),
     summary: "A value that no file shows, such as a secret, may not arrive as a string.",
     explanation: r#"
