@@ -14,6 +14,9 @@ use crate::yaml::Node;
 pub(crate) struct PinnedType<'a> {
     pub ty: Type,
     pub file: &'a File,
+    /// The key as the entry spells it.
+    pub key: &'a Node,
+    /// The name of the type.
     pub node: &'a Node,
 }
 
@@ -56,7 +59,7 @@ impl<'a> PinnedTypes<'a> {
             let node = &entry.value;
             match (parse_key(spelling), Type::parse(node.text().unwrap_or_default())) {
                 (Some(key_path), Ok(ty)) => {
-                    _ = self.types.insert(key_path, PinnedType { ty, file, node })
+                    _ = self.types.insert(key_path, PinnedType { ty, file, key: &entry.key, node })
                 }
                 (None, _) => {
                     report(&entry.key, format!("`{}` is not a valid config key", shorten(spelling)))

@@ -21,6 +21,45 @@ use crate::schema::Schema;
 use crate::text::Text;
 use crate::yaml::{EmitStyle, Node, Scalar, Value, to_flow_yaml};
 
+impl ConversionError {
+    /// Returns why the value at `key_path` does not fit `ty`, its type under `pyamlfix.types`.
+    /// `syntax` decides whether Pulumi's own spellings, such as `0x1F`, are accepted.
+    ///
+    /// Only the kind of value counts. Whether a number keeps its digits depends on where it is
+    /// read, and each part of a structure has a declaration of its own.
+    pub fn against_declared_type<'a>(
+        config: &Config<'a>,
+        schema: &'a Schema,
+        key_path: &KeyPath,
+        ty: Type,
+        syntax: Syntax,
+    ) -> Option<Self> {
+        let lookup = config.lookup(key_path);
+        let written = lookup.written_value()?;
+        let number = || Decimal::parse(written.node.text()?.trim());
+        let fits = match ty {
+            Type::Json => true,
+            Type::Number => number().is_some(),
+            Type::Integer => number().is_some_and(|number| number.places() <= 0),
+            Type::Object | Type::Array => {
+                let parsed = config.parse_json_text(key_path, written);
+                let node = &parsed.as_ref().unwrap_or(written).node;
+                node.scalar().is_none() && node.mapping().is_some() == (ty == Type::Object)
+            }
+            _ => false,
+        };
+        if fits {
+            return None;
+        }
+        let (assumptions, mut leaves) = (Assumptions::default(), Vec::new());
+        let converter = Converter::new(config, schema, &assumptions, key_path.clone(), &mut leaves);
+        let mut converter = Converter { syntax, ..converter };
+        let expected_type = ExpectedType { ty, evidence: Evidence::Pinned };
+        converter.convert_value(written, TypeContext::expecting(expected_type));
+        converter.error
+    }
+}
+
 /// Converts one config value, recursing into its lists and maps.
 pub(super) struct Converter<'c, 'a> {
     config: &'c Config<'a>,

@@ -1,13 +1,19 @@
 //! Reports a config value that cannot be converted to its expected type, or is ambiguous in it.
+//! That includes the type under `pyamlfix.types`, and a placeholder whose `|TYPE` the provider does
+//! not take.
 
-use crate::config::Primitive;
+use crate::config::{KeyPath, Primitive, Stack, Type};
 use crate::diagnostic::Severity;
-use crate::eval::Marks;
-use crate::infer::{Evidence, ExpectedType, IntendedValue, StackUse, Uncertainty, UseSite};
-use crate::lint::finding_parts::{stack_names_of_uses, with_delivered_values};
+use crate::eval::{Config, Content, Marks};
+use crate::infer::{
+    ConversionError, Evidence, ExpectedType, IntendedValue, StackUse, Uncertainty, Use, UseSite,
+};
+use crate::lint::finding_parts::{stack_names, stack_names_of_uses, with_delivered_values};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
-use crate::program::Syntax;
-use crate::text::{OrderedMap, on_stacks};
+use crate::program::{PLACEHOLDER_PREFIX, Syntax};
+use crate::schema::StringCoercion;
+use crate::text::{Location, OrderedMap, on_stacks, shorten};
+use foldhash::HashSet;
 
 pub(crate) const RULE: Rule = Rule {
     name: "unconvertible-value",
@@ -19,6 +25,10 @@ pub(crate) const RULE: Rule = Rule {
 A value cannot be converted to its [expected type](types.md#the-expected-type), as with `0,5` here.
 The rule also reports a value that could be read in two ways when no type says which, and `"010"`
 for a key that is declared as an integer, which Pulumi sends as a string.
+
+A value must fit its type under `pyamlfix.types` however it is read, also inside text. The hook
+checks secrets and `--config` values too. A placeholder's `|TYPE` must suit the provider's type, so
+`|number` is an error where the provider takes only a string.
 
 ```yaml Pulumi-src.yaml
 pyamlfix:
@@ -53,8 +63,104 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         lints.extend(
             check_declared_type(context, site).or_else(|| check_leading_zero(context, site)),
         );
+        lints.extend(check_placeholder_type(context, site));
+    }
+    lints.extend(check_pinned_types(context));
+    lints
+}
+
+/// Reports the values that do not fit `pyamlfix.types`, unless a use reports them already.
+fn check_pinned_types<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let Context { analysis, program, project, .. } = context;
+    if project.pinned.types.is_empty() {
+        return Vec::new();
+    }
+    let stack_uses = analysis.uses.iter().flat_map(|used| &used.stack_uses);
+    let reported: HashSet<Location> = stack_uses
+        .filter_map(|stack_use| {
+            Some(stack_use.lookup.written_value()?.file.locate(stack_use.conversion_error()?.span))
+        })
+        .collect();
+    let placeholders = analysis.uses.iter().filter(|used| used.key_reference.is_placeholder());
+    let in_placeholders: HashSet<&KeyPath> = placeholders.map(|used| &used.key_path).collect();
+    let config_of = |&stack| Config::new(program, stack, analysis.release);
+    let configs: Vec<Config> = analysis.stacks.iter().map(config_of).collect();
+    let mut lints = Vec::new();
+    for (key_path, pin) in &project.pinned.types {
+        let is_placeholder = in_placeholders.contains(key_path);
+        let syntax = if is_placeholder { Syntax::Placeholder(None) } else { Syntax::Native };
+        let error_on = |config: &Config<'a>| {
+            let schema = &program.schema;
+            let error =
+                ConversionError::against_declared_type(config, schema, key_path, pin.ty, syntax)?;
+            let place = config.lookup(key_path).written_value()?.file.locate(error.span);
+            (!reported.contains(&place)).then_some((error, place, config.stack))
+        };
+        let mut by_message: OrderedMap<_, (_, _, Vec<&Stack>)> = OrderedMap::default();
+        for (error, place, stack) in configs.iter().filter_map(error_on) {
+            let (.., stacks) =
+                by_message.entry(error.message).or_insert((error.help, place, Vec::new()));
+            stacks.push(stack);
+        }
+        for (problem, (help, place, stacks)) in by_message {
+            let (key, stacks) = (key_path.text(project.name), stack_names(stacks));
+            let message = format!("`{}`{}: {problem}", shorten(&key), on_stacks(&stacks));
+            let finding = RULE
+                .finding(pin.file.locate(pin.node.span), message)
+                .label(ExpectedType { ty: pin.ty, evidence: Evidence::Pinned }.explain())
+                .related(place, "written here");
+            lints.push(finding.help(help).key(key).stacks(stacks).into());
+        }
     }
     lints
+}
+
+/// Reports a placeholder whose `|TYPE` does not suit the provider's type for its input.
+fn check_placeholder_type<'a>(
+    context: &Context<'_, 'a>,
+    site: UseSite<'_, 'a>,
+) -> Option<Lint<'a>> {
+    let Syntax::Placeholder(Some(ty)) = site.first.key_reference.syntax else { return None };
+    let conflicts = site.uses.iter().filter_map(|used| {
+        let required = used.type_context.own_expected_type()?;
+        Some((severity_of_conflict(used, ty, required)?, required))
+    });
+    let (severity, required) =
+        conflicts.min_by_key(|(severity, _)| *severity != Severity::Error)?;
+    // Any finding stops the hook's audit of hidden values, which a warning must not do.
+    if severity == Severity::Warning && context.is_producing_output {
+        return None;
+    }
+    let (key, explanation) = (context.key_text(site), required.explain());
+    let message = format!("`{key}` is read as {}, but {explanation}", ty.with_article());
+    let help = format!("write `{PLACEHOLDER_PREFIX}{key}|{}>`", required.ty);
+    let finding = context.finding_at(&RULE, site, message).with_severity(severity).help(help);
+    Some(Lint::at_reference(site.reference(), finding))
+}
+
+/// Returns how much it matters that `used` sends a scalar of type `ty` where `required` is
+/// expected, or `None` if the provider gets the value as it is written.
+fn severity_of_conflict(used: &Use<'_>, ty: Type, required: ExpectedType) -> Option<Severity> {
+    let Evidence::Schema(schema_source) = required.evidence else { return None };
+    let mut numbers = used.stack_uses.iter().filter_map(|stack_use| {
+        let Content::Number(number) = stack_use.intended_value()?.content() else { return None };
+        Some((*number, stack_use.lookup.written_value()?.node.text()?))
+    });
+    if ty.primitive() == required.ty.primitive() {
+        let has_fraction =
+            required.ty == Type::Integer && numbers.any(|(number, _)| number.fract() != 0.0);
+        return has_fraction.then_some(Severity::Error);
+    }
+    if required.ty != Type::String || numbers.any(|(number, text)| number.to_string() != text) {
+        return Some(Severity::Error);
+    }
+    match schema_source.at_strings {
+        StringCoercion::Converts => None,
+        StringCoercion::PassesOn if matches!(ty, Type::Integer | Type::Boolean) => {
+            Some(Severity::Warning)
+        }
+        StringCoercion::PassesOn | StringCoercion::Refuses => Some(Severity::Error),
+    }
 }
 
 /// True if the key is declared as a number or boolean, but Pulumi would send a non-empty string.
