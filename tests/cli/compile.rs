@@ -120,3 +120,21 @@ fn the_project_is_the_one_whose_program_is_in_the_working_directory() {
     assert_eq!(compile("own").ok().yaml()["outputs"]["it"], "1.10");
     compile("outer").never_says("outer");
 }
+
+#[test]
+fn a_hidden_value_must_fit_its_declared_type_and_is_not_shown() {
+    for (key, stored, sent) in [
+        ("port", "port: {secure: x}", r#"{"app:port": "VALUE"}"#),
+        ("port", "port: 80", r#"{"app:port": "VALUE"}"#),
+        ("db.port", "db: {secure: x}", r#"{"app:db": "{\"port\":\"VALUE\"}"}"#),
+    ] {
+        let body =
+            format!("pyamlfix: {{types: {{{key}: integer}}}}\noutputs:\n  it: web:${{{key}}}\n");
+        let dir = project(&body, stored, stored);
+        compile(&dir, "dev", &sent.replace("VALUE", "7319")).ok().never_says("7319");
+        compile(&dir, "dev", &sent.replace("VALUE", "7319a"))
+            .exits(1)
+            .says("cannot be read as an integer")
+            .never_says("7319");
+    }
+}

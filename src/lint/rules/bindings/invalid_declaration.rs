@@ -61,6 +61,9 @@ fn check_declared_names(context: &Context<'_, '_>) -> Vec<Finding> {
         return Vec::new();
     }
     let mut keys = Vec::from_iter(program.keys_read());
+    // `${url}` may read a variable, and then only a use shows that there is such a key too.
+    keys.retain(|key| !program.resolve(key.short_name(project.name)).is_defined_in_program());
+    keys.extend(context.analysis.uses.iter().map(|used| used.key_path.key.clone()));
     keys.sort();
     let keys: OrderedSet<Key> = keys.into_iter().chain(project.keys.iter().cloned()).collect();
     let (parts, mut findings) = (KnownParts::new(context), Vec::new());
@@ -83,7 +86,7 @@ fn check_declared_names(context: &Context<'_, '_>) -> Vec<Finding> {
             Help::did_you_mean(&KeyPath::whole(near).join(&key_path.path).text(project.name))
         });
         let message = format!(
-            "`{}` has a type, but no stack sets it and the program does not read it",
+            "there is no config key `{}`: no stack sets it, and nothing reads it",
             shorten(key.short_name(project.name))
         );
         // The provider may be newer than its table, and have this setting.
