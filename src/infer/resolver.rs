@@ -45,10 +45,11 @@ impl<'a> TypeResolver<'a> {
         let own = context.own_expected_type();
         if let Syntax::Placeholder(Some(ty)) = syntax {
             // The placeholder's type overrides the place's. Keep the rest of the context only for a
-            // scalar or an interpolation.
+            // scalar, an interpolation, or a structure whose parts have types of their own.
             let is_scalar = own.is_some_and(|expected_type| expected_type.ty.primitive().is_some())
                 && ty.primitive().is_some();
-            let base = if context.is_interpolated() || is_scalar {
+            let is_same_type = own.is_some_and(|expected_type| expected_type.ty == ty);
+            let base = if context.is_interpolated() || is_scalar || is_same_type {
                 context
             } else {
                 TypeContext::default()

@@ -32,7 +32,7 @@ pub(crate) use not_checked::{ListedKeys, NotChecked, list_hidden_values};
 pub(crate) use registry::{RULES, find_rule};
 pub(crate) use rule::{Check, Pass, Renderer, Rule};
 pub(crate) use rules::bindings::unbindable_value;
-pub(crate) use rules::changed_values::unbound_value;
+pub(crate) use rules::changed_values::{unbound_value, unconvertible_value};
 pub(crate) use run::{
     check, check_by_rendering, check_failures, check_for_output, check_settings, check_values,
 };

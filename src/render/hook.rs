@@ -6,6 +6,7 @@
 //! with the stack files, and are never shown or inlined.
 
 use super::Destination;
+use super::audit::check_nested_secrets;
 use super::output::{OutputTarget, finish_program};
 use super::resolve::{Intent, Resolved, resolve_audited};
 use super::reveal::{SentConfig, reveal, revealed_values_file};
@@ -78,6 +79,10 @@ pub(crate) fn compile_for_run<'a>(program: &'a Program<'a>, hook: &'a HookEnviro
     let project = &program.project;
     let sent = parse_sent_config(project, hook);
     let mut stack = infer_stack(program, hook, &sent);
+    let findings = check_nested_secrets(program, &stack, &sent);
+    if !findings.is_empty() {
+        return Resolved { output: None, findings, not_checked: Vec::new() };
+    }
     let Some(file) = revealed_values_file(project, &stack, &sent) else {
         let place = project.files.project.locate(Span::at(0));
         let finding = Finding::cannot_run(place, "PULUMI_CONFIG holds a value that cannot be read");

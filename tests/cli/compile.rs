@@ -127,6 +127,7 @@ fn a_hidden_value_must_fit_its_declared_type_and_is_not_shown() {
         ("port", "port: {secure: x}", r#"{"app:port": "VALUE"}"#),
         ("port", "port: 80", r#"{"app:port": "VALUE"}"#),
         ("db.port", "db: {secure: x}", r#"{"app:db": "{\"port\":\"VALUE\"}"}"#),
+        ("db.port", "db: {port: {secure: x}}", r#"{"app:db": "{\"port\":\"VALUE\"}"}"#),
     ] {
         let body =
             format!("pyamlfix: {{types: {{{key}: integer}}}}\noutputs:\n  it: web:${{{key}}}\n");
