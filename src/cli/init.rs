@@ -29,8 +29,11 @@ pub(super) fn run(args: &InitArgs, workspace: &Workspace) -> Result<Status> {
         matches!(workspace::resolve_target(args.path.as_deref())?, workspace::Target::One(_));
     let results =
         projects::for_each(args.path.as_deref(), &[], workspace, |project_path, files, _| {
-            // In a folder of projects, silently skip those that are written in another language.
-            if !is_single && Layout::read(&files.project).shape(files) == Shape::Foreign {
+            // In a folder of projects, silently skip those that are written in another language. A
+            // project with another compiler can only gain the hook.
+            let layout = Layout::read(&files.project);
+            let gains_hook = layout.is_yaml && target == Shape::Hooked;
+            if !is_single && layout.shape(files) == Shape::Foreign && !gains_hook {
                 return Ok(Ok(None));
             }
             let converted = engine::init(files, target)
@@ -52,6 +55,9 @@ pub(super) fn run(args: &InitArgs, workspace: &Workspace) -> Result<Status> {
         status = status.max(result.unwrap_or_else(|error| report_error(&error)));
     }
     if let Some(last) = conversions.last().filter(|_| !args.diff) {
+        for conversion in &conversions {
+            conversion.print_other_compiler_note(target)?;
+        }
         let next = report::next_steps(
             target,
             Layout::read(&last.converted.files.project).has_no_deprecated_flag(),
@@ -77,6 +83,17 @@ pub(super) fn run(args: &InitArgs, workspace: &Workspace) -> Result<Status> {
 }
 
 impl Conversion {
+    /// Says that the program was not checked, if the conversion edited another compiler's command.
+    fn print_other_compiler_note(&self, target: Shape) -> Result<()> {
+        let (old, new) =
+            (Layout::read(&self.files.project), Layout::read(&self.converted.files.project));
+        if old.has_program_file() || old.compiler == new.compiler {
+            return Ok(());
+        }
+        let file = cwd_paths().display(&self.files.project.source.path);
+        Stream::Err.write(report::other_compiler_note(&file, target))
+    }
+
     fn print_diff(&self) -> Result<Status> {
         fix::print_diff(&self.files, &self.converted)?;
         Ok(Status::failing_if(self.files.changed_files(&self.converted.files).next().is_some()))

@@ -1,5 +1,6 @@
 //! The `init` command: converts a project to another shape (plain, hooked or rendered), in memory.
 
+use super::chain::{chain, unchain};
 use super::fix::{FixResult, fix};
 use super::reshape_proof::{
     failure_after_conversion, plain_shape_changes_values, preserves_values,
@@ -13,7 +14,7 @@ use crate::config::{
 use crate::diagnostic::{FatalError, Finding, Safety, Severity};
 use crate::infer::Analysis;
 use crate::lint::{BindingPolicy, unbound_value};
-use crate::program::Program;
+use crate::program::{PLACEHOLDER_PREFIX, Program};
 use crate::text::{Command, Location, Source, Span, help, shorten};
 use std::sync::Arc;
 
@@ -53,6 +54,7 @@ fn convert_to(files: &Files, target: Shape) -> Result<FixResult, Outcome> {
     let mut reshaped = reshape(files, shape, target)?;
     refuse_shared_project_file(files, &reshaped)?;
     if target != Shape::Plain
+        && Layout::read(&files.project).has_program_file()
         && let Some(unbound) = without_bindings(files, &reshaped)
     {
         reshaped = unbound;
@@ -169,7 +171,14 @@ fn refuse_impossible(files: &Files, target: Shape) -> Result<(), FatalError> {
     let is_one_file = files.main.is_none()
         && project.source.path.extension().is_some_and(|name| name == "yaml")
         && layout.main.is_empty();
-    let (reason, help) = if layout.has_opaque_program(files) {
+    let has_other_compiler =
+        layout.is_yaml && !layout.has_program_file() && !files.is_plugin() && !files.is_rendered();
+    let (reason, help) = if has_other_compiler && target == Shape::Rendered {
+        (
+            "another compiler generates this project's program, so it cannot be rendered",
+            help!["run ", Command::INIT, ", which makes the hook run after that compiler"],
+        )
+    } else if layout.has_opaque_program(files) && !has_other_compiler {
         (
             "this project's program is not in a YAML file that pyamlfix can edit",
             help![Command::CHECK, " still checks its stack files"],
@@ -196,8 +205,10 @@ fn refuse_impossible(files: &Files, target: Shape) -> Result<(), FatalError> {
 
 /// Renames the project file and adds or removes the hook, leaving the program unchanged.
 fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, FatalError> {
-    let has_hook = Layout::read(&files.project).compiler.is_some();
+    let layout = Layout::read(&files.project);
+    let has_hook = layout.compiler.is_some();
     let mut project = match target {
+        _ if !layout.has_program_file() => reshape_other_compiler(files, shape, target)?,
         Shape::Hooked if has_hook => files.project.clone(),
         Shape::Hooked => with_hook(&files.project, &hook_command(&Project::read(files, None)))?,
         _ => without_hook(&files.project)?,
@@ -207,6 +218,34 @@ fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, FatalErr
         project.source = Arc::new(project.source.with_file_name(name));
     }
     Ok(Files { project, ..files.clone() })
+}
+
+/// Returns the project file with the hook added after, or removed from, the project's own compiler.
+fn reshape_other_compiler(files: &Files, shape: Shape, target: Shape) -> Result<File, FatalError> {
+    let project = &files.project;
+    let refuse =
+        |reason: &str, help: &'static str| Box::new(refusal_error(files, reason).help(help));
+    match (shape == Shape::Hooked, target == Shape::Hooked) {
+        (false, true) => {
+            chain(project, &hook_command(&Project::read(files, None))).ok_or_else(|| {
+                refuse(
+                    "`compiler` does not start with a command",
+                    "correct `compiler`, or delete it",
+                )
+            })
+        }
+        (true, false) if project.source.text.contains(PLACEHOLDER_PREFIX) => Err(refuse(
+            "the project file has placeholders, which only the hook fills in behind another compiler",
+            "replace each of them with a `${key}` reference first",
+        )),
+        (true, false) => unchain(project).ok_or_else(|| {
+            refuse(
+                "pyamlfix cannot tell which part of `compiler` is the other compiler's command",
+                "remove the hook from `compiler` by hand",
+            )
+        }),
+        _ => Ok(project.clone()),
+    }
 }
 
 /// Removes the bindings that pyamlfix generated, which a hooked or rendered source does not need.

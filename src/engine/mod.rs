@@ -1,5 +1,6 @@
 //! The commands, as pure functions from parsed files to text and findings.
 
+mod chain;
 mod changed_values;
 mod check;
 mod deployed;

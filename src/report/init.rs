@@ -35,3 +35,15 @@ pub(crate) fn next_steps(shape: Shape, avoids_deprecated: bool) -> Help {
         ],
     }
 }
+
+/// Says what `init` could not check in a project whose program comes from another compiler.
+pub(crate) fn other_compiler_note(project_file: &str, shape: Shape) -> String {
+    let consequence = if shape == Shape::Hooked {
+        "The hook now runs that compiler, and checks its output on every run."
+    } else {
+        "Without the hook, Pulumi sends any `$<config:KEY>` in it as text, and guesses the type of each `${key}`. Read the preview before you deploy."
+    };
+    format!(
+        "{project_file}: the program was not checked, since another compiler generates it. {consequence}\n"
+    )
+}

@@ -22,7 +22,7 @@ pub(crate) use explain::{explain_json, explain_table};
 pub(crate) use fixes::{FixTotals, applied_fixes, fix_summary, unified_diff};
 pub(crate) use full::full;
 pub(crate) use hover::{Markup, hover_text};
-pub(crate) use init::next_steps;
+pub(crate) use init::{next_steps, other_compiler_note};
 pub(crate) use json::{json, pretty_json, projects_json};
 pub(crate) use one_line::{concise, github};
 pub(crate) use paths::Paths;

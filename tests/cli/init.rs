@@ -142,3 +142,21 @@ fn generated_projects_go_round_all_shapes_with_the_same_values() {
     }
     assert!(rounds >= 15, "{rounds}");
 }
+
+#[test]
+fn the_hook_is_chained_once_after_another_compiler_and_can_be_removed_again() {
+    let own =
+        "name: app\nruntime:\n  name: yaml\n  options:\n    compiler: sh -c 'cat a | cat' # why\n";
+    let dir = Dir::new(&[("app/Pulumi.yaml", own), ("app/Pulumi.dev.yaml", &stack("k: word"))]);
+    dir.run("init app --shape rendered").exits(2).says("another compiler");
+    dir.run("init").ok().says("not checked");
+    dir.run("init app").ok().never_says("Wrote");
+    let chained = own.replace("sh -c", "pyamlfix compile --no-deprecated -- sh -c");
+    assert_eq!(dir.read("app/Pulumi.yaml"), chained);
+    dir.run("check --strict").ok();
+    dir.run("init app --shape plain").ok().says("Without the hook");
+    dir.run("init app --shape plain").ok().never_says("Wrote");
+    assert_eq!(dir.read("app/Pulumi.yaml"), own);
+    dir.write("app/Pulumi.yaml", format!("{chained}outputs: {{it: $<config:k>}}\n"));
+    dir.run("init app --shape plain").exits(2).says("placeholders");
+}

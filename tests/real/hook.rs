@@ -85,6 +85,36 @@ fn it_chains_after_another_compiler_and_its_errors_reach_the_user() {
 }
 
 #[test]
+fn init_chains_a_compiler_that_still_gets_the_same_words() {
+    // There is no shell, so `|` and `$HOME` are ordinary words. Quotes and `#` are Pulumi's own.
+    let head = r#"name: app
+runtime:
+  name: yaml
+  options:
+    compiler: >-
+      sh -c 'sed "s/WORDS/$*/" "$0"' "my program.txt" a\ b | $HOME -- --help # note
+"#;
+    let dir = || {
+        Dir::new(&[
+            ("Pulumi.yaml", head),
+            ("my program.txt", &format!("name: app\n{}", thing("text: 'WORDS'"))),
+            ("Pulumi.dev.yaml", &stack("version: \"1.10\"")),
+        ])
+    };
+    on_each_pair(dir, |mut pulumi| {
+        let words = json!({"text": "a b | $HOME -- --help"});
+        assert_eq!(pulumi.up("dev"), words);
+        pulumi.dir.run("init").ok();
+        pulumi.hooked = true;
+        assert_eq!(pulumi.up("dev"), words);
+        pulumi.dir.edit("my program.txt", "'WORDS'", "$<config:version|string>");
+        assert_eq!(pulumi.up("dev"), json!({"text": "1.10"}));
+        pulumi.dir.run("init --shape plain").ok();
+        assert_eq!(pulumi.dir.read("Pulumi.yaml"), head);
+    });
+}
+
+#[test]
 fn a_program_in_another_folder_needs_no_name() {
     let dir = || {
         let dir = project(HOOKED);
