@@ -47,7 +47,11 @@ pub(super) fn run(args: &RenderArgs, workspace: &Workspace) -> Result<Status> {
     rendered.outcome = prepare_for_display(rendered.outcome);
     let status = Stream::Err.print_findings(&rendered.outcome)?;
     let Some(program) = rendered.output else { return Ok(status) };
-    Stream::Err.write_unless_quiet(report::not_checked_summary(&rendered.outcome))?;
+    Stream::Err.write_unless_quiet(report::not_checked_summary(
+        &rendered.outcome,
+        1,
+        &cwd_paths(),
+    ))?;
     let status = match output {
         None => Stream::Out.write_source(&program).map(|()| status)?,
         Some(path) if args.check => check_up_to_date(files, &path, &program, &scope)?,

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{CANNOT_RUN, FatalError, Finding, INVALID_FILE};
 use crate::lint;
-use crate::lint::NotChecked;
+use crate::lint::{NotChecked, UncheckedPart};
 use crate::program::Program;
 use crate::secrecy::Excerpts;
 use std::path::Path;
@@ -12,6 +12,8 @@ pub(crate) struct Outcome {
     pub findings: Vec<Finding>,
     /// Values that could not be checked because no file shows them, such as secrets.
     pub not_checked: Vec<NotChecked>,
+    /// Providers that lack types, and programs that cannot be seen.
+    pub unchecked_parts: Vec<UncheckedPart>,
     /// True if a project with the `strict` setting has any finding, even a warning.
     pub fails_strictly: bool,
 }
@@ -23,19 +25,25 @@ impl Outcome {
         mut findings: Vec<Finding>,
         mut not_checked: Vec<NotChecked>,
     ) -> Self {
-        if !findings.is_empty() || !not_checked.is_empty() {
+        let mut unchecked_parts = lint::list_unchecked_parts(program);
+        if !findings.is_empty() || !not_checked.is_empty() || !unchecked_parts.is_empty() {
             let mut excerpts = program.excerpts();
             findings.iter_mut().for_each(|finding| redact(&mut excerpts, finding));
             not_checked.retain(|unchecked| {
                 !excerpts.is_in_secret(&unchecked.place) || is_project_key(program, &unchecked.key)
             });
+            for part in &mut unchecked_parts {
+                if excerpts.is_in_secret(&part.place) {
+                    (part.provider, part.token) = (None, None);
+                }
+            }
         }
         findings.sort_by(|a, b| a.place.sort_key().cmp(&b.place.sort_key()));
         let project = &program.project;
         let folder = project.files.project.source.path.parent();
         findings.iter_mut().for_each(|finding| finding.folder = folder.map(Path::to_owned));
         let fails_strictly = project.settings.strict == Some(true) && !findings.is_empty();
-        Self { findings, not_checked, fails_strictly }
+        Self { findings, not_checked, unchecked_parts, fails_strictly }
     }
 
     pub fn has_errors(&self) -> bool {
@@ -49,6 +57,7 @@ impl Outcome {
     pub fn merge(&mut self, other: Self) {
         self.findings.extend(other.findings);
         self.not_checked.extend(other.not_checked);
+        self.unchecked_parts.extend(other.unchecked_parts);
         self.fails_strictly |= other.fails_strictly;
     }
 }

@@ -28,7 +28,9 @@ pub(crate) use consequences::drop_placeholders_in_misread_text;
 pub(crate) use context::{BindingPolicy, Context};
 pub(crate) use finding::Lint;
 pub(crate) use literal_text::is_intended_as_text;
-pub(crate) use not_checked::{ListedKeys, NotChecked, list_hidden_values};
+pub(crate) use not_checked::{
+    ListedKeys, NextStep, NotChecked, UncheckedPart, list_hidden_values, list_unchecked_parts,
+};
 pub(crate) use registry::{RULES, find_rule};
 pub(crate) use rule::{Check, Pass, Renderer, Rule};
 pub(crate) use rules::bindings::unbindable_value;

@@ -1,10 +1,14 @@
-//! Lists the hidden values, such as secrets and values from ESC, which no rule can check.
+//! Lists what no rule can check: hidden values, such as secrets and values from ESC, providers
+//! without types, and programs that are not in a YAML file.
 //!
 //! They are not findings, but reports list them so that nobody assumes they were checked.
 
 use super::Context;
-use crate::config::{HiddenReason, Key, KeyPath, Project, Shape, Stack};
-use crate::text::{Location, OrderedMap, Span};
+use crate::config::{HiddenReason, Key, KeyPath, Layout, Project, Shape, Stack};
+use crate::program::Program;
+use crate::schema::{Schema, Token};
+use crate::text::{Command, Location, OrderedMap, Span};
+use foldhash::HashSet;
 use std::path::PathBuf;
 
 /// A key whose value on one stack is hidden.
@@ -17,6 +21,141 @@ pub(crate) struct NotChecked {
     pub place: Location,
     /// The project file.
     pub project: PathBuf,
+    pub next_step: NextStep,
+}
+
+/// A provider's resource type or function, or a whole program, that is not checked.
+#[derive(Clone, Debug)]
+pub(crate) struct UncheckedPart {
+    pub reason: PartReason,
+    /// The provider's package. `None` for a program, and inside a secret.
+    pub provider: Option<String>,
+    /// The resource type or function. `None` whenever `provider` is.
+    pub token: Option<String>,
+    /// The first use of the token, or the project's `runtime`.
+    pub place: Location,
+    /// The project file.
+    pub project: PathBuf,
+    pub next_step: NextStep,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum PartReason {
+    OtherCompiler,
+    OtherLanguage,
+    UnknownPin,
+    NoTypes,
+    /// The types may lack names that the provider has, as with a custom build or a dated Azure type.
+    PartialTypes,
+}
+
+impl PartReason {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OtherCompiler => "another compiler",
+            Self::OtherLanguage => "another language",
+            Self::UnknownPin => "pin not built in",
+            Self::NoTypes => "no types",
+            Self::PartialTypes => "partial types",
+        }
+    }
+
+    pub fn is_about_program(self) -> bool {
+        matches!(self, Self::OtherCompiler | Self::OtherLanguage)
+    }
+
+    /// Returns what is not checked for this reason.
+    pub fn noun(self) -> &'static str {
+        if self.is_about_program() { "program" } else { "provider" }
+    }
+}
+
+/// What the user can do to have more checked. The most useful step comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum NextStep {
+    SaveTypes,
+    AddStack,
+    AddHook,
+    /// The project has the hook already, or cannot have it.
+    Preview,
+}
+
+impl NextStep {
+    /// Returns the step for something that can be seen only while Pulumi runs.
+    fn at_deployment(project: &Project<'_>) -> Self {
+        let layout = Layout::read(&project.files.project);
+        let can_add_hook = layout.is_yaml && !layout.merges_files && project.shape != Shape::Hooked;
+        if can_add_hook { Self::AddHook } else { Self::Preview }
+    }
+
+    pub fn command(self) -> Command {
+        match self {
+            Self::SaveTypes => Command::SCHEMA,
+            Self::AddStack => Command::pulumi("stack init"),
+            Self::AddHook => Command::INIT,
+            Self::Preview => Command::PREVIEW,
+        }
+    }
+
+    /// Returns the words that follow the command in a sentence.
+    pub fn purpose(self) -> &'static str {
+        match self {
+            Self::SaveTypes => "to save the types",
+            Self::AddStack => "to add a stack",
+            Self::AddHook => "to check at deployment",
+            Self::Preview => "to see the result",
+        }
+    }
+}
+
+/// Returns the program if it cannot be seen, and else each token that lacks types, once.
+pub(crate) fn list_unchecked_parts(program: &Program<'_>) -> Vec<UncheckedPart> {
+    let file = &program.project.files.project;
+    let layout = Layout::read(file);
+    if !layout.has_program_file() {
+        let span = file.root().field_entry("runtime").map_or(Span::at(0), |entry| entry.key.span);
+        return vec![UncheckedPart {
+            reason: if layout.is_yaml {
+                PartReason::OtherCompiler
+            } else {
+                PartReason::OtherLanguage
+            },
+            provider: None,
+            token: None,
+            place: file.locate(span),
+            project: file.source.path.clone(),
+            next_step: NextStep::at_deployment(&program.project),
+        }];
+    }
+    let mut seen = HashSet::default();
+    let tokens = program.tokens.iter().filter(|token| seen.insert((token.kind, token.text)));
+    let parts = tokens.filter_map(|token| {
+        Some(UncheckedPart {
+            reason: missing_types_reason(&program.schema, token)?,
+            provider: Some(token.package().to_owned()),
+            token: Some(token.text.to_owned()),
+            place: program.place(token.node.span),
+            project: file.source.path.clone(),
+            next_step: NextStep::SaveTypes,
+        })
+    });
+    parts.collect()
+}
+
+/// Says why a token's inputs cannot be checked in full. A token that is known not to exist is a
+/// finding instead.
+fn missing_types_reason(schema: &Schema, token: &Token<'_>) -> Option<PartReason> {
+    match schema.member(token) {
+        Some(member) => (!member.schema_source.is_complete).then_some(PartReason::PartialTypes),
+        None if schema.catalogue_if_missing(token).is_some() => None,
+        None if is_hidden_by_pin(schema, token.package()) => Some(PartReason::UnknownPin),
+        None => Some(PartReason::NoTypes),
+    }
+}
+
+/// True if the package has built-in types, but not for the release that the project pins.
+fn is_hidden_by_pin(schema: &Schema, package: &str) -> bool {
+    schema.provider(package).is_none() && Schema::default().provider(package).is_some()
 }
 
 /// Which keys are listed.
@@ -77,6 +216,10 @@ impl<'l, 'a: 'l> Collector<'l, 'a> {
             hidden,
             place: setting.map_or(read_at, |setting| setting.place_of_key()),
             project: self.project.files.project.source.path.clone(),
+            next_step: match hidden {
+                HiddenReason::NoStack => NextStep::AddStack,
+                _ => NextStep::at_deployment(self.project),
+            },
         });
     }
 

@@ -1,6 +1,7 @@
 //! The `json` output format for findings, and the parts that all JSON output shares.
 
 use super::Paths;
+use super::summary::step_command;
 use crate::diagnostic::Safety;
 use crate::engine::Outcome;
 use crate::text::{Command, Help, Location};
@@ -33,6 +34,7 @@ struct Report<'a> {
     version: u32,
     findings: Vec<FindingEntry<'a>>,
     not_checked: Vec<NotCheckedEntry<'a>>,
+    not_checked_parts: Vec<PartEntry<'a>>,
 }
 
 #[derive(Serialize)]
@@ -61,6 +63,19 @@ struct NotCheckedEntry<'a> {
     #[serde(flatten)]
     place: Place,
     project: String,
+    command: Option<String>,
+}
+
+#[derive(Serialize)]
+struct PartEntry<'a> {
+    kind: &'static str,
+    provider: Option<&'a str>,
+    token: Option<&'a str>,
+    reason: &'static str,
+    #[serde(flatten)]
+    place: Place,
+    project: String,
+    command: Option<String>,
 }
 
 pub(crate) fn json(outcome: &Outcome, paths: &Paths) -> String {
@@ -79,17 +94,30 @@ pub(crate) fn json(outcome: &Outcome, paths: &Paths) -> String {
         fix: finding.fix.map(|safety| if safety == Safety::Safe { "safe" } else { "unsafe" }),
         also: finding.duplicates.iter().map(|place| Place::new(place, paths)).collect(),
     });
+    let command =
+        |step, project| step_command(step, project, paths).command().map(Command::to_string);
     let not_checked = outcome.not_checked.iter().map(|unchecked| NotCheckedEntry {
         key: &unchecked.key,
         stack: unchecked.stack.as_deref(),
         reason: unchecked.hidden.name(),
         place: Place::new(&unchecked.place, paths),
         project: paths.display(&unchecked.project),
+        command: command(unchecked.next_step, &unchecked.project),
+    });
+    let parts = outcome.unchecked_parts.iter().map(|part| PartEntry {
+        kind: part.reason.noun(),
+        provider: part.provider.as_deref(),
+        token: part.token.as_deref(),
+        reason: part.reason.name(),
+        place: Place::new(&part.place, paths),
+        project: paths.display(&part.project),
+        command: command(part.next_step, &part.project),
     });
     pretty_json(&Report {
         version: VERSION,
         findings: findings.collect(),
         not_checked: not_checked.collect(),
+        not_checked_parts: parts.collect(),
     })
 }
 

@@ -1,12 +1,14 @@
 //! The `sarif` output format: SARIF 2.1.0, with every field that GitHub's code scanning requires.
 
+use super::summary::{describe_value, step_command};
 use super::{Paths, pretty_json};
 use crate::diagnostic::{Excerpt, Finding};
 use crate::engine::Outcome;
-use crate::lint::{self, Rule};
+use crate::lint::{self, NextStep, Rule};
 use crate::text::{self, escape_uri_path};
 use foldhash::HashMap;
 use serde::Serialize;
+use std::path::Path;
 
 #[derive(Serialize)]
 struct Log<'a> {
@@ -22,13 +24,31 @@ struct SarifRun<'a> {
     tool: SarifTool,
     column_kind: &'static str,
     results: Vec<SarifEntry<'a>>,
+    invocations: [Invocation; 1],
     properties: RunProperties,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
+struct Invocation {
+    execution_successful: bool,
+    tool_execution_notifications: Vec<Notification>,
+}
+
+/// Something that was not checked. It is not a result, so that it raises no alert.
+#[derive(Serialize)]
+struct Notification {
+    level: &'static str,
+    message: Message,
+    locations: [SarifPlace; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct RunProperties {
+    /// The number of hidden values.
     not_checked: usize,
+    not_checked_parts: usize,
 }
 
 #[derive(Serialize)]
@@ -142,7 +162,14 @@ pub(crate) fn sarif(outcome: &Outcome, paths: &Paths) -> String {
         version: env!("CARGO_PKG_VERSION"),
         rules: lint::RULES.iter().map(descriptor).collect(),
     };
-    let properties = RunProperties { not_checked: outcome.not_checked.len() };
+    let properties = RunProperties {
+        not_checked: outcome.not_checked.len(),
+        not_checked_parts: outcome.unchecked_parts.len(),
+    };
+    let invocation = Invocation {
+        execution_successful: !outcome.could_not_run(),
+        tool_execution_notifications: notifications(outcome, paths),
+    };
     pretty_json(&Log {
         schema: "https://json.schemastore.org/sarif-2.1.0.json",
         version: "2.1.0",
@@ -150,9 +177,28 @@ pub(crate) fn sarif(outcome: &Outcome, paths: &Paths) -> String {
             tool: SarifTool { driver },
             column_kind: "unicodeCodePoints",
             results,
+            invocations: [invocation],
             properties,
         }],
     })
+}
+
+fn notifications(outcome: &Outcome, paths: &Paths) -> Vec<Notification> {
+    let note = |what: String, location: &text::Location, step: NextStep, project: &Path| {
+        let (command, purpose) = (step_command(step, project, paths), step.purpose());
+        Notification {
+            level: "note",
+            message: Message::new(&format!("Not checked: {what}. Run {command} {purpose}.")),
+            locations: [place(location, paths)],
+        }
+    };
+    let parts = outcome.unchecked_parts.iter().map(|part| {
+        let name = part.token.clone().unwrap_or_else(|| format!("the {}", part.reason.noun()));
+        note(format!("{name} ({})", part.reason.name()), &part.place, part.next_step, &part.project)
+    });
+    let values = (outcome.not_checked.iter())
+        .map(|value| note(describe_value(value), &value.place, value.next_step, &value.project));
+    parts.chain(values).collect()
 }
 
 fn descriptor(rule: &Rule) -> Descriptor {

@@ -3,15 +3,14 @@
 use super::Paths;
 use crate::diagnostic::Safety;
 use crate::engine::Outcome;
-use crate::lint::NotChecked;
-use crate::text::{join_names, pluralize};
-use std::collections::BTreeMap;
+use crate::lint::{NextStep, NotChecked};
+use crate::text::{Help, join_names, pluralize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 /// By default, findings after this many are printed on one line each, and the summary counts the
 /// findings by rule.
 pub(crate) const MAX_FULL_FINDINGS: usize = 10;
-/// If more projects than this have unchecked values, the summary gives only the total.
-const MAX_PROJECTS_LISTED: usize = 5;
 
 /// Returns the summary, whose last line counts the findings and says what to do next. `fix` is the
 /// command line that fixes the same projects.
@@ -50,11 +49,7 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Pat
             first.rule
         ));
     }
-    let unchecked = if projects > 1 {
-        not_checked_by_project(outcome, paths)
-    } else {
-        not_checked_summary(outcome)
-    };
+    let unchecked = not_checked_summary(outcome, projects, paths);
     format!("{}{unchecked}{out}\n", counts_by_rule(outcome))
 }
 
@@ -76,44 +71,67 @@ fn counts_by_rule(outcome: &Outcome) -> String {
     format!("\n{}\n", lines.collect::<String>())
 }
 
-/// Lists the hidden values that could not be checked, such as secrets. Empty if there are none.
-pub(crate) fn not_checked_summary(outcome: &Outcome) -> String {
-    let describe = |unchecked: &NotChecked| match &unchecked.stack {
-        Some(stack) => format!("{} on {stack} ({})", unchecked.key, unchecked.hidden.name()),
-        None => format!("{} ({})", unchecked.key, unchecked.hidden.name()),
-    };
-    let values: Vec<String> = outcome.not_checked.iter().map(describe).collect();
-    if values.is_empty() {
-        String::new()
+/// Returns one line that says what was not checked in a run over this many projects, and the most
+/// useful next step. Empty if everything was checked.
+pub(crate) fn not_checked_summary(outcome: &Outcome, projects: usize, paths: &Paths) -> String {
+    let (parts, values) = (&outcome.unchecked_parts, &outcome.not_checked);
+    let steps: BTreeSet<(NextStep, &Path)> = (parts.iter())
+        .map(|part| (part.next_step, &*part.project))
+        .chain(values.iter().map(|value| (value.next_step, &*value.project)))
+        .collect();
+    let Some(&(step, project)) = steps.first() else { return String::new() };
+    let providers = parts.iter().filter(|part| !part.reason.is_about_program());
+    let providers: BTreeSet<_> = providers.map(|part| (part.reason, &part.provider)).collect();
+    let provider_names = providers.iter().map(|(reason, name)| {
+        format!("{} ({})", name.as_deref().unwrap_or("a provider"), reason.name())
+    });
+    let programs = parts.iter().filter(|part| part.reason.is_about_program());
+    let what = if projects > 1 {
+        let affected = BTreeSet::from_iter(steps.iter().map(|(_, project)| project));
+        let mut groups = count_by_reason(programs.map(|part| part.reason.name()), "program");
+        groups.extend((!providers.is_empty()).then(|| join_names(&Vec::from_iter(provider_names))));
+        groups.extend(count_by_reason(values.iter().map(|value| value.hidden.name()), "value"));
+        format!("In {}, not checked: {}", pluralize(affected.len(), "project"), groups.join(", "))
     } else {
-        format!("{} not checked: {}.\n", pluralize(values.len(), "value"), join_names(&values))
+        let counts = [
+            (programs.clone().count(), "program"),
+            (providers.len(), "provider"),
+            (values.len(), "value"),
+        ];
+        let counts = counts.into_iter().filter(|(number, _)| *number > 0);
+        let counts = Vec::from_iter(counts.map(|(number, noun)| pluralize(number, noun)));
+        let names = programs
+            .map(|part| format!("{} ({})", paths.display(&part.project), part.reason.name()))
+            .chain(provider_names)
+            .chain(values.iter().map(describe_value));
+        format!("{} not checked: {}", counts.join(" and "), join_names(&Vec::from_iter(names)))
+    };
+    let others = match steps.iter().filter(|(other, _)| *other == step).count() - 1 {
+        0 => String::new(),
+        more => format!(", and likewise in {}", pluralize(more, "other project")),
+    };
+    format!("{what}. Run {} {}{others}.\n", step_command(step, project, paths), step.purpose())
+}
+
+/// Returns the step's command for the project with this project file, to run in the folder of
+/// `paths`.
+pub(super) fn step_command(step: NextStep, project: &Path, paths: &Paths) -> Help {
+    paths.adjust_commands(step.command().into(), project.parent().unwrap_or(project))
+}
+
+pub(super) fn describe_value(value: &NotChecked) -> String {
+    match &value.stack {
+        Some(stack) => format!("{} on {stack} ({})", value.key, value.hidden.name()),
+        None => format!("{} ({})", value.key, value.hidden.name()),
     }
 }
 
-/// Counts the unchecked values, on one line for each project.
-fn not_checked_by_project(outcome: &Outcome, paths: &Paths) -> String {
-    let line = |values: &[NotChecked]| {
-        let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
-        values
-            .iter()
-            .for_each(|unchecked| *reasons.entry(unchecked.hidden.name()).or_default() += 1);
-        let reasons: Vec<String> =
-            reasons.iter().map(|(name, number)| format!("{name}: {number}")).collect();
-        let project = paths.display(&values.first()?.project);
-        Some(format!(
-            "{project}: {} not checked ({}).\n",
-            pluralize(values.len(), "value"),
-            join_names(&reasons)
-        ))
-    };
-    let by_project: Vec<&[NotChecked]> =
-        outcome.not_checked.chunk_by(|a, b| a.project == b.project).collect();
-    if by_project.len() > MAX_PROJECTS_LISTED {
-        let (values, projects) =
-            (pluralize(outcome.not_checked.len(), "value"), pluralize(by_project.len(), "project"));
-        return format!(
-            "{values} in {projects} not checked, since no file shows them. JSON output lists each.\n"
-        );
-    }
-    by_project.into_iter().filter_map(line).collect()
+/// Returns a phrase such as `3 values (secret)` for each distinct reason.
+fn count_by_reason(reasons: impl Iterator<Item = &'static str>, noun: &str) -> Vec<String> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    reasons.for_each(|reason| *counts.entry(reason).or_default() += 1);
+    counts
+        .iter()
+        .map(|(reason, number)| format!("{} ({reason})", pluralize(*number, noun)))
+        .collect()
 }

@@ -44,7 +44,7 @@ fn a_finding_names_its_stacks_and_the_flag_narrows_them() {
         (&report["version"], &report["not_checked"]),
         (
             &json!(1),
-            &json!([{"key": "pin", "stack": "prod", "reason": "secret", "file": "Pulumi.prod.yaml", "line": 3, "column": 3, "project": "Pulumi.yaml"}])
+            &json!([{"key": "pin", "stack": "prod", "reason": "secret", "file": "Pulumi.prod.yaml", "line": 3, "column": 3, "project": "Pulumi.yaml", "command": "pyamlfix init"}])
         )
     );
     dir.run("check -s dev").ok();
@@ -128,4 +128,47 @@ fn a_stack_whose_config_pulumi_cloud_may_hold_is_not_checked_and_nothing_is_inli
     dir.run_with("check", &variables, "").says("k on prod (ESC)");
     dir.run_with("render", &variables, "").ok().says("it: \"${kText}\"");
     dir.run_with("render", &[("PULUMI_BACKEND_URL", "file://state"), variables[1]], "").exits(2);
+}
+
+#[test]
+fn what_is_not_checked_is_said_in_one_line_and_listed_in_json_and_sarif() {
+    let dir = Dir::project(
+        "packages: {aws: aws@99.0.0}\nresources:\n  a: {type: 'aws:ec2:Vpc'}\n  b: {type: 'aws:s3:Bucket'}\n  c: {type: 'acme:Thing'}\n  d: {type: 'random:RandomPet'}\n",
+        "",
+    );
+    let line = "2 providers not checked: aws (pin not built in), acme (no types). Run `pyamlfix schema` to save the types.\n";
+    for command in ["check --strict", "", "render -s dev"] {
+        dir.run(command).ok().says(line);
+    }
+    dir.run_with("compile", &[("PULUMI_CONFIG", "{}")], "").ok().never_says("not checked");
+    let report = dir.run("check --output-format json").ok().json();
+    assert_eq!(report["not_checked"], json!([]));
+    assert_eq!(
+        report["not_checked_parts"][1],
+        json!({"kind": "provider", "provider": "aws", "token": "aws:s3:Bucket", "reason": "pin not built in",
+            "file": "Pulumi.yaml", "line": 6, "column": 13, "project": "Pulumi.yaml", "command": "pyamlfix schema"})
+    );
+    let log = dir.run("check --output-format sarif").ok().json();
+    assert_eq!(log["runs"][0]["properties"], json!({"notChecked": 0, "notCheckedParts": 3}));
+    assert_eq!(
+        log["runs"][0]["invocations"][0]["toolExecutionNotifications"][2]["message"]["text"],
+        "Not checked: acme:Thing (no types). Run `pyamlfix schema` to save the types."
+    );
+}
+
+#[test]
+fn a_program_that_cannot_be_seen_is_said_not_to_be_checked() {
+    let compiler = |command| format!("{{name: yaml, options: {{compiler: {command}}}}}");
+    for (runtime, ending) in [
+        ("python".to_owned(), "(another language). Run `pulumi preview`"),
+        (compiler("cue export"), "(another compiler). Run `pyamlfix init`"),
+        (compiler("pyamlfix compile -- cue export"), "(another compiler). Run `pulumi preview`"),
+    ] {
+        let dir = Dir::new(&[("Pulumi.yaml", &format!("name: app\nruntime: {runtime}\n"))]);
+        dir.run("check --strict")
+            .ok()
+            .says(&format!("1 program not checked: Pulumi.yaml {ending}"));
+    }
+    let typed = Dir::project("resources: {a: {type: 'random:RandomPet'}}\n", "");
+    typed.run("check --strict").ok().never_says("not checked");
 }

@@ -145,7 +145,8 @@ fn a_long_run_has_its_errors_first_then_a_count_for_each_rule_and_then_what_to_d
     let out = dir.run("check").exits(1).out;
     assert!(out.rfind("error[unbound-value] ").unwrap() < out.find("warning[").unwrap(), "{out}");
     let ending = "\n   11  error[unbound-value]\n   11  error[unquoted-literal]\n   11  warning[unused-variable]\n\n\
-        11 values in 11 projects not checked, since no file shows them. JSON output lists each.\n\
+        In 11 projects, not checked: 11 values (secret). \
+        Run `pyamlfix init p00` to check at deployment, and likewise in 10 other projects.\n\
         22 errors, 11 warnings in 11 projects. `pyamlfix fix` can fix 22.\n";
     assert!(out.ends_with(ending), "{out}");
     assert_eq!(
