@@ -84,7 +84,8 @@ impl NextStep {
     /// Returns the step for something that can be seen only while Pulumi runs.
     fn at_deployment(project: &Project<'_>) -> Self {
         let layout = Layout::read(&project.files.project);
-        let can_add_hook = layout.is_yaml && !layout.merges_files && project.shape != Shape::Hooked;
+        let has_hook = layout.shape(project.files) == Shape::Hooked;
+        let can_add_hook = layout.is_yaml && !layout.merges_files && !has_hook;
         if can_add_hook { Self::AddHook } else { Self::Preview }
     }
 
