@@ -11,6 +11,9 @@ pub(crate) struct Record {
     pub on_unknown_field: PulumiReaction,
     /// The field under which an unknown field probably belongs, such as a resource's `properties`.
     pub catch_all: Option<&'static str>,
+    /// True if an unknown field that resembles no known one has no bearing on the deployment, as
+    /// `required` in a declaration. In other records it is a setting that is lost.
+    pub has_harmless_extras: bool,
 }
 
 /// What Pulumi does about a structure error, such as a misspelt field.
@@ -21,7 +24,7 @@ pub(crate) enum PulumiReaction {
     Ignores,
     /// Pulumi continues without the resource, and so deletes it from the stack.
     Deletes,
-    /// Pulumi warns, but does what the user intended.
+    /// Pulumi may warn, but deploys what the user intended.
     Accepts,
 }
 
@@ -119,7 +122,25 @@ const fn tracked(field: Field) -> Field {
 
 /// Defines a record in which Pulumi ignores unknown fields.
 const fn lenient_record(name: &'static str, fields: &'static [Field]) -> Record {
-    Record { name, fields, on_unknown_field: PulumiReaction::Ignores, catch_all: None }
+    Record {
+        name,
+        fields,
+        on_unknown_field: PulumiReaction::Ignores,
+        catch_all: None,
+        has_harmless_extras: false,
+    }
+}
+
+/// Defines a lenient record whose unknown fields do no harm.
+const fn open_record(name: &'static str, fields: &'static [Field]) -> Record {
+    Record { has_harmless_extras: true, ..lenient_record(name, fields) }
+}
+
+/// True for a top-level field of a project file that only the host reads, such as `resources`.
+pub(crate) fn is_program_section(name: &str) -> bool {
+    PROJECT.field(name).is_some_and(|field| {
+        field.read_by == ReadBy::Host && !matches!(field.content, FieldContent::Text)
+    })
 }
 
 /// The top level of a project file, and of a program that has a file of its own.
@@ -153,23 +174,29 @@ pub(crate) static PROJECT: Record = lenient_record(
     ],
 );
 
-pub(crate) static RUNTIME: Record = lenient_record(
-    "`runtime`",
-    &[cli("name", FieldContent::Anything), cli("options", FieldContent::Record(&RUNTIME_OPTIONS))],
-);
+pub(crate) static RUNTIME: Record = Record {
+    on_unknown_field: PulumiReaction::Fails,
+    ..lenient_record(
+        "`runtime`",
+        &[
+            cli("name", FieldContent::Anything),
+            cli("options", FieldContent::Record(&RUNTIME_OPTIONS)),
+        ],
+    )
+};
 
-static RUNTIME_OPTIONS: Record = lenient_record(
+static RUNTIME_OPTIONS: Record = open_record(
     "the options of the YAML runtime",
     &[cli("compiler", FieldContent::Anything), cli("merge", FieldContent::Boolean)],
 );
 
-static PULUMI: Record = lenient_record(
+static PULUMI: Record = open_record(
     "the `pulumi` block",
     &[tracked(host("requiredVersion", FieldContent::ComputedText))],
 );
 
 /// One component of a plugin.
-pub(crate) static COMPONENT: Record = lenient_record(
+pub(crate) static COMPONENT: Record = open_record(
     "a component",
     &[
         host("name", FieldContent::Text),
@@ -184,7 +211,7 @@ pub(crate) static COMPONENT: Record = lenient_record(
 
 /// A config declaration as the host reads it. The CLI has its own rules for declarations in the
 /// project file.
-pub(crate) static DECLARATION: Record = lenient_record(
+pub(crate) static DECLARATION: Record = open_record(
     "a declaration",
     &[
         host("type", FieldContent::Text),
@@ -209,6 +236,7 @@ pub(crate) static RESOURCE: Record = Record {
     ],
     on_unknown_field: PulumiReaction::Fails,
     catch_all: Some("properties"),
+    has_harmless_extras: false,
 };
 
 /// Resource fields that the host's type check accepts although nothing reads them.
@@ -240,9 +268,10 @@ pub(crate) static OPTIONS: Record = Record {
     ],
     on_unknown_field: PulumiReaction::Fails,
     catch_all: None,
+    has_harmless_extras: false,
 };
 
-static TIMEOUTS: Record = lenient_record(
+pub(crate) static TIMEOUTS: Record = lenient_record(
     "`customTimeouts`",
     &[
         host("create", FieldContent::ComputedText),

@@ -66,7 +66,13 @@ impl File {
             let help = paste_artifact_help(&source, offset).unwrap_or_else(|| help.to_owned());
             Box::new(Finding { excerpt, ..Finding::error(INVALID_FILE, place, cause).help(help) })
         };
-        let document = yaml::load(&source.text, json)
+        // The CLI merges `<<`, and the language host does not.
+        let is_unmerged: Option<yaml::IsUnmerged> = match role {
+            Role::Project => Some(crate::grammar::is_program_section),
+            Role::Main | Role::Component(_) => Some(|_| true),
+            Role::Stack(_) | Role::Settings => None,
+        };
+        let document = yaml::load_with(&source.text, json, is_unmerged)
             .map_err(|error| error_at(error.offset, &error.message, error.help))?;
         let root = &document.root;
         let config = if matches!(role, Role::Stack(_)) { root.get("config") } else { None };

@@ -10,9 +10,11 @@ use crate::diagnostic::Severity;
 use crate::eval::{Failure, FailureCause};
 use crate::grammar::{FieldContent, PulumiReaction};
 use crate::plan::{Proposal, Stage};
-use crate::program::{ExprKind, Item, Repair, StructureError, StructureErrorKind};
-use crate::text::on_stacks;
+use crate::program::{ExprKind, Item, Program, Repair, StructureError, StructureErrorKind};
+use crate::text::{Location, on_stacks};
 use crate::yaml::Value;
+use foldhash::HashSet;
+use std::cell::LazyCell;
 
 /// Returns a lint of `rule` for each structure error of this kind.
 pub(super) fn lints<'a>(
@@ -20,9 +22,15 @@ pub(super) fn lints<'a>(
     rule: &Rule,
     kind: StructureErrorKind,
 ) -> Vec<Lint<'a>> {
+    let notes = LazyCell::new(|| metadata_notes(context.program));
+    let is_harmless = |error: &StructureError<'_>| {
+        error.reaction == PulumiReaction::Accepts
+            || error.reaction == PulumiReaction::Ignores && notes.contains(&error.place())
+    };
     let in_files = context.structure_errors().iter().filter(|(error, _)| error.kind == kind);
-    let mut lints: Vec<Lint> =
-        in_files.map(|(error, stacks)| lint_for_error(rule, error, stacks)).collect();
+    let mut lints: Vec<Lint> = in_files
+        .map(|(error, stacks)| lint_for_error(rule, error, stacks, is_harmless(error)))
+        .collect();
     let reaction = if kind == StructureErrorKind::DroppedResource {
         PulumiReaction::Deletes
     } else {
@@ -38,6 +46,20 @@ pub(super) fn lints<'a>(
     lints
 }
 
+/// Returns the place of each `metadata` beside a resource's `type` that is only a note, since the
+/// type is not known to have an input of that name. Pulumi ignores this field.
+fn metadata_notes(program: &Program<'_>) -> HashSet<Location> {
+    let notes = program.resources.iter().filter_map(|resource| {
+        let (entry, token) = (resource.node.field_entry("metadata")?, resource.token?);
+        let is_input = match program.schema.member(&token) {
+            Some(member) => member.inputs().field("metadata").is_some(),
+            None => token.package() == "kubernetes",
+        };
+        (!is_input).then(|| program.place(entry.key.span))
+    });
+    notes.collect()
+}
+
 fn reaction_label(reaction: PulumiReaction) -> &'static str {
     match reaction {
         PulumiReaction::Fails => "Pulumi fails here",
@@ -48,21 +70,31 @@ fn reaction_label(reaction: PulumiReaction) -> &'static str {
 }
 
 /// Builds the lint for a structure error that was found while reading a file.
-fn lint_for_error<'a>(rule: &Rule, error: &StructureError<'a>, stacks: &[String]) -> Lint<'a> {
-    let severity =
-        if error.reaction == PulumiReaction::Accepts { Severity::Warning } else { Severity::Error };
+fn lint_for_error<'a>(
+    rule: &Rule,
+    error: &StructureError<'a>,
+    stacks: &[String],
+    is_harmless: bool,
+) -> Lint<'a> {
+    let severity = if is_harmless { Severity::Warning } else { Severity::Error };
+    let label = match (error.kind, severity) {
+        (StructureErrorKind::LetterCase, _) | (_, Severity::Error) => {
+            reaction_label(error.reaction)
+        }
+        _ => "Pulumi ignores this, with no effect on the deployment",
+    };
+    let is_note = is_harmless && error.reaction == PulumiReaction::Ignores;
     let finding = rule
         .finding(error.place(), error.message.as_str())
         .with_severity(severity)
-        .label(reaction_label(error.reaction))
-        .help(error.help.clone())
+        .label(label)
+        .help(if is_note { "delete it, or make it a comment".into() } else { error.help.clone() })
         .stacks(stacks.to_vec());
 
     // A merged program consists of several files, and lines cannot be moved between them.
-    let repair = error
-        .repair
-        .clone()
-        .filter(|repair| !(error.file.is_merged() && matches!(repair, Repair::Move { .. })));
+    let repair = error.repair.clone().filter(|repair| {
+        !(is_note || error.file.is_merged() && matches!(repair, Repair::Move { .. }))
+    });
     let proposal = repair.map(|repair| typo_fix(Change::Repair(error.file, repair)));
     let structure_error = Some((error.kind, error.reaction));
     Lint { structure_error, ..finding.into() }.with_proposals(proposal)

@@ -1,6 +1,6 @@
 //! Turns YAML nodes into expressions, as the language host does.
 
-use super::template::starts_with_placeholder;
+use super::template::is_whole_placeholder;
 use super::{
     Candidates, Dialect, Expr, ExprKind, Function, InputGroup, InputGroupPart,
     MalformedPlaceholder, Owner, Piece, Program, Reference, ReferenceId, Repair, Slot,
@@ -106,7 +106,9 @@ impl<'a> Parser<'a> {
             pair @ [_, _] if function.takes_pair() => {
                 pair.iter().map(|item| self.parse_expr(item, slot)).collect()
             }
-            _ if function.takes_pair() && starts_with_placeholder(argument) => {
+            _ if (function.takes_pair() || function == Function::AssetArchive)
+                && is_whole_placeholder(argument) =>
+            {
                 Box::new([self.parse_expr(argument, Slot::Structure)])
             }
             _ => Box::new([self.parse_expr(argument, slot)]),
@@ -119,7 +121,9 @@ impl<'a> Parser<'a> {
     fn parse_invoke(&mut self, name: &str, entry: &'a Entry, slot: Slot) -> ExprKind<'a> {
         let argument = &entry.value;
         let (function, arguments, options) = if name.contains(':') {
-            (Some(&entry.key), Some(argument).filter(|node| node.mapping().is_some()), None)
+            let is_map = argument.mapping().is_some()
+                || self.dialect != Dialect::Native && is_whole_placeholder(argument);
+            (Some(&entry.key), is_map.then_some(argument), None)
         } else {
             for label in ["function", "return"] {
                 argument
@@ -165,6 +169,7 @@ impl<'a> Parser<'a> {
                 continue;
             };
             let slot = match field.content {
+                FieldContent::Record(_) if is_whole_placeholder(&entry.value) => Slot::Structure,
                 _ if field.tracks_dependencies => tracked_slot,
                 FieldContent::Text
                 | FieldContent::Boolean

@@ -1,6 +1,7 @@
 //! Builds a [`Program`] from the sections of a file: config, variables, resources and outputs.
 
 use super::parse::Parser;
+use super::template::is_whole_placeholder;
 use super::{
     Dialect, InputGroup, InputGroupPart, Owner, Parameter, Program, Resource, Slot, StructureError,
     Variable, structure,
@@ -31,6 +32,8 @@ impl<'a> Program<'a> {
                         &program.project.files.project,
                         &mut program.structure_errors,
                     );
+                    let file = &program.project.files.project;
+                    structure::check_environment(file, &mut program.structure_errors);
                     program.structure_errors.extend(structure::check_project(&program.project));
                 }
                 program
@@ -124,11 +127,14 @@ impl<'a> Program<'a> {
         let (file, project_file) = (self.project.program, &self.project.files.project);
         file.real_files().for_each(|file| structure::check_top_level(self, file, &mut errors));
         errors.append(&mut section_errors);
+        file.real_files().for_each(|file| structure::check_environment(file, &mut errors));
         if file.offset_of(&project_file.source.path, 0).is_none() {
             structure::check_project_file(project_file, &mut errors);
+            structure::check_environment(project_file, &mut errors);
         }
         errors.extend(structure::check_project(&self.project));
         self.structure_errors.append(&mut errors);
+        structure::check_merge_keys(file, &mut self.structure_errors);
     }
 }
 
@@ -223,10 +229,9 @@ impl<'a> Parser<'a> {
                     parts.push((InputGroupPart::Id, self.parse_expr(id, Slot::Expression)));
                 }
                 if let Some(state) = value.field("state") {
-                    parts.push((
-                        InputGroupPart::State,
-                        self.parse_properties(state, Slot::Untracked),
-                    ));
+                    let slot =
+                        if is_whole_placeholder(state) { Slot::Structure } else { Slot::Untracked };
+                    parts.push((InputGroupPart::State, self.parse_properties(state, slot)));
                 }
             } else if is("defaultProvider") {
                 parts.push((

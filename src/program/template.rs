@@ -26,9 +26,18 @@ pub(crate) fn escape(text: &str) -> String {
     text.replace('$', "$$")
 }
 
-/// True if the node is a string that starts with a placeholder, and so may become any value.
+/// True if the node is a string that starts with a placeholder.
 pub(super) fn starts_with_placeholder(node: &Node) -> bool {
     node.text().is_some_and(|text| text.starts_with(PLACEHOLDER_PREFIX))
+}
+
+/// True if the node is one placeholder and nothing else, and so may become a list or a map.
+pub(super) fn is_whole_placeholder(node: &Node) -> bool {
+    let text = node.text().unwrap_or_default();
+    starts_with_placeholder(node)
+        && template_parts(text).next().is_some_and(|(span, part)| {
+            span.end == text.len() || matches!(part, TemplatePart::Malformed(_))
+        })
 }
 
 /// Returns each reference and placeholder in `text`, with its span. `$$` escapes a dollar sign.

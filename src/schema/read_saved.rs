@@ -5,6 +5,7 @@ use super::saved::VERSION;
 use super::{FieldType, SavedSchema};
 use crate::diagnostic::{FatalError, Finding, INVALID_FILE};
 use crate::text::{Command, Help, Location, OrderedMap, Source, Span, help, shorten};
+use crate::yaml::SyntaxError;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -41,6 +42,10 @@ impl SavedSchema {
             Err(error) => Err(error),
         };
         parsed.map_err(|error| {
+            if let Some(conflict) = SyntaxError::conflict_marker(&source.text) {
+                let help = help!["keep either version of the file, and run ", Command::SCHEMA];
+                return error_at(source.line_of(conflict.offset) + 1, conflict.message, help);
+            }
             error_at(
                 error.line(),
                 format!("not a saved schema: {}", shorten(&error.to_string())),

@@ -24,6 +24,20 @@ impl SyntaxError {
         Self::new(offset, cause, DEPTH_HELP)
     }
 
+    /// Returns an error at the first line that Git wrote to mark a merge conflict, if there is one.
+    pub(crate) fn conflict_marker(text: &str) -> Option<Self> {
+        let offset = find_marker(text, &["<<<<<<<", "|||||||", "=======", ">>>>>>>"])?;
+        let help =
+            "keep the lines that you want, and delete the `<<<<<<<`, `=======` and `>>>>>>>` lines";
+        Some(Self::new(offset, "the file has an unresolved merge conflict", help))
+    }
+
+    /// Like `conflict_marker`, but only for a conflict that has both its first and its last line.
+    pub(super) fn whole_conflict(text: &str) -> Option<Self> {
+        let has = |marker| text.contains(marker) && find_marker(text, &[marker]).is_some();
+        (has("<<<<<<<") && has(">>>>>>>")).then(|| Self::conflict_marker(text))?
+    }
+
     /// Converts a parser error, choosing the help from its message and the surrounding text.
     pub(super) fn from_parser(error: &ScanError, text: &str) -> Self {
         let offset = error.marker().byte_offset().unwrap_or_default().min(text.len());
@@ -55,4 +69,14 @@ impl SyntaxError {
         };
         Self::new(offset, cause, help)
     }
+}
+
+/// Returns the offset of the first line whose first word, with no indent, is one of `markers`.
+fn find_marker(text: &str, markers: &[&str]) -> Option<usize> {
+    let mut end = 0;
+    text.split_inclusive('\n').find_map(|line| {
+        end += line.len();
+        let line = line.trim_start_matches('\u{feff}');
+        markers.contains(&line.split([' ', '\r', '\n']).next()?).then(|| end - line.len())
+    })
 }

@@ -19,8 +19,34 @@ const MAX_EXPANSION: usize = 1_000_000;
 const BYTES_PER_REFERENCE: usize = 100;
 
 /// Loads the first document. `json` is set for files that Pulumi reads with a JSON parser.
-#[inline(never)]
 pub(crate) fn load(text: &str, json: bool) -> Result<Document, SyntaxError> {
+    load_with(text, json, None)
+}
+
+/// Tells whether `<<` is an ordinary key in the top-level section of this name, and not a merge.
+pub(crate) type IsUnmerged = fn(&str) -> bool;
+
+/// Like `load`, for a file with sections in which `<<` merges nothing.
+pub(crate) fn load_with(
+    text: &str,
+    json: bool,
+    is_unmerged: Option<IsUnmerged>,
+) -> Result<Document, SyntaxError> {
+    let loaded = load_document(text, json, is_unmerged);
+    // A merge conflict inside brackets or quotes can be valid YAML.
+    let conflict = match &loaded {
+        Ok(document) => SyntaxError::whole_conflict(Span::new(0, document.end).slice(text)),
+        Err(_) => SyntaxError::conflict_marker(text),
+    };
+    conflict.map_or(loaded, Err)
+}
+
+#[inline(never)]
+fn load_document(
+    text: &str,
+    json: bool,
+    is_unmerged: Option<IsUnmerged>,
+) -> Result<Document, SyntaxError> {
     if !json {
         go_yaml::check_characters(text)?;
     }
@@ -31,7 +57,7 @@ pub(crate) fn load(text: &str, json: bool) -> Result<Document, SyntaxError> {
         let mut parser = Parser::new_from_str_with_options(text, options);
         std::iter::from_fn(move || next_event(&mut parser))
     };
-    let mut loader = Loader { text, json, ..Loader::default() };
+    let mut loader = Loader { text, json, is_unmerged, ..Loader::default() };
     let end = parallel::pipeline(parse, text.len() / BYTES_PER_REFERENCE, |event| match event {
         Err(error) => Break(Err(SyntaxError::from_parser(&error, text))),
         Ok((Event::DocumentEnd { .. }, range)) => Break(Ok(range.start)),
@@ -48,7 +74,7 @@ pub(crate) fn load(text: &str, json: bool) -> Result<Document, SyntaxError> {
 
 type Parsed<'a> = Result<(Event<'a>, Range<usize>), Box<ScanError>>;
 
-/// Returns the parser's next event and its byte range. If this and `load` were inlined, an
+/// Returns the parser's next event and its byte range. If this and its caller were inlined, an
 /// optimised build would copy the whole parser into each caller, and grow by a megabyte.
 #[inline(never)]
 fn next_event<'a>(parser: &mut Parser<'a, StrInput<'a>>) -> Option<Parsed<'a>> {
@@ -85,6 +111,7 @@ struct OpenCollection {
 struct Loader<'a> {
     text: &'a str,
     json: bool,
+    is_unmerged: Option<IsUnmerged>,
     open: Vec<OpenCollection>,
     /// Complete nodes whose parent is still open.
     finished: Vec<Node>,
@@ -248,10 +275,15 @@ impl Loader<'_> {
 
     fn close_collection(&mut self, span: Span, mapping: bool) -> Result<(), SyntaxError> {
         self.consume_token(span)?;
+        let section = self.open.get(1).and_then(|open| open.first_child.checked_sub(1));
+        let section = section.and_then(|key| self.finished.get(key)?.scalar());
+        let (section, test) = (section.map(|key| key.text.clone()), self.is_unmerged);
+        let is_unmerged =
+            |name: &str| test.is_some_and(|test| test(section.as_deref().unwrap_or(name)));
         let Some(open) = self.open.pop() else { return Ok(()) };
         let children = self.finished.drain(open.first_child..);
         let kind = if mapping {
-            Kind::Mapping(build_mapping(children, self.text, self.json)?.into())
+            Kind::Mapping(build_mapping(children, self.text, self.json, is_unmerged)?.into())
         } else {
             Kind::Sequence(children.collect())
         };
@@ -293,34 +325,42 @@ fn convert_tag(tag: &granit_parser::Tag) -> Tag {
 }
 
 /// Builds a mapping from alternating keys and values. Entries merged with `<<` come last, and never
-/// replace explicit ones.
+/// replace explicit ones. If `is_unmerged` holds for one of their names, it stays under `<<`.
 fn build_mapping(
     mut nodes: impl ExactSizeIterator<Item = Node>,
     text: &str,
     json: bool,
+    is_unmerged: impl Fn(&str) -> bool,
 ) -> Result<Mapping, SyntaxError> {
     let mut mapping = Mapping::with_capacity(nodes.len() / 2);
     let mut merged = Vec::new();
     while let (Some(key), Some(value)) = (nodes.next(), nodes.next()) {
         let at = key.span.start;
-        let Some(scalar) = key.scalar() else {
+        if key.scalar().is_none() {
             let help = "quote it; `{{` starts a map inside a map";
             return Err(SyntaxError::new(at, "a key must be text", help));
-        };
+        }
         if key.flow {
             go_yaml::check_flow_key(text, &key, json)?;
         }
-        if scalar.text == "<<" && scalar.is_bare() && value.scalar().is_none() {
-            merged.extend(value.items().iter().cloned().chain([value.clone()]));
-        } else if let Some(first) = mapping.insert(Entry { key, value }) {
+        let entry = Entry { key, value };
+        if entry.has_merge_key() && entry.value.scalar().is_none() {
+            let offered = || entry.entries_to_merge();
+            merged
+                .extend(offered().filter(|(name, _)| !is_unmerged(name)).map(|(_, it)| it.clone()));
+            if !is_unmerged("<<") && !offered().any(|(name, _)| is_unmerged(name)) {
+                continue;
+            }
+        }
+        if let Some(first) = mapping.insert(entry) {
             let name = shorten(first.key.text().unwrap_or_default());
             let cause = format!("the key `{name}` appears twice");
             return Err(SyntaxError::new(at, cause, "delete one of the two"));
         }
     }
-    for (name, entry) in merged.iter().flat_map(Node::entries) {
-        if mapping.get(name).is_none() {
-            mapping.insert(entry.clone());
+    for entry in merged {
+        if mapping.get(entry.key.text().unwrap_or_default()).is_none() {
+            mapping.insert(entry);
         }
     }
     Ok(mapping)

@@ -18,7 +18,7 @@ mod value;
 pub(crate) use emit::{EmitStyle, quote, to_block_yaml, to_flow_yaml};
 pub(crate) use error::SyntaxError;
 pub(crate) use insert::{NewEntry, add_entries, fill_empty, indent_step};
-pub(crate) use load::load;
+pub(crate) use load::{IsUnmerged, load, load_with};
 pub(crate) use node::{Document, Entry, Kind, MAX_DEPTH, Mapping, Node, Scalar, Style, Tag};
 pub(crate) use offsets::OffsetMapper;
 pub(crate) use relocate::{MoveTarget, relocate};

@@ -42,6 +42,16 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    /// True if the key is YAML's merge key, `<<` with no quotes.
+    pub fn has_merge_key(&self) -> bool {
+        self.key.scalar().is_some_and(|key| key.text == "<<" && key.is_bare())
+    }
+
+    /// Returns the entries of the value, which for a merge key is a map or a list of maps.
+    pub fn entries_to_merge(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        self.value.items().iter().chain([&self.value]).flat_map(Node::entries)
+    }
+
     /// Returns a copy with every span moved forward by `by` bytes.
     pub fn shifted(&self, by: usize) -> Self {
         Self { key: self.key.shifted(by), value: self.value.shifted(by) }

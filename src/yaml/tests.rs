@@ -124,3 +124,16 @@ fn every_shared_form_is_read_as_go_yaml_reads_it_or_refused() {
     }
     assert!(wrong.is_empty(), "{wrong:?}");
 }
+
+#[test]
+fn a_merge_conflict_is_named_unless_it_is_indented_text() {
+    for (text, offset) in [
+        ("a:\n<<<<<<< HEAD\n  b: 1\n=======\n  b: 2\n>>>>>>> other\n", Some(3)),
+        ("a: 1\r\n=======\r\nb: 2\r\n", Some(6)),
+        ("[\n<<<<<<< HEAD\n1\n=======\n2\n>>>>>>> other\n]", Some(2)),
+        ("a: |\n  <<<<<<< HEAD\n  =======\n  >>>>>>> other\n", None),
+    ] {
+        let conflict = load(text, false).err().filter(|error| error.message.contains("conflict"));
+        assert_eq!(conflict.map(|error| error.offset), offset, "{text}");
+    }
+}

@@ -5,7 +5,7 @@ use super::records::RecordChecker;
 use super::{Repair, StructureError, StructureErrorKind};
 use crate::config::{File, literal_value};
 use crate::grammar::{INVOKE, INVOKE_OPTIONS, PulumiReaction};
-use crate::program::template::starts_with_placeholder;
+use crate::program::template::is_whole_placeholder;
 use crate::program::{Function, function_name};
 use crate::text::{Help, closest_match, is_typo_of, shorten};
 use crate::yaml::{Entry, MoveTarget, Node, Value};
@@ -56,7 +56,7 @@ pub(crate) fn check_call<'a>(
                 .with_repair(Repair::Rename(&call.key, format!("fn::{name}"))),
         );
     }
-    if starts_with_placeholder(argument) {
+    if is_whole_placeholder(argument) && !is_invoke {
         return;
     }
     let malformed = |what: &str, help: &'static str| {
@@ -178,13 +178,15 @@ pub(crate) fn check_data_map<'a>(file: &'a File, map: &'a Node) -> Option<Struct
     )
 }
 
-/// Reports an `fn::` key directly under `properties:`. The host never treats that map as a call,
-/// and no resource has a property with such a name.
+/// Reports an `fn::` key or `<<` directly under `properties:`. The host never treats that map as a
+/// call, and no resource has a property with such a name.
 pub(crate) fn check_property_names<'a>(
     file: &'a File,
     properties: &'a Node,
 ) -> Option<StructureError<'a>> {
-    let (key, entry) = properties.entries().find(|(key, _)| function_name(key).is_some())?;
+    let (key, entry) = properties
+        .entries()
+        .find(|(key, entry)| function_name(key).is_some() || entry.has_merge_key())?;
     let message = format!("Pulumi reads `{}` as the name of a property here", shorten(key));
     let help = "indent it under a property, or make it a variable and write `properties: ${NAME}`";
     Some(StructureError::at_entry(StructureErrorKind::MisplacedField, file, entry, message, help))

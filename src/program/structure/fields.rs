@@ -3,8 +3,12 @@
 use super::records::RecordChecker;
 use super::{Repair, StructureError, StructureErrorKind};
 use crate::config::{Role, literal_value};
-use crate::grammar::{ALIAS, DECLARATION, Field, FieldContent, PulumiReaction, ReadBy};
-use crate::program::template::{TemplatePart, starts_with_placeholder, template_parts};
+use crate::grammar::{
+    ALIAS, DECLARATION, Field, FieldContent, PulumiReaction, ReadBy, TIMEOUTS, is_program_section,
+};
+use crate::program::template::{
+    TemplatePart, is_whole_placeholder, starts_with_placeholder, template_parts,
+};
 use crate::text::{Help, shorten};
 use crate::yaml::{Entry, Kind, Node, Value};
 
@@ -23,7 +27,7 @@ impl<'a> RecordChecker<'_, 'a> {
     /// evaluator, because an edit may fix them.
     pub(super) fn check_field(&mut self, field: &'static Field, entry: &'a Entry) {
         let node = &entry.value;
-        if starts_with_placeholder(node) {
+        if starts_with_placeholder(node) && takes_placeholder(field, node) {
             return;
         }
         match field.content {
@@ -93,6 +97,9 @@ impl<'a> RecordChecker<'_, 'a> {
         let help = match &entry.value.kind {
             _ if entry.value.is_null() => "fill it in, or delete it",
             Kind::Sequence(_) => "write `name: value` lines under it, with no dashes",
+            _ if is_whole_placeholder(&entry.value) => {
+                "a placeholder cannot stand for this whole map, so write out each entry, with a placeholder as its value"
+            }
             _ if is_reference(&entry.value) => {
                 "Pulumi does not accept a reference here, so write out each entry"
             }
@@ -337,6 +344,24 @@ impl<'a> RecordChecker<'_, 'a> {
             ));
         }
         node.children().for_each(|child| self.check_unclosed_references(child));
+    }
+}
+
+/// True if `node`, which starts with a placeholder, can become a valid value of the field. The maps
+/// that make up the program itself, such as `options`, are read before any placeholder is resolved.
+fn takes_placeholder(field: &Field, node: &Node) -> bool {
+    match field.content {
+        _ if field.read_by == ReadBy::Cli => true,
+        FieldContent::ResourceMap | FieldContent::Declarations => false,
+        FieldContent::Map if is_program_section(field.name) => false,
+        FieldContent::Record(record) if !std::ptr::eq(record, &TIMEOUTS) => false,
+        FieldContent::Record(_)
+        | FieldContent::Map
+        | FieldContent::Properties
+        | FieldContent::ComputedTextMap
+        | FieldContent::TextList
+        | FieldContent::Aliases => is_whole_placeholder(node),
+        _ => true,
     }
 }
 

@@ -7,6 +7,7 @@
 mod calls;
 mod cross_resource;
 mod fields;
+mod harmless;
 mod indentation;
 mod other_files;
 mod plugin;
@@ -14,6 +15,7 @@ mod project;
 mod records;
 mod resources;
 mod top_level;
+mod unread;
 
 pub(super) use calls::{check_call, check_data_map, check_property_names, is_callable};
 
@@ -22,6 +24,7 @@ pub(super) use other_files::check_project_file;
 pub(crate) use other_files::check_stack_file;
 pub(super) use project::check_project;
 pub(super) use top_level::{check_section_contents, check_top_level};
+pub(super) use unread::{check_environment, check_merge_keys};
 
 use crate::config::File;
 use crate::grammar::PulumiReaction;
@@ -123,6 +126,15 @@ impl<'a> StructureError<'a> {
 
     pub(crate) fn with_reaction(self, reaction: PulumiReaction) -> Self {
         Self { reaction, ..self }
+    }
+
+    /// Marks an error about a field that Pulumi ignores as having no effect on the deployment.
+    fn harmless_if(self, is_harmless: bool) -> Self {
+        if is_harmless && self.reaction == PulumiReaction::Ignores {
+            Self { reaction: PulumiReaction::Accepts, misread_entries: Vec::new(), ..self }
+        } else {
+            self
+        }
     }
 
     pub(crate) fn with_repair(self, repair: Repair<'a>) -> Self {

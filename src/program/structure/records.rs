@@ -8,6 +8,7 @@
 //!   protect: true     # belongs under `options:`
 //! ```
 
+use super::harmless::is_harmless;
 use super::{Repair, StructureError, StructureErrorKind};
 use crate::config::File;
 use crate::grammar::{
@@ -44,7 +45,10 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         self.check_known_fields(record, node, &move_targets, |_| true);
         for field in record.fields.iter().filter(|field| field.is_required) {
             // After any other error, the field may only be misplaced or badly misspelt.
-            if node.field(field.name).is_none() && self.errors.len() == first {
+            let mut others = self.errors.iter().skip(first);
+            if node.field(field.name).is_none()
+                && others.all(|error| error.reaction == PulumiReaction::Accepts)
+            {
                 let (name, field) = (shorten(owner.key.text().unwrap_or_default()), field.name);
                 let (message, help) = (
                     format!("`{name}` has no `{field}`"),
@@ -163,7 +167,8 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         let error = self
             .detect_over_indented(record, node, entry)
             .or_else(|| self.detect_typo(record, node, entry));
-        if error.is_none() && record.catch_all.is_some() && name != "condition" {
+        let is_harmless = error.is_none() && is_harmless(record, node, entry);
+        if error.is_none() && !is_harmless && record.catch_all.is_some() && name != "condition" {
             return record.catch_all;
         }
         let names: Vec<&str> = record.fields.iter().map(|field| field.name).collect();
@@ -172,7 +177,8 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         } else {
             format!("its fields are {}", join_names(&names))
         };
-        self.errors.push(error.unwrap_or_else(|| self.unknown_field_error(record, entry, help)));
+        let error = error.unwrap_or_else(|| self.unknown_field_error(record, entry, help));
+        self.errors.push(error.harmless_if(is_harmless));
         None
     }
 
@@ -208,6 +214,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
             );
         }
         self.unknown_field_error(record, entry, Help::did_you_mean(intended))
+            .harmless_if(intended == "description")
             .with_repair(Repair::Rename(&entry.key, intended.to_owned()))
     }
 
@@ -357,7 +364,13 @@ pub(super) fn is_certainly_a_resource(node: &Node, uses_package: impl Fn(&str) -
     let has_more = ["properties", "options", "get"].iter().any(|field| node.get(field).is_some());
     let is_resource_type =
         name.starts_with(char::is_uppercase) || parts.starts_with(&["pulumi", "providers"]);
-    looks_like_resource(node) && is_resource_type && (has_more || uses_package(package))
+    may_be_deployed(node) && is_resource_type && (has_more || uses_package(package))
+}
+
+/// True if the node looks like a resource, and Pulumi would take its `name`, which is a literal.
+pub(super) fn may_be_deployed(node: &Node) -> bool {
+    let is_literal = |name: &Node| name.text().is_some_and(|text| !text.contains("${"));
+    looks_like_resource(node) && node.field("name").is_none_or(is_literal)
 }
 
 /// True if the node has a `type` such as `aws:s3:Bucket` and only the fields of a resource. Nested

@@ -2,7 +2,10 @@
 //! an error only if its name or content shows that it was intended for Pulumi.
 
 use super::fields::is_call;
-use super::records::{RecordChecker, is_certainly_a_resource, looks_like_resource};
+use super::harmless::is_harmless;
+use super::records::{
+    RecordChecker, is_certainly_a_resource, looks_like_resource, may_be_deployed,
+};
 use super::{Repair, StructureError, StructureErrorKind, indentation};
 use crate::config::{File, Role, Type};
 use crate::grammar::{
@@ -248,11 +251,9 @@ impl<'a> RecordChecker<'_, 'a> {
             );
             self.errors.push(error.with_reaction(PulumiReaction::Ignores));
         } else if matches!(self.file.role, Role::Component(_)) {
-            self.errors.push(self.unknown_field_error(
-                record,
-                entry,
-                "correct the name, or delete it".to_owned(),
-            ));
+            let error = self.unknown_field_error(record, entry, "correct the name, or delete it");
+            self.errors
+                .push(error.harmless_if(read_as.is_none() && is_harmless(record, root, entry)));
         }
     }
 
@@ -268,6 +269,17 @@ impl<'a> RecordChecker<'_, 'a> {
                 .map(|reference| reference.name.as_str())
                 .collect::<HashSet<_>>()
         });
+        // An output may list a resource by its type and name, or repeat one that the program has.
+        let describes_a_resource = |name: &str, node: &Node| {
+            let own_name = node.get("name").and_then(Node::text);
+            let exists =
+                |name: &str| root.field("resources").is_some_and(|all| all.get(name).is_some());
+            let is_label = own_name.is_some() && node.entries().count() == 2;
+            section == "outputs"
+                && (exists(name)
+                    || own_name.is_some_and(exists)
+                    || is_label && !read_names.contains(name))
+        };
         let is_stray = |(name, entry): &(&str, &Entry)| {
             // A variable that the program reads is data, unless the line `resources:` is missing.
             let is_data = || {
@@ -275,12 +287,16 @@ impl<'a> RecordChecker<'_, 'a> {
                     && root.field("resources").is_some()
                     && read_names.contains(name)
             };
-            is_certainly_a_resource(&entry.value, uses_package) && !is_data()
+            is_certainly_a_resource(&entry.value, uses_package)
+                && !is_data()
+                && !describes_a_resource(name, &entry.value)
         };
-        let inner_section = block
-            .value
-            .field_entry("resources")
-            .filter(|entry| entry.value.children().any(looks_like_resource));
+        let inner_section = block.value.field_entry("resources").filter(|entry| {
+            let is_resource = |name: &str, node: &Node| {
+                may_be_deployed(node) && !describes_a_resource(name, node)
+            };
+            entry.value.entries().any(|(name, inner)| is_resource(name, &inner.value))
+        });
         let strays: Vec<&Entry> =
             block.value.entries().filter(is_stray).map(|(_, entry)| entry).collect();
         let (entries, help, to) = match inner_section {

@@ -17,7 +17,8 @@ pub(crate) const RULE: Rule = Rule {
     explanation: r#"
 A field is missing or empty, or its value has the wrong form: for example, a single value where
 Pulumi expects a list, or a reference where it expects literal text. If the intended form is clear,
-the unsafe fix writes it.
+the unsafe fix writes it. This rule also reports a placeholder in place of a map of the program itself,
+such as `options`, and the merge key `<<`, which Pulumi reads as an ordinary key in a program.
 
 ```yaml Pulumi.yaml
 resources:

@@ -15,7 +15,8 @@ pub(crate) const RULE: Rule = Rule {
     summary: "A field is indented to the wrong depth.",
     explanation: r#"
 A field, a resource, a list item or a function name is indented to the wrong depth, or comes after
-the end of the file's first YAML document. The unsafe fix moves it, with its comments.
+the end of the file's first YAML document. The unsafe fix moves it, with its comments. This rule also
+reports `environment` in a project file, since Pulumi reads it only in a stack file.
 
 ```yaml Pulumi.yaml
 resources:

@@ -17,7 +17,8 @@ pub(crate) const RULE: Rule = Rule {
 Pulumi YAML has no such section, field or option. Pulumi fails on some unknown fields, and ignores
 the others. In this example it would find no resources, and delete everything in the stack. The
 unsafe fix writes the closest valid name. A top-level key that resembles no section may belong to
-another tool, and is not reported.
+another tool, and is not reported. A field that Pulumi ignores with no effect on the deployment, such
+as `required` in a declaration, is a warning.
 
 ```yaml Pulumi.yaml
 resource:
