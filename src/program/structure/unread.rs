@@ -38,7 +38,7 @@ pub(crate) fn check_merge_keys<'a>(program: &'a File, errors: &mut Vec<Structure
     }
     let mut reactions: HashMap<Location, PulumiReaction> = merges
         .iter()
-        .map(|(file, entry)| (file.locate(entry.key.span), PulumiReaction::Ignores))
+        .map(|(file, entry)| (file.locate(entry.key.span), reaction_to_merge(file, entry)))
         .collect();
     errors.retain(|error| {
         let mut places = [error.span].into_iter().chain(error.owner_span);
@@ -61,6 +61,16 @@ pub(crate) fn check_merge_keys<'a>(program: &'a File, errors: &mut Vec<Structure
         let reaction = reactions.get(&error.place()).copied().unwrap_or(PulumiReaction::Ignores);
         error.with_reaction(reaction)
     }));
+}
+
+/// The CLI parses all of a project file, and refuses to merge text, such as a reference.
+fn reaction_to_merge(file: &File, entry: &Entry) -> PulumiReaction {
+    let mut values = entry.value.items().iter().chain([&entry.value]);
+    if file.role == Role::Project && values.any(|value| value.scalar().is_some()) {
+        PulumiReaction::Fails
+    } else {
+        PulumiReaction::Ignores
+    }
 }
 
 /// Reports a `<<` directly under a project file's `config`. The CLI merges it, so it is not in the
