@@ -45,6 +45,7 @@ pub(crate) static RULES: &[Rule] = &[
     secrets::stripped_secret::RULE,
     ignored::hidden_program::RULE,
     ignored::shadowed_resource::RULE,
+    ignored::missed_provider::RULE,
     failures::refused_declaration::RULE,
     failures::refused_value::RULE,
     failures::failing_expression::RULE,
