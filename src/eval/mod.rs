@@ -8,6 +8,7 @@
 //! | Validate config and program | `startup_checks`, `declaration_checks`, `declared_type` |
 //! | Sort variables and resources by dependency | `order` |
 //! | Evaluate every expression | `evaluator`, `resolve`, `parameter`, `functions`, `input_checks` |
+//! | Check default providers and URNs | `registration` |
 //! | Read config values on demand, and guess their types | `config`, `cli`, `guess` |
 //! | Run the host's type check (Pulumi runs it before evaluating) | `typecheck` |
 
@@ -30,6 +31,7 @@ mod order;
 mod origin;
 mod parameter;
 mod print;
+mod registration;
 mod resolve;
 mod startup_checks;
 #[cfg(test)]
@@ -77,6 +79,7 @@ pub(crate) fn evaluate<'a>(
     evaluation.failures.extend(startup_checks::check_as_host(program, &evaluation.config));
     let order = order::sort(&mut evaluation);
     evaluator::run(&mut evaluation, &order);
+    evaluation.failures.extend(registration::check(&evaluation, &order));
     typecheck::run(&mut evaluation, &order);
     evaluation
 }

@@ -5,9 +5,10 @@
 //! references in some places, such as `get.state`: see `Slot::Untracked`.
 
 use super::{Evaluation, Failure, FailureCause};
-use crate::ids::IdList;
+use crate::ids::{IdList, IdRange};
 use crate::program::{
-    Item, Program, Reference, Resource, Resources, Slot, StructureErrorKind, Target, Variables,
+    Expr, ExprKind, InputGroupPart, InputGroups, Item, Program, Reference, ReferenceId, Resource,
+    ResourceId, Resources, Slot, StructureErrorKind, Target, Variables,
 };
 use foldhash::HashMap;
 
@@ -34,10 +35,10 @@ impl VisitStates {
 }
 
 /// An item whose dependencies are being visited.
-struct Visit<'a> {
+struct Visit {
     item: Item,
     /// The item's references that have not been visited yet.
-    references: std::slice::Iter<'a, Reference<'a>>,
+    references: std::vec::IntoIter<ReferenceId>,
     /// The default provider that the item implicitly depends on, until it has been visited.
     default_provider: Option<Item>,
 }
@@ -55,7 +56,7 @@ pub(super) fn sort(evaluation: &mut Evaluation<'_>) -> Vec<Item> {
         variables: program.variables.map(|_| VisitState::Unvisited),
     };
     let (mut order, mut stack) = (Vec::new(), Vec::<Visit>::new());
-    let providers = default_providers(program);
+    let providers = program.default_providers();
     for (name, root) in resources.chain(variables) {
         if name.text().is_some_and(|name| evaluation.config.shadows(name)) {
             continue;
@@ -69,7 +70,7 @@ pub(super) fn sort(evaluation: &mut Evaluation<'_>) -> Vec<Item> {
                 stack.push(start_visit(program, item, &providers));
             }
             let Some(current) = stack.last_mut() else { break };
-            if let Some(reference) = current.references.next() {
+            if let Some(reference) = current.references.next().map(|id| &program.references[id]) {
                 evaluation.failures.extend(check_bracketed_name(program, reference));
                 next = dependency(evaluation, reference);
                 if next.is_some_and(|item| *states.get_mut(item) == VisitState::InProgress) {
@@ -90,21 +91,61 @@ pub(super) fn sort(evaluation: &mut Evaluation<'_>) -> Vec<Item> {
     order
 }
 
-fn start_visit<'a>(
-    program: &'a Program<'a>,
-    item: Item,
-    providers: &HashMap<&str, Item>,
-) -> Visit<'a> {
-    let (references, token) = match item {
-        Item::Variable(id) => (program.variables[id].references, None),
+fn start_visit(program: &Program<'_>, item: Item, providers: &HashMap<&str, ResourceId>) -> Visit {
+    let mut references = Vec::new();
+    let token = match item {
+        Item::Variable(id) => {
+            collect_references(program, &program.variables[id].value, &mut references);
+            None
+        }
         Item::Resource(id) => {
             let resource = &program.resources[id];
-            let waits = !providers.is_empty() && waits_for_default_provider(resource);
-            (resource.references, if waits { resource.token } else { None })
+            let options = ["dependsOn", "parent", "provider", "providers"];
+            collect_from_groups(program, resource.input_groups, &options, &mut references);
+            resource.token.filter(|_| !providers.is_empty() && waits_for_default_provider(resource))
         }
     };
     let default_provider = token.and_then(|token| providers.get(token.package()).copied());
-    Visit { item, references: program.references[references].iter(), default_provider }
+    Visit {
+        item,
+        references: references.into_iter(),
+        default_provider: default_provider.map(Item::Resource),
+    }
+}
+
+/// Collects the references of a resource or call in the order that the host visits them, however
+/// they are written: properties or arguments, then `options` as listed, then `get.id`, then the rest.
+fn collect_from_groups(
+    program: &Program<'_>,
+    input_groups: IdRange<InputGroups>,
+    options: &[&str],
+    references: &mut Vec<ReferenceId>,
+) {
+    let mut input_groups = Vec::from_iter(&program.input_groups[input_groups]);
+    input_groups.sort_by_key(|input_group| match &input_group.part {
+        InputGroupPart::Value => 0,
+        InputGroupPart::Option(name) => {
+            let position = options.iter().position(|option| option.eq_ignore_ascii_case(name));
+            position.map_or(usize::MAX, |position| position + 1)
+        }
+        _ => options.len() + 1,
+    });
+    for input_group in input_groups {
+        collect_references(program, &input_group.expr, references);
+    }
+}
+
+fn collect_references(program: &Program<'_>, expr: &Expr<'_>, references: &mut Vec<ReferenceId>) {
+    if let ExprKind::Invoke(input_groups) = expr.kind {
+        collect_from_groups(
+            program,
+            input_groups,
+            &["parent", "provider", "dependsOn"],
+            references,
+        );
+    }
+    references.extend(expr.direct_references());
+    expr.children().for_each(|child| collect_references(program, child, references));
 }
 
 fn waits_for_default_provider(resource: &Resource<'_>) -> bool {
@@ -127,16 +168,6 @@ fn dependency(evaluation: &Evaluation<'_>, reference: &Reference<'_>) -> Option<
         Target::Item(item) => Some(item),
         _ => None,
     }
-}
-
-/// Returns the resources marked `defaultProvider: true`, by package.
-fn default_providers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Item> {
-    let resources = program.resources.with_ids();
-    resources
-        .filter_map(|(id, resource)| {
-            Some((resource.default_provider_package()?, Item::Resource(id)))
-        })
-        .collect()
 }
 
 fn cycle_failure(program: &Program<'_>, reference: &Reference<'_>) -> Failure {

@@ -1,10 +1,11 @@
 //! One entry under `resources:`.
 
-use super::{InputGroups, References};
+use super::{InputGroupId, InputGroupPart, InputGroups, Program, References, ResourceId};
 use crate::config::literal_value;
 use crate::ids::IdRange;
 use crate::schema::Token;
 use crate::yaml::{Node, Value};
+use foldhash::HashMap;
 
 pub(crate) struct Resource<'a> {
     /// The key under `resources:`, which is the name that references use.
@@ -32,6 +33,23 @@ impl<'a> Resource<'a> {
 
     pub fn is_stack_reference(&self) -> bool {
         self.token.is_some_and(|token| token.is_stack_reference())
+    }
+}
+
+impl<'a> Program<'a> {
+    /// Returns the providers with `defaultProvider: true`, by package. The last of several wins.
+    pub fn default_providers(&self) -> HashMap<&'a str, ResourceId> {
+        let resources = self.resources.with_ids();
+        resources
+            .filter_map(|(id, resource)| Some((resource.default_provider_package()?, id)))
+            .collect()
+    }
+
+    /// Finds an option among the input groups of a resource or a call.
+    pub fn option(&self, input_groups: IdRange<InputGroups>, name: &str) -> Option<InputGroupId> {
+        input_groups.iter().find(|id| {
+            matches!(&self.input_groups[*id].part, InputGroupPart::Option(option) if option.eq_ignore_ascii_case(name))
+        })
     }
 }
 

@@ -111,3 +111,45 @@ resources:
         assert_eq!([&received[name], &predicted["resources"][name]], [&sent; 2], "{name}");
     }
 }
+
+#[test]
+fn each_resource_and_call_gets_the_provider_that_missed_provider_expects() {
+    let body = "variables:
+  whole: {fn::probe:echo: {text: a}}
+resources:
+  east: {type: 'pulumi:providers:probe', defaultProvider: true}
+  west: {type: 'pulumi:providers:probe'}
+  last: {type: 'pulumi:providers:probe', defaultProvider: true}
+  named: {type: 'probe:Thing', options: {provider: '${west}'}}
+  child: {type: 'probe:Thing', options: {parent: '${named}'}}
+  listed: {type: 'probe:Thing', options: {providers: ['${west}']}}
+outputs:
+  inherited: {fn::invoke: {function: 'probe:echo', arguments: {text: a}, options: {parent: '${child}'}}}
+";
+    let deploy = |body: &str| {
+        let pulumi = Pulumi::new("current", Dir::project(body, "other: x"));
+        pulumi.run("up --yes --skip-preview -s dev").ok();
+        pulumi.run("stack export -s dev").ok().out.clone()
+    };
+    let state = deploy(body);
+    let json: serde_json::Value = serde_json::from_str(&state).unwrap();
+    let resources = json["deployment"]["resources"].as_array().unwrap();
+    for (name, provider) in
+        [("::named", "::west::"), ("::child", "::last::"), ("::listed", "::last::")]
+    {
+        let resource = resources.iter().find(|it| it["urn"].as_str().unwrap().ends_with(name));
+        assert!(resource.unwrap()["provider"].as_str().unwrap().contains(provider), "{name}");
+    }
+    let ambient = "pulumi:providers:probe::default";
+    assert!(!state.contains(ambient));
+    let resources = "resources:
+  east: {type: 'pulumi:providers:probe', defaultProvider: true}
+";
+    for rest in [
+        "outputs: {it: {fn::probe:echo: {text: a}}}",
+        "  other: {type: 'pulumi:providers:pulumi'}
+  it: {type: 'probe:Thing', options: {provider: '${other}'}}",
+    ] {
+        assert!(deploy(&format!("{resources}{rest}\n")).contains(ambient), "{rest}");
+    }
+}

@@ -64,7 +64,10 @@ pub(crate) fn run<'a>(evaluation: &mut Evaluation<'a>, order: &[Item]) {
     let typed_only = program.functions.is_empty()
         && program.tokens.iter().all(|token| token.kind == TokenKind::Resource)
         && program.references.iter().all(|reference| reference.path.is_empty());
-    if typed_only && program.tokens.iter().all(|token| program.schema.member(token).is_none()) {
+    if typed_only
+        && program.tokens.iter().all(|token| program.schema.member(token).is_none())
+        && !program.resources.iter().any(|resource| resource.is_stack_reference())
+    {
         return;
     }
     let (early, late) = parallel::split_for_join(order);

@@ -192,7 +192,8 @@ impl<'d, 'a> TypeInference<'d, 'a> {
 
     /// Checks a path that the host does not type-check, from step `start` on, for errors that will
     /// occur in a provider's outputs at run time. An unknown output yields null and is reported,
-    /// unless it is an input of the resource, since many providers return their inputs.
+    /// unless it is an input of the resource, since many providers return their inputs. A further
+    /// step fails on that null.
     fn check_runtime_path(
         &mut self,
         reference: &'a Reference<'a>,
@@ -212,10 +213,11 @@ impl<'d, 'a> TypeInference<'d, 'a> {
                     if resource.is_none_or(|resource| resource.inputs().field(name).is_none()) =>
                 {
                     let reader = OutputReader::Reference(reference, index);
+                    let is_last = index + 1 == reference.path.len();
                     return self.report_unknown_output(
                         UnknownOutput { name, outputs, resource, reader },
                         reference.span,
-                        PulumiReaction::Ignores,
+                        if is_last { PulumiReaction::Ignores } else { PulumiReaction::Fails },
                     );
                 }
                 (Err(StepError::Other(reason, help)), _) if is_in_outputs => {

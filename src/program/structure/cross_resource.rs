@@ -2,12 +2,12 @@
 
 use super::{StructureError, StructureErrorKind};
 use crate::config::File;
-use crate::program::{ExprKind, Program, Resource};
+use crate::program::{ExprKind, Program, Resource, ResourceId};
 use crate::schema::parse_major;
 use crate::text::shorten;
 use foldhash::HashMap;
 
-/// Reports misuse of `defaultProvider`, duplicate URNs and an unsupported `docker:Image`.
+/// Reports misuse of `defaultProvider`, and an unsupported `docker:Image`.
 pub(crate) fn check_across_resources<'a>(program: &Program<'a>) -> Vec<StructureError<'a>> {
     let (file, mut errors) = (program.project.program, Vec::new());
     for resource in &program.resources {
@@ -27,15 +27,10 @@ pub(crate) fn check_across_resources<'a>(program: &Program<'a>) -> Vec<Structure
             ));
         }
     }
-    let default_providers: HashMap<&str, &Resource> = program
-        .resources
-        .iter()
-        .filter_map(|resource| Some((resource.default_provider_package()?, resource)))
-        .collect();
+    let default_providers = program.default_providers();
     if !default_providers.is_empty() {
         errors.extend(check_default_provider_conflicts(program, &default_providers));
     }
-    errors.extend(check_duplicate_urns(program));
     errors.extend(
         program.resources.iter().filter_map(|resource| check_docker_image_version(file, resource)),
     );
@@ -46,7 +41,7 @@ pub(crate) fn check_across_resources<'a>(program: &Program<'a>) -> Vec<Structure
 /// resource may repeat the provider's value, but an `fn::invoke` in a variable may not set either.
 fn check_default_provider_conflicts<'a>(
     program: &Program<'a>,
-    providers: &HashMap<&str, &Resource<'a>>,
+    providers: &HashMap<&str, ResourceId>,
 ) -> Vec<StructureError<'a>> {
     let resources = program.resources.iter().filter_map(|resource| {
         Some((resource.token.filter(|token| !token.is_provider())?, resource.node, true))
@@ -61,9 +56,10 @@ fn check_default_provider_conflicts<'a>(
     });
     let mut errors = Vec::new();
     for (token, node, may_repeat) in resources.chain(calls) {
-        let (Some(provider), Some(options)) =
-            (providers.get(token.package()), node.field("options"))
-        else {
+        let (Some(provider), Some(options)) = (
+            providers.get(token.package()).map(|id| &program.resources[*id]),
+            node.field("options"),
+        ) else {
             continue;
         };
         for entry in
@@ -109,34 +105,4 @@ fn check_docker_image_version<'a>(
             "set `version` to 4.0.0 or later",
         )
     })
-}
-
-/// Reports resources with the same type, parent and name, which would get the same URN. Keys under
-/// `resources:` are unique, so this can happen only through a `name` field.
-fn check_duplicate_urns<'a>(program: &Program<'a>) -> Vec<StructureError<'a>> {
-    if program.resources.iter().all(|resource| resource.node.field("name").is_none()) {
-        return Vec::new();
-    }
-    let (mut first_by_urn, mut errors) = (HashMap::default(), Vec::new());
-    for resource in &program.resources {
-        let name = resource.urn_name();
-        let (Some(token), Some(text)) = (resource.token, name.text()) else { continue };
-        let parent =
-            resource.node.field("options").and_then(|options| options.field("parent")?.text());
-        let first = *first_by_urn.entry((token.text, parent, text)).or_insert(resource.name);
-        if first.span != resource.name.span {
-            let message = format!(
-                "the resource `{}` has this type and name too",
-                shorten(first.text().unwrap_or_default())
-            );
-            errors.push(StructureError::new(
-                StructureErrorKind::DuplicateName,
-                program.project.program,
-                name.span,
-                message,
-                "give one of the two another `name`",
-            ));
-        }
-    }
-    errors
 }

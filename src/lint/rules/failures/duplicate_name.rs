@@ -1,7 +1,8 @@
 //! Reports a name that is used twice where it must be unique.
 //!
 //! `program::structure` detects these errors, as `StructureErrorKind::DuplicateName`. `eval`
-//! detects a variable, resource or config key whose name is taken or reserved.
+//! detects a variable, resource or config key whose name is taken or reserved, and two resources with
+//! one URN.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
@@ -15,7 +16,8 @@ pub(crate) const RULE: Rule = Rule {
     summary: "A name that must be unique is used twice.",
     explanation: r#"
 A name that must be unique is used twice: by a resource and a variable, by two resources with the
-same type and `name`, or by two entries in files that Pulumi merges.
+same type and `name`, or by two entries in files that Pulumi merges. A parent tells two resources
+apart only by its type, because a URN does not hold the parent's name.
 
 ```yaml Pulumi.yaml
 resources:
