@@ -147,8 +147,8 @@ outputs:
 ";
     for rest in [
         "outputs: {it: {fn::probe:echo: {text: a}}}",
-        "  other: {type: 'pulumi:providers:pulumi'}
-  it: {type: 'probe:Thing', options: {provider: '${other}'}}",
+        "  foreign: {type: 'pulumi:providers:pulumi'}
+  it: {type: 'probe:Thing', options: {provider: '${foreign}'}}",
     ] {
         assert!(deploy(&format!("{resources}{rest}\n")).contains(ambient), "{rest}");
     }
