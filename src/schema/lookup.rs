@@ -17,8 +17,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 static STACK_REFERENCE_MEMBER: LazyLock<Member> = LazyLock::new(|| {
-    let types = [("name".to_owned(), FieldType::String)].into_iter().collect();
-    Member { inputs: Fields { types, ..Fields::default() }, ..Member::default() }
+    let fields = |types: &[(&str, FieldType)]| Fields {
+        types: types.iter().map(|(name, ty)| ((*name).to_owned(), ty.clone())).collect(),
+        ..Fields::default()
+    };
+    let outputs = fields(&[
+        ("name", FieldType::String),
+        ("outputs", FieldType::Unknown),
+        ("secretOutputNames", FieldType::Array(Box::new(FieldType::String))),
+    ]);
+    Member { inputs: fields(&[("name", FieldType::String)]), outputs, ..Member::default() }
 });
 
 const COMPONENT_SOURCE: SchemaSource = SchemaSource {
@@ -227,8 +235,11 @@ impl Schema {
         version: Option<&str>,
     ) -> Option<TypedMember<'_>> {
         if spelling == STACK_REFERENCE {
-            let schema_source =
-                SchemaSource { kind: SchemaSourceKind::Pulumi, ..SchemaSource::default() };
+            let schema_source = SchemaSource {
+                kind: SchemaSourceKind::Pulumi,
+                is_complete: true,
+                ..SchemaSource::default()
+            };
             return Some(TypedMember {
                 token: STACK_REFERENCE,
                 member: &STACK_REFERENCE_MEMBER,

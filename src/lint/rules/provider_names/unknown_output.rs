@@ -67,6 +67,15 @@ fn lint<'a>(
         None if unknown.name == "id" && unknown.resource.is_some() => {
             Diagnosis::Explained("a component has no `id`; read one of its outputs".into())
         }
+        None if unknown
+            .resource
+            .is_some_and(|resource| resource.token == "pulumi:pulumi:StackReference") =>
+        {
+            Diagnosis::Explained(
+                "the other stack's outputs are under `outputs`, as in `${NAME.outputs.OUTPUT}`"
+                    .into(),
+            )
+        }
         None => Diagnosis::Unexplained,
     };
     let finding = with_severity_and_help(finding, schema_source, diagnosis);
