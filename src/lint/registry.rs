@@ -59,6 +59,7 @@ pub(crate) static RULES: &[Rule] = &[
     missing_values::unknown_name::RULE,
     missing_values::unused_variable::RULE,
     missing_values::missing_file::RULE,
+    missing_values::reference_in_file::RULE,
     changed_values::conflicting_types::RULE,
     changed_values::retyped_reference::RULE,
     changed_values::mistyped_input::RULE,

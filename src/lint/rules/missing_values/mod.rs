@@ -3,6 +3,7 @@
 pub(crate) mod duplicate_key;
 pub(crate) mod missing_file;
 pub(crate) mod missing_value;
+pub(crate) mod reference_in_file;
 pub(crate) mod shadowed_variable;
 pub(crate) mod stack_output;
 pub(crate) mod unknown_key;
