@@ -6,6 +6,9 @@ use std::path::Path;
 pub(crate) trait ReadDisk: Send + Sync + std::fmt::Debug {
     fn exists(&self, path: &Path) -> bool;
 
+    /// Returns the content of a regular file, or `None` if it is missing or is not UTF-8.
+    fn read_text(&self, path: &Path) -> Option<String>;
+
     /// Returns a hash of a file or folder that is read by the project in the folder `home`. Returns
     /// `None` if the path is missing, ignored by git or outside the repository, because other
     /// checkouts would not have it.
@@ -19,6 +22,10 @@ pub(crate) struct Disk(pub Option<&'static dyn ReadDisk>);
 impl Disk {
     pub fn exists(self, path: &Path) -> bool {
         self.0.is_none_or(|disk| disk.exists(path))
+    }
+
+    pub fn read_text(self, path: &Path) -> Option<String> {
+        self.0?.read_text(path)
     }
 
     pub fn digest(self, path: &Path, home: &Path) -> Option<String> {

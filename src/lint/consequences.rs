@@ -118,7 +118,8 @@ pub(crate) fn drop_placeholders_in_misread_text(
 /// - a lint inside text that a structure error affects, or about a name that this text would
 ///   define;
 /// - a `missing-value` whose key the stack sets with a typo, which `unread-key` reports;
-/// - any other lint at a reference that `unknown-name` or `not-a-resource` reports.
+/// - any other lint at a reference that `unknown-name` or `not-a-resource` reports, unless that
+///   would leave a warning in place of an error.
 pub(super) fn drop_all<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> Vec<Lint<'a>> {
     let mut lints = outdated_binding::suppress_consequences(context, lints);
     drop_unread_warnings_at_errors(&mut lints);
@@ -153,6 +154,9 @@ pub(super) fn drop_all<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> V
         .filter(|lint| is_wrong_name(&lint.finding))
         .map(|lint| lint.finding.place.clone())
         .collect();
+    let wrong_name_errors = places_of_errors(
+        lints.iter().map(|lint| &lint.finding).filter(|finding| is_wrong_name(finding)),
+    );
     let misspelt_keys: HashSet<(String, Vec<String>)> = lints
         .iter()
         .filter(|lint| lint.finding.rule == unread_key::RULE.name)
@@ -167,11 +171,12 @@ pub(super) fn drop_all<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> V
             || is_wrong_name(finding);
         let name =
             finding.key.as_deref().and_then(|key| key.split(['.', '[']).next()).unwrap_or_default();
+        let wrong_names = if finding.is_error() { &wrong_name_errors } else { &wrong_name_places };
         !is_cause && covered.contains(place)
             || is_missing_name && misread_names.contains(name)
             || finding.rule == missing_value::RULE.name
                 && misspelt_keys.contains(&(name.to_owned(), finding.stacks.clone()))
-            || !is_wrong_name(finding) && wrong_name_places.contains(place)
+            || !is_wrong_name(finding) && wrong_names.contains(place)
     };
     if !causes.is_empty() || !wrong_name_places.is_empty() || !misspelt_keys.is_empty() {
         // A lint that blocks the output always stays, or a placeholder would go unresolved.

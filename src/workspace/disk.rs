@@ -1,4 +1,5 @@
-//! Hashes the files and folders that a program reads, so that a snapshot changes when they do.
+//! Reads the files and folders that a program refers to, and hashes them so that a snapshot changes
+//! when they do.
 
 use crate::config::ReadDisk;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -14,6 +15,11 @@ pub(super) struct RealDisk;
 impl ReadDisk for RealDisk {
     fn exists(&self, path: &Path) -> bool {
         path.exists()
+    }
+
+    fn read_text(&self, path: &Path) -> Option<String> {
+        // Reading a pipe or a device could block, or take input that is meant for Pulumi.
+        path.is_file().then(|| std::fs::read_to_string(path).ok())?
     }
 
     fn digest(&self, path: &Path, project_folder: &Path) -> Option<String> {

@@ -2,10 +2,12 @@
 //!
 //! This is only a warning, since a build step may create the file before Pulumi runs.
 
+use crate::config::Step;
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
-use crate::program::{Expr, ExprKind, Function};
+use crate::program::{Expr, ExprKind, Function, Piece, Program};
 use crate::text::shorten;
+use std::path::PathBuf;
 
 pub(crate) const RULE: Rule = Rule {
     name: "missing-file",
@@ -35,16 +37,33 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
-/// Reports each call in `expr`, at any depth, whose literal path names no file.
+/// Returns the path that a file function's argument names, as written and on disk. It must be a
+/// literal, or one that follows `${pulumi.cwd}`.
+pub(super) fn named_file<'e>(
+    program: &Program<'_>,
+    argument: &'e Expr<'_>,
+) -> Option<(&'e str, PathBuf)> {
+    let path = if let ExprKind::Text(pieces) = &argument.kind
+        && let [Piece::Reference(id), Piece::Text(rest)] = &pieces[..]
+        && program.references[*id].name.as_str() == "pulumi"
+        && program.references[*id].path == [Step::Field("cwd".into())]
+    {
+        rest.strip_prefix('/')?
+    } else {
+        argument.literal_text()?.as_str()
+    };
+    Some((path, program.place(argument.node.span).source.path.parent()?.join(path)))
+}
+
+/// Reports each call in `expr`, at any depth, whose path names no file.
 fn check_expression<'a>(context: &Context<'_, 'a>, expr: &Expr<'a>, lints: &mut Vec<Lint<'a>>) {
     if let ExprKind::Call(function, arguments) = &expr.kind
         && FILE_FUNCTIONS.contains(function)
         && let [argument] = &arguments[..]
-        && let Some(path) = argument.literal_text()
-        && let place = context.program.place(argument.node.span)
-        && let Some(folder) = place.source.path.parent()
-        && !context.project.files.disk.exists(&folder.join(path.as_str()))
+        && let Some((path, on_disk)) = named_file(context.program, argument)
+        && !context.project.files.disk.exists(&on_disk)
     {
+        let place = context.program.place(argument.node.span);
         let finding = RULE.finding(place, format!("there is no file `{}`", shorten(path)));
         lints.push(
             finding

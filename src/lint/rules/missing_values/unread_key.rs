@@ -15,12 +15,14 @@ use crate::diagnostic::{Finding, Severity};
 use crate::eval::Content;
 use crate::infer::{StackUse, Use};
 use crate::lint::finding_parts::stack_names;
+use crate::lint::similar_names::NameIndex;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::{Program, Repair};
-use crate::text::{Help, is_typo_of, on_stacks, pluralize, shorten};
+use crate::text::{Help, Location, Span, on_stacks, pluralize, shorten, typos_between};
 use crate::yaml::Node;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub(crate) const RULE: Rule = Rule {
@@ -34,8 +36,9 @@ Nothing reads a config key. It is an error if the program reads a key with a sim
 stack does not set. In this example, production would get the default. The unsafe fix renames the
 key.
 
-The rule also finds a misspelt field of a structured value, and a key that still has the project's
-former name as its prefix. Provider settings and programs in other languages are not checked.
+The rule also finds a misspelt field of a structured value, a key that still has the project's
+former name as its prefix, and a misspelt provider, as in `asw:region`. The names of a provider's
+settings, and programs in other languages, are not checked.
 
 ```yaml Pulumi.yaml
 config:
@@ -50,7 +53,7 @@ config:
 "#,
 };
 
-/// The most unread keys that are reported one by one for a stack. One more finding counts the rest.
+/// The most warnings that are listed for a stack. One more counts the rest. Every error is listed.
 const MAX_LISTED_KEYS: usize = 20;
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
@@ -66,36 +69,51 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             && !program.is_provider_setting(key)
             && !names_variable_or_resource(program, key)
     };
+    let is_unread_by_others =
+        |key: &Key| read_by_others.as_ref().is_some_and(|keys| !keys.contains(key));
+    let namespaces = LazyCell::new(|| Namespaces::new(program, &read));
     let mut lints = check_fields(context);
     for &stack in &context.analysis.stacks {
+        let unset = LazyCell::new(|| unset_keys(program, stack, &read));
         let unread =
             stack.entries.iter().filter(|(key, _)| is_unread(key) && !is_declared(project, key));
-        let unread = unread.filter(|(key, _)| {
-            key.is_in_project(project.name) || has_old_project_prefix(context, stack, key, &read)
+        let found = unread.filter_map(|(key, setting)| {
+            let lint = if key.is_in_project(project.name)
+                || namespaces.is_unknown(key) && has_old_project_prefix(project, stack, key, &read)
+            {
+                check_setting(context, stack, key, setting, unset.find(key.name()))
+            } else {
+                let is_set =
+                    |key: &Key| stack.entries.contains_key(key) || is_declared(project, key);
+                let written = (setting.place_of_key(), stack_names([stack]));
+                check_namespace(context, &namespaces, key, written, is_set)
+            };
+            lint.filter(|_| is_unread_by_others(key))
         });
-        let mut unread = unread
-            .filter(|(key, _)| read_by_others.as_ref().is_some_and(|keys| !keys.contains(*key)));
-        lints.extend(
-            unread
-                .by_ref()
-                .take(MAX_LISTED_KEYS)
-                .filter_map(|(key, setting)| check_setting(context, stack, key, setting, &read)),
-        );
-        if let Some((_, setting)) = unread.next()
-            && !context.is_producing_output
-        {
-            let message = format!(
-                "nothing reads this key, or {} after it",
-                pluralize(unread.count(), "more key")
-            );
-            lints.push(
-                RULE.finding(setting.place_of_key(), message)
-                    .help("delete them")
-                    .stacks(stack_names([stack]))
-                    .into(),
-            );
+        let (errors, warnings): (Vec<_>, Vec<_>) = found.partition(|lint| lint.finding.is_error());
+        let mut warnings = warnings.into_iter();
+        lints.extend(errors.into_iter().chain(warnings.by_ref().take(MAX_LISTED_KEYS)));
+        if let Some(Lint { finding, .. }) = warnings.next() {
+            let more = pluralize(warnings.len(), "more key");
+            let message = format!("nothing reads this key, or {more} after it");
+            let summary = RULE.finding(finding.place, message).help("delete them");
+            lints.push(summary.stacks(finding.stacks).into());
         }
     }
+    lints.extend(project.declarations.iter().filter_map(|declaration| {
+        let key = project.key_path_of(declaration)?.key;
+        if key.is_in_project(project.name) || !is_unread(&key) {
+            return None;
+        }
+        let is_set = |key: &Key| is_declared(project, key);
+        check_namespace(
+            context,
+            &namespaces,
+            &key,
+            (declaration.place_of_key(), Vec::new()),
+            is_set,
+        )
+    }));
     if !context.is_producing_output && !project.has_custom_plugins() {
         let declared = project.declarations.iter().filter(|declaration| !declaration.is_generated);
         lints.extend(
@@ -130,44 +148,116 @@ fn is_declared(project: &Project<'_>, key: &Key) -> bool {
         || project.dotted_declarations(key).next().is_some()
 }
 
-/// True if the key seems to have the project's former name as its prefix: the stack sets `old:size`
-/// and not `size`, the program reads `size`, and nothing else uses the namespace `old`.
+/// Names that other tools use for a provider, each with Pulumi's name for it.
+const PROVIDER_NICKNAMES: [(&str, &str); 3] =
+    [("k8s", "kubernetes"), ("google", "gcp"), ("azurerm", "azure")];
+/// Components, each with the provider that creates its resources.
+const COMPONENT_PROVIDERS: [(&str, &str); 2] = [("awsx", "aws"), ("eks", "aws")];
+/// The keys that the CLI reads in the namespace `pulumi`.
+const PULUMI_SETTINGS: [&str; 2] = ["tags", "disable-default-providers"];
+
+/// The config namespaces that mean something in a project.
+struct Namespaces<'k> {
+    /// The providers that the program uses, and `pulumi`.
+    providers: BTreeSet<&'k str>,
+    /// The namespaces of the keys that the program reads, and the names of its packages.
+    others: HashSet<&'k str>,
+}
+
+impl<'k> Namespaces<'k> {
+    fn new(program: &'k Program<'_>, read: &'k HashSet<Key>) -> Self {
+        let mut providers: BTreeSet<&str> =
+            program.tokens.iter().map(|token| token.package()).chain(["pulumi"]).collect();
+        for (component, provider) in COMPONENT_PROVIDERS {
+            if providers.contains(component) {
+                providers.insert(provider);
+            }
+        }
+        let packages = program.project.files.project.root().get("packages");
+        let packages = packages.into_iter().flat_map(Node::entries).map(|(name, _)| name);
+        Self { providers, others: read.iter().map(Key::namespace).chain(packages).collect() }
+    }
+
+    fn is_unknown(&self, key: &Key) -> bool {
+        !self.providers.contains(key.namespace()) && !self.others.contains(key.namespace())
+    }
+
+    /// Returns the provider that a namespace misspells. Even a name as short as `aws` may have a
+    /// typo, since there are so few to choose from.
+    fn provider_like(&self, namespace: &str) -> Option<&'k str> {
+        self.providers.iter().copied().find(|&provider| {
+            typos_between(namespace, provider, |_| 1).is_some()
+                || PROVIDER_NICKNAMES.contains(&(namespace, provider))
+        })
+    }
+}
+
+/// Reports a key whose namespace misspells a provider, such as `asw:region`. It is an error if the
+/// provider has that setting and so goes without it.
+fn check_namespace<'a>(
+    context: &Context<'_, 'a>,
+    namespaces: &Namespaces<'_>,
+    key: &Key,
+    (place, stacks): (Location, Vec<String>),
+    is_set: impl Fn(&Key) -> bool,
+) -> Option<Lint<'a>> {
+    let provider =
+        namespaces.provider_like(key.namespace()).filter(|_| namespaces.is_unknown(key))?;
+    let intended = Key::parse(&format!("{provider}:{}", key.name()), context.project.name)?;
+    let is_setting = match context.program.schema.provider(provider) {
+        Some(schema) => {
+            schema.inputs().field(key.name()).is_some() || schema.reads_extra_config_key(key.name())
+        }
+        None => provider == "pulumi" && PULUMI_SETTINGS.contains(&key.name()),
+    };
+    let is_lost = is_setting && !is_set(&intended);
+    if !is_lost && context.is_producing_output {
+        return None;
+    }
+    let message = format!("nothing reads `{}`{}", shorten(key.full_name()), on_stacks(&stacks));
+    let finding = RULE
+        .finding(place, message)
+        .with_severity(if is_lost { Severity::Error } else { Severity::Warning })
+        .label(format!("`{}` never gets this setting", shorten(provider)))
+        .help(Help::did_you_mean(intended.full_name()));
+    Some(finding.key(key.full_name()).stacks(stacks).into())
+}
+
+/// True if a key in an unknown namespace seems to have the project's former name as its prefix: the
+/// stack sets `old:size` and not `size`, and the program reads `size`.
 fn has_old_project_prefix(
-    context: &Context<'_, '_>,
+    project: &Project<'_>,
     stack: &Stack<'_>,
     key: &Key,
     read: &HashSet<Key>,
 ) -> bool {
-    let project = context.project;
-    let is_package = project
-        .files
-        .project
-        .root()
-        .get("packages")
-        .is_some_and(|packages| packages.get(key.namespace()).is_some());
-    let is_read = read.iter().any(|other| other.namespace() == key.namespace());
     let own = Key::parse(key.name(), project.name);
-    key.namespace() != "pulumi"
-        && !is_package
-        && own.is_some_and(|own| read.contains(&own) && !stack.entries.contains_key(&own))
-        && !is_read
+    own.is_some_and(|own| read.contains(&own) && !stack.entries.contains_key(&own))
 }
 
-/// Builds the lint for an unread key in a stack file, with a rename if the key looks like a typo.
+/// Returns the project's keys that the program reads and the stack does not set.
+fn unset_keys<'k>(
+    program: &Program<'_>,
+    stack: &Stack<'_>,
+    read: &'k HashSet<Key>,
+) -> NameIndex<&'k Key> {
+    let unset = read.iter().filter(|key| {
+        key.is_in_project(program.project.name)
+            && !stack.entries.contains_key(*key)
+            && !names_variable_or_resource(program, key)
+    });
+    NameIndex::new(BTreeSet::from_iter(unset).into_iter().map(|key| (key.name(), key)))
+}
+
+/// Builds the lint for an unread key in a stack file, with a rename if it is a typo of `near`.
 fn check_setting<'a>(
     context: &Context<'_, 'a>,
     stack: &'a Stack<'a>,
     key: &Key,
     setting: &ConfigEntry<'a>,
-    read: &HashSet<Key>,
+    near: Option<&Key>,
 ) -> Option<Lint<'a>> {
     let project = context.project;
-    let unset = read.iter().filter(|other| {
-        other.is_in_project(project.name)
-            && !stack.entries.contains_key(*other)
-            && !names_variable_or_resource(context.program, other)
-    });
-    let near = unset.filter(|other| is_typo_of(key.name(), other.name())).min();
     let (spelling, stacks) = (setting.entry.key.text()?, stack_names([stack]));
     let message = format!("nothing reads `{}`{}", shorten(spelling), on_stacks(&stacks));
     let finding = RULE
@@ -249,9 +339,6 @@ fn check_declaration<'a>(
     )
 }
 
-/// The most missing fields that are examined, since each is compared with every field of its map.
-const MAX_FIELD_SEARCHES: usize = 100;
-
 /// Reports misspelt fields of structured values, such as `hots` where `${db.host}` is null.
 fn check_fields<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let uses = &context.analysis.uses;
@@ -267,18 +354,23 @@ fn check_fields<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             && matches!(stack_use.delivered.content(), Content::Null)
     });
     let mut places = HashSet::default();
-    let findings = nulls
-        .take(MAX_FIELD_SEARCHES)
-        .filter_map(|(used, stack_use)| find_misspelt_field(context, used, stack_use, &read));
+    let mut maps = UnreadFields::default();
+    let findings = nulls.filter_map(|(used, stack_use)| {
+        find_misspelt_field(context, used, stack_use, &read, &mut maps)
+    });
     findings.filter(|finding| places.insert(finding.place.clone())).map(Lint::from).collect()
 }
 
+/// The unread fields of each map that has been searched, by the stack's name and the map's path.
+type UnreadFields<'a> = HashMap<(Option<&'a str>, KeyPath), NameIndex<(String, Span)>>;
+
 /// Reports an unread field whose name is a typo of the missing field that `used` reads.
-fn find_misspelt_field(
-    context: &Context<'_, '_>,
-    used: &Use<'_>,
-    stack_use: &StackUse<'_>,
+fn find_misspelt_field<'a>(
+    context: &Context<'_, 'a>,
+    used: &Use<'a>,
+    stack_use: &StackUse<'a>,
     read: &HashSet<&KeyPath>,
+    maps: &mut UnreadFields<'a>,
 ) -> Option<Finding> {
     let (Step::Field(missing), path) = used.key_path.path.split_last()? else { return None };
     let map = KeyPath { key: used.key_path.key.clone(), path: path.to_vec() };
@@ -288,14 +380,50 @@ fn find_misspelt_field(
     let is_read = |name: &str| {
         read.contains(&map) || read.contains(&map.clone().join(&[Step::Field(name.into())]))
     };
-    let (name, entry) =
-        written.node.entries().find(|(name, _)| is_typo_of(name, missing) && !is_read(name))?;
+    let fields = maps.entry((stack_use.stack.name, map.clone())).or_insert_with(|| {
+        let unread = written.node.entries().filter(|(name, _)| !is_read(name));
+        NameIndex::new(unread.map(|(name, entry)| (name, (name.to_owned(), entry.key.span))))
+    });
+    let (name, span) = fields.find(missing)?;
     let stacks = stack_names([stack_use.stack]);
-    let message = format!("nothing reads the field `{}`{}", shorten(name), on_stacks(&stacks));
+    let message = format!("nothing reads the field `{}`{}", shorten(&name), on_stacks(&stacks));
     let finding = RULE
-        .finding(written.file.locate(entry.key.span), message)
+        .finding(written.file.locate(span), message)
         .with_severity(Severity::Error)
         .label(format!("so `{}` is null", shorten(used.key_reference.text())))
         .help(Help::did_you_mean(missing));
     Some(finding.key(map.text(context.project.name)).stacks(stacks))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{MAX_LISTED_KEYS, RULE};
+
+    const COUNT: usize = 2000;
+
+    /// Returns `COUNT` copies of `entry` for a flow map, each with its number in place of `#`.
+    fn numbered(entry: &str) -> String {
+        Vec::from_iter((0..COUNT).map(|n| entry.replace('#', &n.to_string()))).join(", ")
+    }
+
+    fn errors_and_warnings(body: &str, config: &str) -> (usize, usize) {
+        let findings = RULE.sample(body, config);
+        let errors = findings.iter().filter(|finding| finding.starts_with("error")).count();
+        (errors, findings.len() - errors)
+    }
+
+    #[test]
+    fn every_misspelt_key_is_an_error_among_thousands_of_unread_ones() {
+        let (declared, read) = (numbered("size#: {default: a}"), numbered("o#: '${size#}'"));
+        let body = format!("config: {{{declared}}}\noutputs: {{{read}}}");
+        let config = format!("{}, {}", numbered("old#: a"), numbered("szie#: a"));
+        assert_eq!(errors_and_warnings(&body, &config), (COUNT, MAX_LISTED_KEYS + 1));
+    }
+
+    #[test]
+    fn every_misspelt_field_is_an_error_among_thousands() {
+        let body = format!("outputs: {{{}}}", numbered("o#: '${db.host#}'"));
+        let config = format!("db: {{{}}}", numbered("hots#: a"));
+        assert_eq!(errors_and_warnings(&body, &config), (COUNT, 0));
+    }
 }
