@@ -117,7 +117,8 @@ pub(crate) fn drop_placeholders_in_misread_text(
 ///
 /// - a lint inside text that a structure error affects, or about a name that this text would
 ///   define;
-/// - a `missing-value` whose key the stack sets with a typo, which `unread-key` reports;
+/// - a `missing-value`, or a warning of `unknown-name`, whose key the stack sets with a typo, which
+///   `unread-key` reports;
 /// - any other lint at a reference that `unknown-name` or `not-a-resource` reports, unless that
 ///   would leave a warning in place of an error.
 pub(super) fn drop_all<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> Vec<Lint<'a>> {
@@ -162,6 +163,7 @@ pub(super) fn drop_all<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> V
         .filter(|lint| lint.finding.rule == unread_key::RULE.name)
         .filter_map(|lint| Some((lint.explains_missing_key.clone()?, lint.finding.stacks.clone())))
         .collect();
+    let misspelt_names: HashSet<&str> = misspelt_keys.iter().map(|(name, _)| &**name).collect();
     let is_consequence = |Lint { finding, structure_error, .. }: &Lint<'_>| {
         let is_cause = structure_error
             .is_some_and(|(kind, _)| causes.contains(&(finding.place.clone(), kind)));
@@ -176,6 +178,9 @@ pub(super) fn drop_all<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> V
             || is_missing_name && misread_names.contains(name)
             || finding.rule == missing_value::RULE.name
                 && misspelt_keys.contains(&(name.to_owned(), finding.stacks.clone()))
+            || finding.rule == unknown_name::RULE.name
+                && !finding.is_error()
+                && misspelt_names.contains(name)
             || !is_wrong_name(finding) && wrong_names.contains(place)
     };
     if !causes.is_empty() || !wrong_name_places.is_empty() || !misspelt_keys.is_empty() {

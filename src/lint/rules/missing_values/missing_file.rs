@@ -44,7 +44,8 @@ pub(super) fn named_file<'e>(
     argument: &'e Expr<'_>,
 ) -> Option<(&'e str, PathBuf)> {
     let path = if let ExprKind::Text(pieces) = &argument.kind
-        && let [Piece::Reference(id), Piece::Text(rest)] = &pieces[..]
+        && let [start @ .., Piece::Reference(id), Piece::Text(rest)] = &pieces[..]
+        && start.iter().all(|piece| matches!(piece, Piece::Text(text) if text.is_empty()))
         && program.references[*id].name.as_str() == "pulumi"
         && program.references[*id].path == [Step::Field("cwd".into())]
     {
