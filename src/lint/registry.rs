@@ -44,6 +44,7 @@ pub(crate) static RULES: &[Rule] = &[
     bindings::unresolved_placeholder::RULE,
     secrets::stripped_secret::RULE,
     ignored::hidden_program::RULE,
+    ignored::unsupported_merge::RULE,
     ignored::shadowed_resource::RULE,
     failures::refused_declaration::RULE,
     failures::refused_value::RULE,

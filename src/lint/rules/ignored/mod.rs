@@ -8,3 +8,4 @@ pub(crate) mod misplaced_field;
 pub(crate) mod shadowed_resource;
 pub(crate) mod unknown_field;
 pub(crate) mod unknown_function;
+pub(crate) mod unsupported_merge;
