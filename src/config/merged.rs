@@ -1,5 +1,4 @@
-//! A program that the runtime option `merge` combines from several files. This is modelled from the
-//! source of language host 1.40, and has not been tested on real Pulumi.
+//! A program that the runtime option `merge` combines from several files, from language host 1.40.
 //!
 //! The files' texts are concatenated into one in-memory file, so that a span identifies a single
 //! position in the whole program. `File::locate` maps a span back to the file on disk.

@@ -40,7 +40,7 @@ pub(crate) use merged::MERGED_SECTIONS;
 pub(crate) use path::{PropertyPath, Step, parse_path, path_text};
 pub(crate) use plugin::{local_providers, package_sources};
 pub(crate) use project::{Project, required_minor};
-pub(crate) use release::{RELEASES, Release, ReleaseTable, TypeGuessing};
+pub(crate) use release::{Host, RELEASES, Release, ReleaseTable, TypeGuessing};
 pub(crate) use settings::{SETTINGS_NAME, SettingError, SettingValue, Settings, check_pattern};
 pub(crate) use stack::{ConfigEntry, HiddenReason, HiddenValueHint, Stack};
 pub(crate) use stamp::{Scope, Stamp, add_stamp, has_same_lines};

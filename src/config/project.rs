@@ -1,7 +1,7 @@
 //! A project as Pulumi sees it: its name, shape, config declarations and stacks.
 
 use super::pinned::PinnedTypes;
-use super::supported_releases::lower_bound;
+use super::supported_releases::{lower_bound, upper_bound};
 use super::{
     Block, Declaration, File, Files, HiddenReason, Key, KeyPath, Layout, Release, Settings, Shape,
     Stack, SupportedReleases, has_generated_style, has_secret_inside,
@@ -92,7 +92,8 @@ impl<'a> Project<'a> {
             .fold(files.settings.clone(), Settings::overridden_by)
             .overridden_by(files.flags.clone());
         project.settings.no_deprecated |= layout.has_no_deprecated_flag();
-        project.releases = SupportedReleases::new(files.releases, oldest_minor(&project));
+        project.releases = SupportedReleases::new(files.releases, oldest_minor(&project))
+            .up_to(required_ranges(&project).filter_map(upper_bound).min());
         project
     }
 
@@ -234,13 +235,13 @@ impl<'a> Project<'a> {
 }
 
 /// Returns the minor version of the oldest Pulumi that the project supports, if known. A merged
-/// program raises it to the first release that has the `merge` option.
+/// program raises it to the first release that can be given a host with the `merge` option.
 fn oldest_minor(project: &Project<'_>) -> Option<u32> {
     let first_merging = project
         .files
         .releases
         .iter()
-        .find(|release| release.merges_files && project.files.is_merged());
+        .find(|release| release.installs_host_apart && project.files.is_merged());
     configured_minor(project).max(first_merging.map(|release| release.minor))
 }
 
@@ -255,7 +256,11 @@ fn configured_minor(project: &Project<'_>) -> Option<u32> {
 /// Returns the lowest minor version that `requiredPulumiVersion` and `pulumi.requiredVersion`
 /// allow.
 pub(crate) fn required_minor(project: &Project<'_>) -> Option<u32> {
+    required_ranges(project).filter_map(lower_bound).max()
+}
+
+fn required_ranges<'a>(project: &Project<'a>) -> impl Iterator<Item = &'a str> {
     let in_program = project.section("pulumi").and_then(|block| block.field("requiredVersion"));
     let in_project = project.files.project.root().get("requiredPulumiVersion");
-    in_project.into_iter().chain(in_program).filter_map(|range| lower_bound(range.text()?)).max()
+    in_project.into_iter().chain(in_program).filter_map(|range| range.text())
 }

@@ -1,4 +1,4 @@
-//! The releases of Pulumi, and how their behaviour differs.
+//! The releases of the Pulumi CLI and of its YAML language host, and how their behaviour differs.
 
 /// How the type of a top-level config value is decided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,7 +13,29 @@ pub(crate) enum TypeGuessing {
     AsText,
 }
 
-/// A release of the CLI, with the YAML host that shipped in it.
+/// Version 1.`N` of the YAML language host. From CLI 3.280 the host is installed apart, so the CLI's
+/// version gives only a lower bound for it. What changed before 1.38 is recorded in `Release`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Host(u32);
+
+impl Host {
+    /// The newest host that the tests run.
+    pub const NEWEST: Self = Self(41);
+    /// The first host that finds a program in `Pulumi.yml`.
+    pub const READS_PULUMI_YML: Self = Self(39);
+    /// The first host that refuses a reference in a declaration's `description`.
+    pub const PARSES_DESCRIPTIONS: Self = Self(39);
+    /// The first host that has the runtime option `merge`. Earlier ones ignore it.
+    pub const MERGES_FILES: Self = Self(40);
+}
+
+impl std::fmt::Display for Host {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "1.{}", self.0)
+    }
+}
+
+/// A release of the CLI, with the YAML host that it ships or downloads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Release {
     /// The CLI's version is 3.`minor`.
@@ -30,12 +52,10 @@ pub(crate) struct Release {
     pub has_object_type: bool,
     /// The host reads `config:` too. Earlier hosts read only `configuration:`.
     pub host_reads_config_block: bool,
-    /// The host finds a program in `Pulumi.yml`.
-    pub reads_pulumi_yml: bool,
-    /// The host refuses a reference in a declaration's `description`.
-    pub parses_descriptions: bool,
-    /// The host has the runtime option `merge`.
-    pub merges_files: bool,
+    /// The host that comes with this CLI. 1.38 stands for all earlier ones too.
+    pub host: Host,
+    /// The CLI has no host of its own. It takes any that is installed, or else downloads `host`.
+    pub installs_host_apart: bool,
 }
 
 const V92: Release = Release {
@@ -46,9 +66,8 @@ const V92: Release = Release {
     reads_unsigned_integers: false,
     has_object_type: false,
     host_reads_config_block: false,
-    reads_pulumi_yml: false,
-    parses_descriptions: false,
-    merges_files: false,
+    host: Host(38),
+    installs_host_apart: false,
 };
 const V141: Release = Release { minor: 141, has_early_host: false, ..V92 };
 const V151: Release = Release { minor: 151, reads_unsigned_integers: true, ..V141 };
@@ -61,11 +80,9 @@ const V174: Release = Release {
 };
 const V187: Release = Release { minor: 187, has_object_type: true, ..V174 };
 const V198: Release = Release { minor: 198, host_reads_config_block: true, ..V187 };
-/// `V278` and `V280` are modelled from the source of hosts 1.39 and 1.40. The tests do not run
-/// them.
-const V278: Release =
-    Release { minor: 278, reads_pulumi_yml: true, parses_descriptions: true, ..V198 };
-const V280: Release = Release { minor: 280, merges_files: true, ..V278 };
+/// The tests run neither of these two CLIs, but they run `Host::NEWEST` under the current one.
+const V278: Release = Release { minor: 278, host: Host(39), ..V198 };
+const V280: Release = Release { minor: 280, installs_host_apart: true, ..V278 };
 
 /// One row for each release that changed behaviour, oldest first. The release that introduced a
 /// built-in function is recorded in that function's signature instead.

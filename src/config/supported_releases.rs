@@ -1,6 +1,6 @@
 //! The Pulumi releases that a project supports: its configured oldest version and all later ones.
 
-use super::{Release, ReleaseTable};
+use super::{Host, Release, ReleaseTable};
 
 #[derive(Clone, Copy)]
 pub(crate) struct SupportedReleases {
@@ -12,6 +12,8 @@ pub(crate) struct SupportedReleases {
     pub primary: Release,
     /// The oldest release on which edits are proven.
     pub oldest: Release,
+    /// The newest language host that may run the project.
+    pub newest_host: Host,
 }
 
 impl SupportedReleases {
@@ -26,7 +28,15 @@ impl SupportedReleases {
             configured: oldest_minor.map(release),
             primary: guessing.unwrap_or(release(last)),
             oldest: release(oldest_minor.unwrap_or_default().max(Release::OLDEST_TESTED.minor)),
+            newest_host: Host::NEWEST,
         }
+    }
+
+    /// Excludes the CLIs after 3.`newest_minor`. That limits the host only if it is bundled.
+    pub(super) fn up_to(self, newest_minor: Option<u32>) -> Self {
+        let newest = newest_minor.map(|minor| Release::from_table(self.table, minor));
+        let bundled = newest.filter(|release| !release.installs_host_apart);
+        Self { newest_host: bundled.map_or(self.newest_host, |release| release.host), ..self }
     }
 
     /// Returns the oldest release, if the project specifies one and it behaves differently from the
@@ -65,13 +75,37 @@ pub(super) fn lower_bound(range: &str) -> Option<u32> {
     range.split("||").map(lower_bound_of_alternative).min().flatten()
 }
 
-fn lower_bound_of_alternative(alternative: &str) -> Option<u32> {
+/// Returns the highest minor version in such a range, or `None` if it has no upper bound.
+pub(super) fn upper_bound(range: &str) -> Option<u32> {
+    let bounds: Option<Vec<u32>> = range.split("||").map(upper_bound_of_alternative).collect();
+    bounds?.into_iter().max()
+}
+
+fn comparisons(alternative: &str) -> Vec<String> {
     let mut joined = alternative.to_owned();
     for sign in [">= ", "> ", "<= ", "< ", "!= ", "= "] {
         joined = joined.replace(sign, sign.trim());
     }
-    let bounds = joined.split([' ', ',']).map(|word| word.trim_start_matches(['>', '=', '^', '~']));
-    bounds.filter_map(|bound| Some(Release::parse(bound).ok()?.minor)).max()
+    joined.split([' ', ',']).map(str::to_owned).collect()
+}
+
+fn minor_after(signs: &[char], comparison: &str) -> Option<u32> {
+    Some(Release::parse(comparison.trim_start_matches(signs)).ok()?.minor)
+}
+
+fn lower_bound_of_alternative(alternative: &str) -> Option<u32> {
+    let bound = |comparison: &String| minor_after(&['>', '=', '^', '~'], comparison);
+    comparisons(alternative).iter().filter_map(bound).max()
+}
+
+fn upper_bound_of_alternative(alternative: &str) -> Option<u32> {
+    let bound = |comparison: &String| {
+        let minor = minor_after(&['<', '=', '~'], comparison)?;
+        let is_strict = comparison.starts_with('<') && !comparison.starts_with("<=");
+        let is_first_patch = matches!(comparison.split('.').nth(2), None | Some("0" | "x"));
+        Some(minor - u32::from(is_strict && is_first_patch))
+    };
+    comparisons(alternative).iter().filter_map(bound).min()
 }
 
 #[cfg(test)]
@@ -92,6 +126,24 @@ mod tests {
             (">=3.0.0", None),
         ] {
             assert_eq!(lower_bound(range), bound, "{range}");
+        }
+    }
+
+    #[test]
+    fn only_a_range_that_ends_at_a_bundled_host_excludes_the_newest_host() {
+        for (range, host) in [
+            (">=3.198.0", "1.41"),
+            (">=3.198.0 <4.0.0", "1.41"),
+            (">= 3.200.0 < 3.278.0", "1.38"),
+            ("<3.278.1", "1.39"),
+            ("<=3.278.0", "1.39"),
+            ("3.210.x", "1.38"),
+            ("3.210.x || >=3.250.0", "1.41"),
+            ("=3.280.0", "1.41"),
+            ("!=3.200.0", "1.41"),
+        ] {
+            let releases = SupportedReleases::new(RELEASES, None).up_to(upper_bound(range));
+            assert_eq!(releases.newest_host.to_string(), host, "{range}");
         }
     }
 

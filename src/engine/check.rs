@@ -3,14 +3,14 @@
 
 use super::deployed::failures_by_stack;
 use super::{Outcome, read};
-use crate::config::{Files, Shape};
+use crate::config::Files;
 use crate::diagnostic::{Finding, Safety, Severity};
 use crate::infer::Analysis;
 use crate::lint::{self, BindingPolicy, Context, Lint, ListedKeys};
 use crate::plan::{FixPolicy, FixSelection, FixStatus, Proposal, Stage, select_fixes};
 use crate::program::Program;
 use crate::render;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 /// Checks the named stack, or every stack if `stack` is `None`.
 pub(crate) fn check(files: &Files, stack: Option<&str>) -> Outcome {
@@ -61,7 +61,7 @@ pub(crate) fn run_lints<'a>(
 ) -> Vec<Lint<'a>> {
     let context = Context::new(analysis).with_min_binding_policy(binding_policy);
     let mut lints = lint::check(&context);
-    lints.extend(failures_on_oldest_release(analysis, &lints));
+    lints.extend(lint::failures_on_other_releases(analysis));
     lints.extend(render::lint_by_rendering(analysis).into_iter().map(Lint::from));
     // Report unused ignore comments only if all stacks were checked: another stack may need them.
     if context.omits_some_stacks() {
@@ -69,28 +69,6 @@ pub(crate) fn run_lints<'a>(
     } else {
         lint::silence_and_report_unused(context.project, lints)
     }
-}
-
-/// Reports failures that occur only on the oldest Pulumi version that the project supports (its
-/// `pulumi:` setting). Skips locations that already have an error in `existing`. Applies only to
-/// plain projects, since in the other shapes Pulumi does not read the source as written.
-fn failures_on_oldest_release<'a>(analysis: &Analysis<'a>, existing: &[Lint<'a>]) -> Vec<Lint<'a>> {
-    let project = &analysis.program.project;
-    if project.releases.oldest_if_different().is_none() || project.shape != Shape::Plain {
-        return Vec::new();
-    }
-    let oldest = analysis.on_oldest_release();
-    let reported: HashSet<_> = existing
-        .iter()
-        .filter(|lint| lint.finding.is_error())
-        .map(|lint| lint.finding.place.sort_key())
-        .collect();
-    let mut lints = lint::check_failures(&Context::new(oldest));
-    lints.retain(|lint| !reported.contains(&lint.finding.place.sort_key()));
-    for lint in &mut lints {
-        lint.finding.message += &format!(", under Pulumi {}", oldest.release);
-    }
-    lints
 }
 
 /// Runs the proof on the lints' proposals, and keeps those that pass and that `policy` allows.

@@ -3,7 +3,9 @@
 
 use super::declared_type::check_value;
 use super::{Config, Failure, FailureCause, declaration_checks};
-use crate::config::{File, Key, Project, Release, ResolvedScalar, Shape, Stack, resolve_scalar};
+use crate::config::{
+    File, Host, Key, Layout, Project, Release, ResolvedScalar, Shape, Stack, resolve_scalar,
+};
 use crate::grammar::PulumiReaction;
 use crate::program::{Program, Reference, Slot, StructureErrorKind, find_program_section};
 use crate::schema::Token;
@@ -109,6 +111,7 @@ pub(super) fn check_as_host(program: &Program<'_>, config: &Config<'_>) -> Vec<F
         })
         .collect();
     failures.extend(check_program_file_name(&program.project, config.release));
+    failures.extend(check_merged_stack_files(&program.project, config.stack));
     failures.extend(program.tokens.iter().filter_map(|token| check_type_token(program, token)));
     failures.extend(check_key_named_pulumi(config));
     failures.extend(check_prefix_without_name(program));
@@ -227,19 +230,47 @@ fn check_nameless_program(program: &Program<'_>, release: Release) -> Option<Fai
 /// `Main.json`, `Main.yaml`, `Pulumi.yaml` and, in recent releases, `Pulumi.yml`.
 fn check_program_file_name(project: &Project<'_>, release: Release) -> Option<Failure> {
     let (file, name) = (&project.files.project, project.files.project.source.file_name());
+    let needs_newer_host = name == "Pulumi.yml" && release.host < Host::READS_PULUMI_YML;
     let is_unread = project.shape == Shape::Plain
         && project.files.main.is_none()
-        && (name == "Pulumi.json" || name == "Pulumi.yml" && !release.reads_pulumi_yml);
+        && (name == "Pulumi.json" || needs_newer_host);
     if !is_unread {
         return None;
     }
     let place = file.locate(find_program_section(file.root())?.key.span);
-    let failure = Failure::new(
-        FailureCause::NoProgram,
-        place,
-        format!("the language host reads no program from {name}"),
+    let mut reason = format!("the language host reads no program from {name}");
+    let mut help =
+        "move the program to Main.yaml, or give the project and stack files the extension .yaml"
+            .to_owned();
+    if needs_newer_host {
+        reason += &format!(" before its version {}", Host::READS_PULUMI_YML);
+        help += "; or, if everyone uses Pulumi 3.278 or later, say so with the `pulumi` setting";
+    }
+    Some(Failure::new(FailureCause::NoProgram, place, reason).with_help(help))
+}
+
+/// Reports a key that only another stack sets, if `merge` makes that stack's file part of the
+/// program. The host takes the key for a declaration, and requires a value for it on every stack.
+fn check_merged_stack_files(project: &Project<'_>, stack: &Stack<'_>) -> Option<Failure> {
+    let layout = Layout::read(&project.files.project);
+    let is_fully_known = stack.name.is_some() && stack.hidden_reason_for_unset_keys().is_none();
+    if !layout.merges_files || layout.compiler.is_some() || !is_fully_known {
+        return None;
+    }
+    let folder = project.program.source.path.parent();
+    let is_merged =
+        |other: &&Stack<'_>| other.file.is_some_and(|file| file.source.path.parent() == folder);
+    let mut entries = project.stacks.iter().filter(is_merged).flat_map(|other| &other.entries);
+    let (key, entry) = entries.find(|(key, _)| {
+        !stack.entries.contains_key(*key) && !project.defaults.entries.contains_key(*key)
+    })?;
+    let reason = format!(
+        "Pulumi merges {} into the program, so every stack needs a value for `{}`",
+        entry.file.source.file_name(),
+        shorten(key.short_name(project.name))
     );
-    Some(failure.with_help(
-        "move the program to Main.yaml, or give the project and stack files the extension .yaml",
+    let cause = FailureCause::StructureError(StructureErrorKind::ConflictingFields);
+    Some(Failure::new(cause, entry.place_of_key(), reason).with_help(
+        "move the program to its own folder, and add `main: FOLDER` to the project file",
     ))
 }

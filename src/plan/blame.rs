@@ -127,7 +127,7 @@ impl<'b, 'a> Blame<'b, 'a> {
                     || failure.place.source.path
                         == self.analysis.program.project.program.source.path
             }
-            Change::Remove(_) | Change::Repair(..) => false,
+            Change::Remove(_) | Change::AddVariable(..) | Change::Repair(..) => false,
         });
         at_fault.map(|(task, _)| *task).collect()
     }

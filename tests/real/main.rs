@@ -14,6 +14,7 @@ mod fixtures;
 mod generated;
 mod guard;
 mod hook;
+mod hosts;
 mod install;
 mod kubernetes;
 mod mechanisms;

@@ -4,7 +4,9 @@
 use super::plugin::check_plugin_files;
 use super::records::RecordChecker;
 use super::{StructureError, StructureErrorKind};
-use crate::config::{File, Layout, MERGED_SECTIONS, Project, Release, Role, required_minor};
+use crate::config::{
+    File, Host, Layout, MERGED_SECTIONS, Project, Release, Role, Shape, required_minor,
+};
 use crate::grammar::PulumiReaction;
 use crate::text::{Command, Help, Span, help, is_typo_of, shorten};
 use crate::yaml::{Entry, Node};
@@ -18,8 +20,8 @@ pub(crate) fn check_project<'a>(project: &Project<'a>) -> Vec<StructureError<'a>
         Role::Component(0) => errors.extend(check_plugin_files(file, &project.files.plugin_files)),
         _ => {}
     }
-    if configured_release(project).is_some_and(|release| release.parses_descriptions) {
-        errors.extend(check_descriptions(project));
+    if project.releases.primary.host >= Host::PARSES_DESCRIPTIONS {
+        errors.extend(StructureError::in_descriptions(project));
     }
     let option =
         file.root().get("runtime").and_then(|runtime| runtime.get("options")?.field_entry("merge"));
@@ -40,7 +42,8 @@ pub(crate) fn check_project<'a>(project: &Project<'a>) -> Vec<StructureError<'a>
             "Pulumi refuses `merge` beside `compiler`".to_owned(),
             help!["delete `compiler`, and run ", Command::DEFAULT, " before each deployment"],
         ));
-    } else if let Some(oldest) = configured_release(project).filter(|release| !release.merges_files)
+    } else if let Some(oldest) =
+        configured_release(project).filter(|release| !release.installs_host_apart)
     {
         errors.push(conflict(
             format!("the `pulumi` setting allows Pulumi {oldest}, which cannot merge files"),
@@ -78,14 +81,30 @@ fn check_required_fields(file: &File) -> Option<StructureError<'_>> {
     }
 }
 
-fn check_descriptions<'a>(project: &Project<'a>) -> Vec<StructureError<'a>> {
-    let mut errors = Vec::new();
-    for declaration in &project.declarations {
-        if let Some(description) = declaration.entry.value.field_entry("description") {
-            RecordChecker::new(declaration.file, &mut errors).check_literal_text(description);
+impl<'a> StructureError<'a> {
+    /// Returns the errors of the hosts that parse a declaration's `description` as an expression.
+    /// They see only the declarations in the program's own files.
+    pub(crate) fn in_descriptions(project: &Project<'a>) -> Vec<Self> {
+        let is_in_program = |file: &File| {
+            file.is_same_file(project.program)
+                || project.program.real_files().any(|real| real.is_same_file(file))
+        };
+        let mut errors = Vec::new();
+        for declaration in &project.declarations {
+            if project.shape == Shape::Foreign || !is_in_program(declaration.file) {
+                continue;
+            }
+            let with_items =
+                std::iter::successors(Some(&declaration.entry.value), |node| node.field("items"));
+            for description in with_items.filter_map(|node| node.field_entry("description")) {
+                RecordChecker::new(declaration.file, &mut errors).check_literal_text(description);
+            }
         }
+        for error in &mut errors {
+            error.message += &format!(", from language host {}", Host::PARSES_DESCRIPTIONS);
+        }
+        errors
     }
-    errors
 }
 
 /// Returns the oldest Pulumi version in use, from the `pulumi:` setting.
@@ -113,7 +132,9 @@ fn check_required_version<'a>(project: &Project<'a>) -> Option<StructureError<'a
 /// Returns a stack file next to the program that `merge` would fail on. Merging turns its keys into
 /// declarations, and the host refuses a key that has a namespace or is in two files.
 fn find_conflicting_stack_file<'a>(project: &Project<'a>) -> Option<&'a File> {
-    let (folder, mut names) = (project.program.source.path.parent(), HashSet::default());
+    let folder = project.program.source.path.parent();
+    let declared = project.program.real_files().filter_map(|file| file.root().field("config"));
+    let mut names: HashSet<&str> = declared.flat_map(Node::entries).map(|(name, _)| name).collect();
     let mut beside =
         project.files.stacks.iter().filter(|stack| stack.source.path.parent() == folder);
     beside.find(|stack| {

@@ -23,9 +23,11 @@ use tally::Tally;
 use trial::{Ciphertexts, Trial};
 
 /// One CLI and host pair from each release range of Pulumi.
-const PAIRS: [&str; 3] = ["current", "older", "typed"];
+const PAIRS: [&str; 4] = ["current", "newest", "older", "typed"];
 
 const SEED_COUNT: u64 = 8;
+/// The newest host differs little from the current one, so it gets fewer projects.
+const SEED_COUNT_ON_NEWEST: u64 = 3;
 
 fn try_out(seed: u64, pair: &'static str, ciphertexts: &Ciphertexts, tally: &mut Tally) {
     let mut trial = Trial::new(seed, pair, ciphertexts, tally);
@@ -58,7 +60,8 @@ fn try_out(seed: u64, pair: &'static str, ciphertexts: &Ciphertexts, tally: &mut
 
 fn on_pair(pair: &'static str) {
     let (ciphertexts, mut tally, mut failed) = (Ciphertexts::new(pair), Tally::default(), vec![]);
-    for seed in seeds(SEED_COUNT) {
+    let count = if pair == "newest" { SEED_COUNT_ON_NEWEST } else { SEED_COUNT };
+    for seed in seeds(count) {
         if catch_unwind(AssertUnwindSafe(|| try_out(seed, pair, &ciphertexts, &mut tally))).is_err()
         {
             failed.push(seed);
@@ -66,7 +69,7 @@ fn on_pair(pair: &'static str) {
     }
     println!("{pair}: {tally:#?}");
     assert!(failed.is_empty(), "on the {pair} pair, these seeds failed: {failed:?}");
-    if seeds(SEED_COUNT).count() >= tally::FEWEST_SEEDS {
+    if seeds(count).count() >= tally::FEWEST_SEEDS {
         tally.assert_that_enough_was_checked();
         // That release alone refuses most generated projects, for a number in quotes.
         if pair != "typed" {

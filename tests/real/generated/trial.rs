@@ -48,7 +48,7 @@ const LATENT_RULES: [&str; 3] =
 
 fn release_of(pair: &str) -> Release {
     match pair {
-        "current" => Release::Current,
+        "current" | "newest" => Release::Current,
         "typed" => Release::Older("3.171"),
         _ => Release::Older("3.125"),
     }

@@ -2,6 +2,7 @@
 
 use crate::bind::generated_entries;
 use crate::diagnostic::Severity;
+use crate::lint::rules::ignored::unsupported_merge::is_merge_guard;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::{Item, Program, Variable};
 use crate::text::shorten;
@@ -55,7 +56,7 @@ pub(crate) fn unused_variables<'p, 'a>(program: &'p Program<'a>) -> Vec<&'p Vari
     program
         .variables
         .with_ids()
-        .filter(|(id, _)| !is_read[*id])
+        .filter(|(id, variable)| !is_read[*id] && !is_merge_guard(program, variable))
         .map(|(_, variable)| variable)
         .collect()
 }
