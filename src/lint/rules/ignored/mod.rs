@@ -9,3 +9,4 @@ pub(crate) mod missed_provider;
 pub(crate) mod shadowed_resource;
 pub(crate) mod unknown_field;
 pub(crate) mod unknown_function;
+pub(crate) mod unsupported_merge;
