@@ -25,6 +25,7 @@ pub(crate) static RULES: &[Rule] = &[
     changed_values::unconvertible_value::RULE,
     changed_values::lost_digits::RULE,
     changed_values::null_in_text::RULE,
+    changed_values::structure_in_text::RULE,
     provider_names::unknown_output::RULE,
     changed_values::retyped_output::RULE,
     missing_values::unread_key::RULE,

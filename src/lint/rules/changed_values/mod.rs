@@ -20,3 +20,4 @@ use crate::text::{Command, Help, help};
 fn conversion_help() -> Help {
     help![Command::FIX, " converts it to a string where it is read"]
 }
+pub(crate) mod structure_in_text;
