@@ -40,3 +40,14 @@ impl NameAllocator {
         name
     }
 }
+
+/// Returns the name for a variable that holds `reference` as text: `dbPortText` for `${db.port}`.
+pub(super) fn text_variable_name(reference: &str) -> String {
+    let mut name = String::new();
+    for word in reference.split(|character: char| !character.is_ascii_alphanumeric()) {
+        let (first, rest) = word.split_at(word.len().min(1));
+        name += &if name.is_empty() { first.to_owned() } else { first.to_ascii_uppercase() };
+        name += rest;
+    }
+    name + "Text"
+}

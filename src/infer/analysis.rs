@@ -4,7 +4,7 @@ use super::sites::choose_sites;
 use super::walk::{Found, find_uses};
 use super::{
     Assumptions, ConfigLeaf, LiteralUse, NullInText, OutputUse, StackOutputUse, StackUse,
-    TypeResolver, Use, UseId, UseSite,
+    StructureInText, TypeResolver, Use, UseId, UseSite,
 };
 use crate::config::{HiddenReason, Primitive, Release, Stack};
 use crate::eval::{Access, Evaluation, Failure, Mismatch, evaluate};
@@ -24,6 +24,7 @@ pub(crate) struct Analysis<'a> {
     pub literals: Vec<LiteralUse<'a>>,
     pub leaves: Vec<ConfigLeaf<'a>>,
     pub nulls: Vec<NullInText<'a>>,
+    pub structures: Vec<StructureInText<'a>>,
     pub outputs: Vec<OutputUse<'a>>,
     /// Listed once per stack, because each stack may refer to a different other stack.
     pub stack_outputs: Vec<StackOutputUse<'a>>,
@@ -82,6 +83,7 @@ impl<'a> Analysis<'a> {
             leaves,
             nulls,
             outputs,
+            structures: Vec::new(),
             stack_outputs: Vec::new(),
             mismatches,
             failures,
@@ -135,6 +137,7 @@ impl<'a> Analysis<'a> {
             mismatches,
             failures,
             nulls,
+            structures,
             leaves,
             may_fail,
             ..
@@ -166,6 +169,7 @@ impl<'a> Analysis<'a> {
             known.append(&mut uses)
         }
         self.literals.extend(literals);
+        self.structures.extend(structures);
         self.outputs.extend(outputs);
         self.stack_outputs.extend(stack_outputs);
         self.mismatches.extend(mismatches);

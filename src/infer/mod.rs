@@ -26,6 +26,7 @@ mod scalar;
 mod sites;
 pub(crate) mod spelling;
 mod stack_reference;
+mod structure;
 mod type_context;
 mod unread;
 mod uses;
@@ -50,6 +51,7 @@ pub(crate) use spelling::{
     keys_respelled_by_cli,
 };
 pub(crate) use stack_reference::{ReferencedStack, StackOutputUse};
+pub(crate) use structure::{Structure, StructureInText, TextPlace};
 pub(crate) use type_context::TypeContext;
 pub(crate) use unread::intended_setting;
 pub(crate) use uses::{

@@ -4,7 +4,7 @@ use super::{ExpectedType, UseId};
 use crate::config::{Primitive, Step, Type};
 use crate::program::{Input, Reference};
 use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
-use crate::text::Span;
+use crate::text::{Span, Text};
 
 /// One way in which a number or boolean from a provider reaches a place that expects a string.
 pub(crate) struct OutputUse<'a> {
@@ -14,6 +14,8 @@ pub(crate) struct OutputUse<'a> {
     /// at the input, which leaves no reference to edit and so no fix.
     pub site: Option<&'a Reference<'a>>,
     pub output: ProviderOutput<'a>,
+    /// The last field name in the path to the output, such as `port`.
+    pub name: Option<Text>,
     pub primitive: Primitive,
     pub expected_type: ExpectedType,
     pub input: Option<Input>,

@@ -107,7 +107,12 @@ impl SavedSchema {
             Some(provider) => provider.at_strings,
             None => StringCoercion::Refuses,
         };
-        SchemaSource { kind: SchemaSourceKind::Saved, is_complete: catalogue.is_some(), at_strings }
+        SchemaSource {
+            kind: SchemaSourceKind::Saved,
+            is_complete: catalogue.is_some(),
+            at_strings,
+            is_document: false,
+        }
     }
 
     /// Carries over from `old` the packages that are still used and that this schema lacks.

@@ -12,6 +12,8 @@ pub(crate) struct SchemaSource {
     /// does not list can be reported.
     pub is_complete: bool,
     pub at_strings: StringCoercion,
+    /// True for the type of a field whose name says that it holds a document, such as a policy.
+    pub(super) is_document: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -32,6 +34,7 @@ impl SchemaSource {
         kind: SchemaSourceKind::Saved,
         is_complete: false,
         at_strings: StringCoercion::Refuses,
+        is_document: false,
     };
 
     pub(super) fn built_in(provider: &'static BuiltIn, majors: Majors) -> Self {
@@ -39,6 +42,7 @@ impl SchemaSource {
             kind: SchemaSourceKind::BuiltIn(provider, majors),
             is_complete: true,
             at_strings: provider.at_strings,
+            is_document: false,
         }
     }
 
@@ -93,9 +97,22 @@ impl SchemaSource {
         }
     }
 
+    /// Returns the source of the type of the field `name`.
+    pub(super) fn for_field(self, name: &str) -> Self {
+        const DOCUMENTS: [&str; 5] =
+            ["olicy", "olicies", "olicyDocument", "olicyText", "outingRules"];
+        let is_aws =
+            matches!(self.kind, SchemaSourceKind::BuiltIn(provider, _) if provider.name == "aws");
+        // The endings lack their first letter, which may be of either case.
+        Self {
+            is_document: is_aws && DOCUMENTS.iter().any(|ending| name.ends_with(ending)),
+            ..self
+        }
+    }
+
     /// True if an input that this source lists as a string may also accept a map. The aws SDK lists
     /// many IAM policies as strings, where the provider's schema has a union.
     pub fn string_may_accept_map(self) -> bool {
-        matches!(self.kind, SchemaSourceKind::BuiltIn(provider, _) if provider.name == "aws")
+        self.is_document
     }
 }

@@ -86,7 +86,7 @@ impl<'a> TypedRecord<'a> {
             Some(Majors::Previous) => self.schema_source.narrowed_to(Majors::Previous),
             _ => self.schema_source,
         };
-        Some(Typed { ty, schema_source })
+        Some(Typed { ty, schema_source: schema_source.for_field(name) })
     }
 
     pub fn names(self) -> impl Iterator<Item = &'a str> + Clone {

@@ -25,6 +25,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         arguments: &[DeliveredValue],
         context: TypeContext<'a>,
     ) -> DeliveredValue {
+        let was_in_json = std::mem::replace(&mut self.is_in_json, function == Function::ToJson);
         let intended: Vec<DeliveredValue> = match arguments {
             // One placeholder may supply both arguments.
             [both] if function.takes_pair() => vec![self.walk_whole(both, TypeContext::default())],
@@ -44,6 +45,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
                 })
                 .collect(),
         };
+        self.is_in_json = was_in_json;
         let result = self.evaluation.call_function(function, &intended, &mut self.functions);
         result.unwrap_or_else(|_| failed_call(function, &intended))
     }

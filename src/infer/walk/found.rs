@@ -1,7 +1,7 @@
 //! What the origin walk records on one stack.
 
 use crate::eval::{Failure, Mismatch, OriginId};
-use crate::infer::{ConfigLeaf, LiteralUse, OutputUse, StackOutputUse, Use};
+use crate::infer::{ConfigLeaf, LiteralUse, OutputUse, StackOutputUse, StructureInText, Use};
 use crate::program::{Reference, ReferenceId};
 use foldhash::HashSet;
 
@@ -29,6 +29,7 @@ pub(crate) struct Found<'a> {
     pub leaves: Vec<ConfigLeaf<'a>>,
     /// The interpolated references whose value is null.
     pub nulls: Vec<ReferenceId>,
+    pub structures: Vec<StructureInText<'a>>,
     /// The origins of the values that contain a wrongly typed use.
     pub wrong: HashSet<OriginId>,
     /// A running count of wrong uses. If it grows while a value is walked, that value contains one.

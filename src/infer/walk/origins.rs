@@ -101,10 +101,12 @@ pub(super) struct OriginWalk<'w, 'a> {
     /// The input being walked. `None` inside a variable that no input reads.
     pub input: Option<Input>,
     pub is_in_variable: bool,
+    /// True while the value being walked is data that `fn::toJSON` writes.
+    pub is_in_json: bool,
     /// Cache, so that a large config value is converted once per context.
     pub converted: HashMap<(KeyPath, TypeContext<'a>, Syntax), IntendedValue>,
     /// Cache, so that a variable's content is walked once per context, however often it is read.
-    walked: HashMap<(CompositeId, TypeContext<'a>, Recording), WalkResult>,
+    walked: HashMap<(CompositeId, TypeContext<'a>, Recording, bool), WalkResult>,
     /// The calls that have been visited. `walk_unused_calls` checks the rest.
     pub walked_calls: HashSet<OriginId>,
     pub has_placeholders: bool,
@@ -132,6 +134,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             },
             input: None,
             is_in_variable: false,
+            is_in_json: false,
             converted: HashMap::default(),
             walked: HashMap::default(),
             walked_calls: HashSet::default(),
@@ -165,6 +168,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         for (id, input_group) in program.input_groups.with_ids() {
             let Some(sent) = self.evaluation.group_value(id) else { continue };
             self.input = Some(Input { input_group: id, path: Vec::new() });
+            self.check_readme(input_group, sent);
             let intended =
                 self.walk_whole(sent, TypeContext::for_input_group(program, input_group));
             self.found.may_fail |= intended.contains_mark(Marks::FAILED);
@@ -220,7 +224,10 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
                 self.mark_call_walked(sent);
                 self.walk_forwarding_call(*function, arguments, context, route.through_function())
             }
-            _ if route.rest.is_empty() => self.walk_composite_cached(sent, context),
+            _ if route.rest.is_empty() => {
+                self.check_call_result(sent, context, &route);
+                self.walk_composite_cached(sent, context)
+            }
             _ => self.step_into(sent, context, route),
         };
         self.depth -= 1;
@@ -289,7 +296,9 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             _ => None,
         };
         let Some(part) = part else {
+            let was_in_json = std::mem::take(&mut self.is_in_json);
             let whole = self.walk_whole(sent, TypeContext::default());
+            self.is_in_json = was_in_json;
             return self.functions.follow_path_or_failed(&whole, &route.rest);
         };
         route.rest.remove(0);
@@ -307,7 +316,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         }
         let composite =
             sent.origin().map_or(CompositeId::Literal(sent.identity()), CompositeId::Computed);
-        let key = (composite, context, self.recording);
+        let key = (composite, context, self.recording, self.is_in_json);
         if let Some(WalkResult { intended, is_wrong }) = self.walked.get(&key).cloned() {
             self.found.wrong_count += usize::from(is_wrong);
             return intended;
@@ -400,6 +409,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         if let Some(input) = &mut self.input {
             input.path.push(step);
         }
+        self.check_collection_value(sent, context);
         let intended = self.walk_whole(sent, context);
         if let Some(input) = &mut self.input {
             input.path.pop();
@@ -407,21 +417,26 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         intended
     }
 
-    /// Walks one piece of an interpolated string, and records it if it is a null reference.
+    /// Walks one piece of an interpolated string, and records it if it is null or a structure.
     ///
     /// The intended value tells a real null from the config text `null`. Pulumi reads that text as
     /// null too, but a binding fixes it, so it is not recorded.
     fn walk_text_piece(&mut self, sent: &DeliveredValue) -> DeliveredValue {
+        let first_use = self.found.uses.len();
         let intended = self.walk_whole(sent, TypeContext::TEXT);
         let is_null = |value: &DeliveredValue| matches!(value.content(), Content::Null);
         if let Some(Origin::Reference(id) | Origin::Variable { reference: id, .. }) =
             self.evaluation.origin_of(sent)
             && self.recording == Recording::Everything
-            && is_null(sent)
-            && !sent.has_mark(Marks::OVERRIDABLE)
-            && (is_null(&intended) || intended.text() == Some("<nil>"))
         {
-            self.found.nulls.push(*id);
+            if is_null(sent)
+                && !sent.has_mark(Marks::OVERRIDABLE)
+                && (is_null(&intended) || intended.text() == Some("<nil>"))
+            {
+                self.found.nulls.push(*id);
+            }
+            let reference = &self.evaluation.program.references[*id];
+            self.check_text_piece(reference, sent, &intended, first_use);
         }
         intended
     }

@@ -6,7 +6,10 @@ use super::origins::{OriginWalk, Route};
 use crate::config::{Primitive, Step, Type};
 use crate::eval::{DeliveredValue, Fingerprint};
 use crate::infer::provider_output::ProviderOutput;
-use crate::infer::{ExpectedType, OutputUse, ReferencedStack, StackOutputUse, TypeContext, UseId};
+use crate::infer::{
+    ExpectedType, OutputUse, ReferencedStack, StackOutputUse, Structure, TextPlace, TypeContext,
+    UseId,
+};
 use crate::program::{Expr, Function, Reference, ResourceId};
 use crate::schema::{FieldType, Schema};
 use crate::text::Span;
@@ -26,7 +29,9 @@ fn find_non_string<'a>(
                 ty.ty()?.primitive().filter(|primitive| *primitive != Primitive::String)?;
             let expected_type = context
                 .own_expected_type()
-                .filter(|expected_type| expected_type.ty == Type::String)?;
+                .filter(|expected_type| expected_type.ty == Type::String)
+                // Interpolation prints a boolean correctly, but not every number.
+                .filter(|_| !context.is_interpolated() || primitive == Primitive::Number)?;
             Some((primitive, expected_type))
         }
     }
@@ -44,7 +49,7 @@ impl<'a> OriginWalk<'_, 'a> {
     ) -> DeliveredValue {
         let program = self.evaluation.program;
         self.record_stack_output(resource, origin, context, route);
-        let token = program.resources[resource].token.filter(|_| may_need_text(context));
+        let token = program.resources[resource].token.filter(|_| context.is_known());
         let output = token.and_then(|token| {
             ProviderOutput::in_resource(
                 program.schema.member(&token)?,
@@ -53,7 +58,16 @@ impl<'a> OriginWalk<'_, 'a> {
             )
         });
         let site = route.reader.map_or(origin, |reader| reader.reference);
-        self.record_provider_output(output, sent, site.span, Some(site), context)
+        if context.is_interpolated()
+            && program.resources[resource].is_stack_reference()
+            && matches!(&route.rest[..], [Step::Field(name)] if name == "outputs")
+        {
+            self.record_structure(site.span, Some(site), Structure::Map, TextPlace::Interpolation);
+        }
+        if self.is_in_json && route.rest.is_empty() && !context.is_interpolated() {
+            self.record_structure(site.span, Some(site), Structure::Resource, TextPlace::Json);
+        }
+        self.record_provider_output(output, &route.rest, sent, site.span, Some(site), context)
     }
 
     /// Returns the intended value of `sent`, which comes from a call of a provider's function.
@@ -65,7 +79,7 @@ impl<'a> OriginWalk<'_, 'a> {
         route: &Route<'a>,
     ) -> DeliveredValue {
         let program = self.evaluation.program;
-        let function = if may_need_text(context) { program.invoked_function(call) } else { None };
+        let function = if context.is_known() { program.invoked_function(call) } else { None };
         let path = call.path_in_outputs(&route.rest);
         let output = function.and_then(|function| match function.returns() {
             Some(typed) => {
@@ -74,9 +88,15 @@ impl<'a> OriginWalk<'_, 'a> {
             None => ProviderOutput::in_record(function.outputs(), &path, &program.schema),
         });
         let site = route.reader.map(|reader| reader.reference);
+        let is_all_outputs =
+            path.is_empty() && function.is_some_and(|function| function.returns().is_none());
+        if let Some(site) = site.filter(|_| is_all_outputs && context.is_interpolated()) {
+            self.record_structure(site.span, Some(site), Structure::Map, TextPlace::Interpolation);
+        }
         let name = call.node.only_entry().map_or(call.node, |(_, entry)| &entry.key);
         self.record_provider_output(
             output,
+            &path,
             sent,
             site.map_or(name.span, |site| site.span),
             site,
@@ -113,16 +133,24 @@ impl<'a> OriginWalk<'_, 'a> {
     }
 
     /// Records an `OutputUse` if `output` is a number or boolean where a string is expected.
+    /// Also records a structure that is interpolated.
     /// Returns `sent`, passed through `fn::toJSON` if the assumptions include that use.
     fn record_provider_output(
         &mut self,
         output: Option<ProviderOutput<'a>>,
+        path: &[Step],
         sent: DeliveredValue,
         span: Span,
         site: Option<&'a Reference<'a>>,
         context: TypeContext<'a>,
     ) -> DeliveredValue {
         let Some(output) = output else { return sent };
+        if context.is_interpolated()
+            && let Some(structure) = Structure::of_field_type(output.typed.ty)
+        {
+            self.record_structure(span, site, structure, TextPlace::Interpolation);
+            return sent;
+        }
         let Some((primitive, expected_type)) =
             find_non_string(output.typed.ty, context, &self.evaluation.program.schema)
         else {
@@ -135,6 +163,10 @@ impl<'a> OriginWalk<'_, 'a> {
                 span,
                 site,
                 output,
+                name: path.iter().rev().find_map(|step| match step {
+                    Step::Field(name) => Some(name.clone()),
+                    Step::Index(_) => None,
+                }),
                 primitive,
                 expected_type,
                 input: self.input.clone(),
@@ -148,11 +180,6 @@ impl<'a> OriginWalk<'_, 'a> {
     }
 }
 
-/// True if the place may require a string. An interpolation does not, since it prints any type.
-fn may_need_text(context: TypeContext<'_>) -> bool {
-    context.is_known() && !context.is_interpolated()
-}
-
 #[cfg(test)]
 mod tests {
     use crate::infer::Analysis;
@@ -162,7 +189,8 @@ mod tests {
         for (value, sites) in [
             ("'${db.port}'", vec!["${db.port}"]),
             ("'${ports.main}'", vec!["${ports.main}"]),
-            ("'db:${db.port}'", vec![]),
+            ("'db:${db.port}'", vec!["${db.port}"]),
+            ("'db:${db.multiAz}'", vec![]),
             ("'${db.address}'", vec![]),
         ] {
             let body = format!(

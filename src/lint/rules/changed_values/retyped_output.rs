@@ -1,5 +1,5 @@
 //! Reports a number or boolean output of a resource or function, such as `${db.port}`, where a
-//! string is expected. Pulumi does not convert it.
+//! string is expected. Pulumi does not convert it, or inside text may print it with an exponent.
 
 use crate::bind::{Change, Replacement};
 use crate::config::Type;
@@ -8,6 +8,7 @@ use crate::eval::Access;
 use crate::infer::{Evidence, OutputUse};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
+use crate::program::Reference;
 use crate::schema::StringCoercion;
 use crate::text::{Command, OrderedMap, Span, help, shorten};
 
@@ -21,6 +22,10 @@ pub(crate) const RULE: Rule = Rule {
 An output such as `${db.port}` is a number or boolean, but is used where a string is expected. The
 fix wraps it in `fn::toJSON`. String interpolation would not do, because Pulumi prints a million
 there as `1e+06`. For an optional output the fix is unsafe, because a null would become `"null"`.
+
+A number output inside a longer string is reported for that exponent, in a plain project: as an
+error if its name says that it is large, as an ID is, and otherwise as a warning. One that is always
+small, such as a port, is accepted. `render` and the hook convert each of them in their output.
 
 ```yaml Pulumi.yaml
 resources:
@@ -42,6 +47,94 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     by_place.values().filter_map(|uses| check_output(context, uses)).collect()
 }
 
+/// The last words of the names of numbers that stay below a million.
+const SMALL_NUMBERS: [&str; 24] = [
+    "port",
+    "ports",
+    "revision",
+    "version",
+    "generation",
+    "priority",
+    "weight",
+    "percent",
+    "percentage",
+    "replicas",
+    "nodes",
+    "instances",
+    "cpu",
+    "cpus",
+    "cores",
+    "index",
+    "code",
+    "length",
+    "days",
+    "hours",
+    "minutes",
+    "gb",
+    "gib",
+    "storage",
+];
+/// The last words of the names of numbers that often reach a million.
+const LARGE_NUMBERS: [&str; 9] =
+    ["id", "ids", "number", "serial", "bytes", "timestamp", "time", "at", "unix"];
+
+/// Returns the last word of a name in lower case: `id` for `repoId`, `repoID` or `repo_id`.
+fn last_word(name: &str) -> String {
+    let stem = name.trim_end_matches(char::is_lowercase).trim_end_matches(char::is_uppercase);
+    name[stem.len()..].to_lowercase()
+}
+
+/// Returns how serious it is to interpolate the number called `name`. `None` if it is always small.
+fn exponent_severity(name: &str) -> Option<Severity> {
+    let last = last_word(name);
+    let is_port_number = name.strip_suffix("Number").is_some_and(|rest| last_word(rest) == "port");
+    if SMALL_NUMBERS.contains(&last.as_str()) || is_port_number {
+        None
+    } else if LARGE_NUMBERS.contains(&last.as_str()) {
+        Some(Severity::Error)
+    } else {
+        Some(Severity::Warning)
+    }
+}
+
+/// Reports a number inside a longer string, where Pulumi prints a million as `1e+06`.
+fn check_interpolated<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'a>> {
+    let used = uses.iter().find(|used| used.output.is_scalar())?;
+    let (site, is_fixable) = (used.site?, used.site?.slot.is_evaluated());
+    let names = uses.iter().map(|used| used.name.as_deref().unwrap_or_default());
+    let severity =
+        names.filter_map(exponent_severity).min_by_key(|severity| *severity != Severity::Error);
+    // A name is only a hint, so generated output converts even a number that should be small.
+    let severity = match (is_fixable && context.is_preprocessed(), context.is_producing_output) {
+        (true, true) => severity.unwrap_or(Severity::Warning),
+        (true, false) => return None,
+        (false, _) => severity?,
+    };
+    let text = shorten(site.text());
+    let message = format!("`{text}` is a number, and Pulumi prints a million or more as `1e+06`");
+    let finding = RULE
+        .finding(context.program.place(used.span), message)
+        .with_severity(severity)
+        .label("inside a longer string it may get an exponent")
+        .help("put it inside `fn::toJSON` in a variable, and read that variable here");
+    let proposal = is_fixable.then(|| {
+        as_json(site, uses).with_advice(help![
+            Command::FIX,
+            " reads it through `fn::toJSON`, which writes every digit"
+        ])
+    });
+    let lint = Lint::at_reference(site, finding).with_proposals(proposal.clone());
+    Some(lint.with_output_fix(context, proposal))
+}
+
+fn as_json<'a>(site: &'a Reference<'a>, uses: &[&OutputUse<'a>]) -> Proposal<'a> {
+    Proposal {
+        changes: vec![Change::Replace(site, Replacement::AsJson)],
+        fixed_uses: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
+        ..Proposal::default()
+    }
+}
+
 /// Returns the severity of one use. An output has no spelling to lose, so the result is `None` if
 /// the provider converts numbers to strings itself.
 fn severity_for(used: &OutputUse<'_>) -> Option<Severity> {
@@ -58,6 +151,9 @@ fn severity_for(used: &OutputUse<'_>) -> Option<Severity> {
 
 /// Reports one reference or call, with the highest severity among its `uses`.
 fn check_output<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'a>> {
+    if uses.iter().all(|used| used.expected_type.evidence == Evidence::Text) {
+        return check_interpolated(context, uses);
+    }
     let severities = uses.iter().filter_map(|used| Some((severity_for(used)?, *used)));
     let (severity, used) = severities.min_by_key(|(severity, _)| *severity != Severity::Error)?;
     let ty = Type::from(used.primitive).with_article();
@@ -71,24 +167,18 @@ fn check_output<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Optio
         None => ("returns", "put the call inside `fn::toJSON`"),
     };
     let message = format!("{subject} {verb} {ty}, and Pulumi does not convert it to a string");
-    // An optional output may be absent, and then nothing wrong is sent, so deployment is allowed.
     let finding = RULE
         .finding(context.program.place(used.span), message)
         .with_severity(severity)
         .label(used.expected_type.explain())
-        .help(help)
-        .allowing_deployment_if(used.output.is_optional);
+        .help(help);
     let Some(site) = used
         .site
         .filter(|site| used.output.is_scalar() && site.is_whole_scalar && site.slot.is_evaluated())
     else {
         return Some(finding.into());
     };
-    let proposal = Proposal {
-        changes: vec![Change::Replace(site, Replacement::AsJson)],
-        fixed_uses: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
-        ..Proposal::default()
-    };
+    let proposal = as_json(site, uses);
     if used.output.is_optional {
         let advice = format!(
             "if it always has a value, write `fn::toJSON: {}`; a null would become the string \"null\"",
