@@ -16,7 +16,7 @@ pub(crate) const RULE: Rule = Rule {
     explanation: r#"
 Inside a longer string, Pulumi prints a list as `[a b]`, a map as `map[cpu:1]`, and a resource or an
 asset as a dump of its own memory. Read one value, such as `${bucket.arn}`, or make the text with
-`fn::join` or `fn::toJSON`. A whole resource inside `fn::toJSON` loses its outputs too.
+`fn::join` or `fn::toJSON`. Pulumi fails on a whole resource inside `fn::toJSON`.
 
 An asset is not its file's text, so use `fn::readFile` for that. An asset as the stack output
 `readme` is a warning, since no resource gets it.
@@ -48,7 +48,7 @@ fn check_place<'a>(context: &Context<'_, 'a>, found: &[&StructureInText<'a>]) ->
     let (kind, printed, help) = describe(structure);
     let consequence = match place {
         TextPlace::Interpolation => format!("and Pulumi would print it as {printed}"),
-        TextPlace::Json => "and `fn::toJSON` writes none of its outputs".to_owned(),
+        TextPlace::Json => "on which `fn::toJSON` fails".to_owned(),
         TextPlace::Collection(name) => format!("but values in `{name}` are strings"),
         TextPlace::Readme => "but a stack's `readme` must be text".to_owned(),
     };
