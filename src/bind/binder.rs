@@ -8,7 +8,7 @@ use super::names::NameAllocator;
 use super::{AliasForm, FormSelector, Purpose};
 use crate::config::{Declaration, Key, KeyPath, Primitive, literal_value};
 use crate::eval::Access;
-use crate::program::{Alias, Binding, Program, RAW_SUFFIX, TypeChoice, preserving_expression};
+use crate::program::{Alias, Binding, Program, RAW_SUFFIX, TypeChoice, checked_expression, preserving_expression};
 use crate::text::Text;
 use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};
@@ -61,6 +61,8 @@ pub(crate) struct Binder<'a> {
     secrecy_variables: HashMap<Binding, Text>,
     /// The names of the variables that are text-preserving bindings.
     preserving_variables: HashMap<Binding, Text>,
+    /// The names of the variables that are checked bindings.
+    checked_variables: HashMap<Key, Text>,
     empty_text_variable: Option<Text>,
     pub(super) entries: Vec<BindingEntry>,
     /// Nodes to replace in existing declarations, to turn those declarations into aliases.
@@ -85,6 +87,7 @@ impl<'a> Binder<'a> {
             aliases,
             secrecy_variables,
             preserving_variables,
+            checked_variables: HashMap::default(),
             empty_text_variable: None,
             entries,
             declaration_edits,
@@ -103,9 +106,13 @@ impl<'a> Binder<'a> {
         }
         for (index, variable) in program.variables.with_ids() {
             let name = variable.name.text().unwrap_or_default();
-            if let Some(alias) = program.variable_alias(index)
-                && let Some(binding) = binder.reusable_binding(name, &alias)
-            {
+            let Some(alias) = program.variable_alias(index) else { continue };
+            if alias.is_checked {
+                let inner = Alias { primitive: Some(Primitive::String), ..alias };
+                if binder.reusable_binding(name, &inner).is_some() {
+                    binder.checked_variables.entry(inner.key).or_insert(name.into());
+                }
+            } else if let Some(binding) = binder.reusable_binding(name, &alias) {
                 let variables = if alias.preserves_text {
                     &mut binder.preserving_variables
                 } else {
@@ -148,7 +155,7 @@ impl<'a> Binder<'a> {
             Access::AsText => {
                 BoundReference { text: self.prepend_empty_text(&native), secrecy_reference: None }
             }
-            Access::PreservedText => {
+            Access::PreservedText | Access::Checked => {
                 // If a variable or resource has the same name, the namespace disambiguates the key.
                 let is_shadowing = self.program.resolve(key_path.key.name()).item().is_some();
                 let native = if is_shadowing {
@@ -156,10 +163,11 @@ impl<'a> Binder<'a> {
                 } else {
                     native
                 };
-                let name = self.ensure_preserving_variable(
-                    Binding::by_expected_type(&key_path.key, Primitive::String),
-                    &native,
-                );
+                let binding = Binding::by_expected_type(&key_path.key, Primitive::String);
+                let name = match access {
+                    Access::Checked => self.ensure_checked_variable(binding, &native),
+                    _ => self.ensure_preserving_variable(binding, &native),
+                };
                 BoundReference { text: format!("${{{name}}}"), secrecy_reference: None }
             }
             Access::Alias(primitive) => self.reference_for_binding(
@@ -259,6 +267,20 @@ impl<'a> Binder<'a> {
         );
         self.entries.push(BindingEntry { block: "variables", name: name.clone(), value });
         self.preserving_variables.insert(binding, name.clone());
+        name
+    }
+
+    /// Returns the name of the key's checked variable, adding it if needed. `native` is a plain
+    /// reference to the key.
+    fn ensure_checked_variable(&mut self, binding: Binding, native: &str) -> Text {
+        if let Some(name) = self.checked_variables.get(&binding.key) {
+            return name.clone();
+        }
+        let stored = format!("${{{}}}", self.ensure_alias(&binding, RAW_SUFFIX));
+        let key = binding.key.short_name(self.program.project.name);
+        let value = checked_expression(&stored, native, key);
+        let name = self.add_variable(&Binding::checked_name(key), value);
+        self.checked_variables.insert(binding.key, name.clone());
         name
     }
 

@@ -2,7 +2,7 @@
 //! input receives the intended value on every stack.
 
 use super::{FormSelector, Purpose};
-use crate::config::{HiddenReason, KeyPath, Lookup, Primitive, Project, Type};
+use crate::config::{HiddenReason, Key, KeyPath, Lookup, Primitive, Project, Type};
 use crate::eval::{Access, Content, DeliveredValue, Marks, print_as_text, read_delivered_scalar};
 use crate::infer::{StackUse, Use, UseSite};
 use crate::program::{Program, Slot};
@@ -67,14 +67,8 @@ impl<'a> AccessChooser<'a> {
     pub fn choose(self, site: UseSite<'_, '_>, fallback: Type) -> Result<Access, String> {
         let used = site.first;
         let key = &used.key_path.key;
-        // An alias needs its own copy of a default that only the host applies, and a fix must never
-        // copy a secret.
-        if self.purpose == Purpose::Source
-            && self.project.is_declared_secret(key)
-            && self.project.has_host_default(key)
-        {
-            return Err("a binding would need a copy of the key's secret default".to_owned());
-        } else if !site.reference().accepts_binding() {
+        self.check_default(key)?;
+        if !site.reference().accepts_binding() {
             return Err("Pulumi does not allow a reference here".to_owned());
         } else if site.uses.iter().any(|other| other.key_path != used.key_path) {
             return Err("the reference reads different keys on different stacks".to_owned());
@@ -119,6 +113,18 @@ impl<'a> AccessChooser<'a> {
             }
         }
         Err(last_problem)
+    }
+
+    /// Fails if an alias of `key` would need its own copy of a secret default that only the host
+    /// applies. A fix must never copy a secret.
+    pub fn check_default(self, key: &Key) -> Result<(), String> {
+        let copies_secret = self.purpose == Purpose::Source
+            && self.project.is_declared_secret(key)
+            && self.project.has_host_default(key);
+        match copies_secret {
+            true => Err("a binding would need a copy of the key's secret default".to_owned()),
+            false => Ok(()),
+        }
     }
 
     /// Returns the access that reads the site's key as a string: an alias, or a text-preserving

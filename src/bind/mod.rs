@@ -31,6 +31,7 @@
 //!
 //! An alias cannot read part of a map, so `${db.port}` is bound as `${emptyText}${db.port}`. A key
 //! with a hidden value gets the *text-preserving* binding of `program::preserving_expression`.
+//! A secret at an input of unknown type gets the *checked* binding of `program::checked_expression`.
 //!
 //! `choose` decides how a key should be read. Callers describe their edits as [`Change`]s, and
 //! [`Rewrite`] applies them, using [`Binder`] to create or reuse bindings.

@@ -27,6 +27,11 @@ pub(crate) fn generated_entries<'a>(program: &'a Program<'a>) -> Vec<GeneratedEn
         entries.zip(program.variables.with_ids()).filter_map(|((name, entry), (id, variable))| {
             let alias = program.variable_alias(id);
             let is_ours = match &alias {
+                Some(alias) if alias.is_checked => {
+                    let key = alias.key.short_name(program.project.name);
+                    name.trim_end_matches(|ch: char| ch.is_ascii_digit())
+                        == Binding::checked_name(key)
+                }
                 Some(alias) => {
                     is_our_name(name, alias)
                         && (alias.preserves_text || has_our_secrecy_reference(&entry.value))

@@ -77,8 +77,11 @@ impl Unbinder<'_, '_> {
 
     /// Returns the plain reference or typed placeholder that replaces a reference to `alias`.
     fn replacement_for_alias(&self, reader: &Reference<'_>, alias: &Alias<'_>) -> Option<String> {
-        let (key, primitive) =
-            (KeyPath::whole(&alias.key).text(self.program.project.name), alias.primitive?);
+        let key = KeyPath::whole(&alias.key).text(self.program.project.name);
+        if alias.is_checked {
+            return Some(format!("${{{key}}}"));
+        }
+        let primitive = alias.primitive?;
         Some(if self.is_expected_without_binding(reader.id, primitive) {
             format!("${{{key}}}")
         } else {

@@ -16,6 +16,9 @@ pub(crate) enum Access {
     /// key's text. This is for hidden values, where a string alias could change the value: `${key}`
     /// removes the quotes from a secret whose text is `"4815"`.
     PreservedText,
+    /// Through a binding that yields the same as `${key}`, but fails the deployment if the guess
+    /// changes the digits of a number. This is for a secret at an input of unknown type.
+    Checked,
     /// `${key}` interpolated with empty text, so the host prints the guessed value as a string.
     AsText,
 }
@@ -26,7 +29,7 @@ impl Access {
         match self {
             Self::Alias(primitive) => Some(primitive),
             Self::PreservedText => Some(Primitive::String),
-            Self::Native | Self::AsText => None,
+            Self::Native | Self::Checked | Self::AsText => None,
         }
     }
 
@@ -34,6 +37,8 @@ impl Access {
     pub fn of_alias(alias: &Alias<'_>) -> Self {
         if alias.preserves_text {
             Self::PreservedText
+        } else if alias.is_checked {
+            Self::Checked
         } else {
             alias.primitive.map_or(Self::Native, Self::Alias)
         }

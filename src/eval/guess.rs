@@ -53,6 +53,7 @@ pub(crate) fn read_scalar(
         (Access::AsText, _) => {
             Some(Value::string(print_scalar(&read_scalar(written, Access::Native, guessing)?)))
         }
+        (Access::Checked, _) => read_scalar(written, Access::Native, guessing),
         (Access::PreservedText, _) => read_scalar(written, Access::Native, guessing)
             .filter(|guessed| matches!(guessed, Value::String(_)))
             .or_else(|| read_scalar(written, Access::Alias(Primitive::String), guessing)),

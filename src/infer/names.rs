@@ -1,6 +1,6 @@
 //! Infers types from field names, such as `labels` or `env`, where no schema gives a type.
 
-use crate::config::{KeyPath, Step};
+use crate::config::{Key, KeyPath, Step};
 
 /// Maps and lists that contain strings in every cloud.
 const STRING_COLLECTIONS: [&str; 4] = ["tags", "labels", "matchLabels", "annotations"];
@@ -20,6 +20,28 @@ const HELM_MAPS: [&str; 7] = [
 const HELM_ENVIRONMENTS: [&str; 3] = ["extraEnv", "extraEnvs", "extraEnvVars"];
 /// The parts of a chart's values, or of a manifest, that describe one Kubernetes object.
 const KUBERNETES_OBJECTS: [&str; 4] = ["metadata", "ingress", "service", "serviceAccount"];
+
+/// Providers whose regions and zones all have names such as `eu-west-1`.
+const CLOUDS: [&str; 13] = [
+    "alicloud",
+    "aws",
+    "aws-native",
+    "azure",
+    "azure-native",
+    "azurerm",
+    "civo",
+    "gcp",
+    "google",
+    "google-native",
+    "ibm",
+    "oci",
+    "scaleway",
+];
+
+/// True for a cloud provider's region or zone, which Pulumi's guess always leaves a string.
+pub(super) fn is_cloud_location(key: &Key) -> bool {
+    CLOUDS.contains(&key.namespace()) && matches!(key.name(), "region" | "zone" | "location")
+}
 
 /// What a field's name implies about its content. The string is the name, for use in messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,9 +4,11 @@
 use super::{
     Evidence, ExpectedType, TypeContext, Use, find_declared_type, is_respelled_by_reference,
 };
-use crate::config::{HiddenValueHint, KeyPath, Lookup, Project, Stack, Type};
+use crate::config::{HiddenReason, HiddenValueHint, KeyPath, Lookup, Project, Stack, Type, TypeGuessing};
+use crate::eval::{Access, read_scalar};
 use crate::memo::Memo;
 use crate::program::{Alias, Syntax};
+use crate::yaml::Value;
 
 /// Resolves the expected type of each use of a key. One resolver serves all stacks of a project.
 pub(crate) struct TypeResolver<'a> {
@@ -15,11 +17,13 @@ pub(crate) struct TypeResolver<'a> {
     hook_stack: Option<&'a Stack<'a>>,
     /// Cache for `is_respelled_on_any_stack`.
     respelled: Memo<KeyPath, bool>,
+    /// Cache for `is_text_on_its_stacks`.
+    texts: Memo<KeyPath, bool>,
 }
 
 impl<'a> TypeResolver<'a> {
     pub fn new(project: &'a Project<'a>) -> Self {
-        Self { project, hook_stack: None, respelled: Memo::default() }
+        Self { project, hook_stack: None, respelled: Memo::default(), texts: Memo::default() }
     }
 
     /// Like `new`, but also considers the hook's stack if it is among `stacks`.
@@ -77,6 +81,7 @@ impl<'a> TypeResolver<'a> {
             && context.may_rely_on_the_guess()
             && expected_type.evidence == Evidence::Declared
             && !self.is_respelled_on_any_stack(key_path)
+            && !(expected_type.ty == Type::String && self.is_text_on_its_stacks(key_path))
         {
             expected_type.evidence = Evidence::DeclaredOnly;
         }
@@ -119,6 +124,30 @@ impl<'a> TypeResolver<'a> {
             used.type_context.without_key_type(),
         )
         .trusted_type()
+    }
+
+    /// True if the files show every value of the key, and Pulumi's guess leaves each one as it is.
+    /// The program then does not rely on the guess. An empty value shows nothing either way. The
+    /// hook's stack is left out, since a value from `--config` is what must be kept as text.
+    fn is_text_on_its_stacks(&self, key_path: &KeyPath) -> bool {
+        self.texts.get_or_compute(key_path, || {
+            let mut has_text = false;
+            for stack in self.project.stacks.iter().chain([&self.project.defaults]) {
+                match self.project.lookup(stack, key_path) {
+                    Lookup::Missing | Lookup::Hidden(HiddenReason::NoStack) => {}
+                    Lookup::Written(written) => {
+                        let guessed = read_scalar(&written, Access::Native, TypeGuessing::ByHost);
+                        let text = written.node.text().unwrap_or_default();
+                        if guessed != Some(Value::string(text)) {
+                            return false;
+                        }
+                        has_text |= !text.is_empty();
+                    }
+                    _ => return false,
+                }
+            }
+            has_text
+        })
     }
 
     /// True if `${key}` loses the value's spelling on any stack.

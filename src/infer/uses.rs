@@ -7,6 +7,7 @@
 //!   labels: {app: "${v}"}  # the reader; the input is `labels.app`
 //! ```
 
+use super::names::is_cloud_location;
 use super::spelling::converted_config_digits;
 use super::{ExpectedType, TypeContext, find_declared_type};
 use crate::config::{
@@ -14,7 +15,7 @@ use crate::config::{
     WrittenValue,
 };
 use crate::eval::{Access, DeliveredValue, Fingerprint, Marks};
-use crate::program::{Alias, Input, Reference, ReferenceId};
+use crate::program::{Alias, Input, Reference, ReferenceId, Slot};
 use crate::text::{Help, OrderedMap, Span};
 use crate::yaml::Node;
 use std::ops::Range;
@@ -61,6 +62,8 @@ pub(crate) struct Use<'a> {
     pub key_path: KeyPath,
     /// The alias that the origin reads, if any.
     pub alias: Option<Box<Alias<'a>>>,
+    /// True if the origin reads a checked binding, which otherwise counts as a plain `${key}`.
+    pub is_checked: bool,
     pub type_context: TypeContext<'a>,
     /// The first input that the use reaches. `None` inside a variable that no input reads.
     pub input: Option<Input>,
@@ -194,7 +197,13 @@ impl<'a> Use<'a> {
 
     /// Returns how the origin currently reads the key.
     pub fn access(&self) -> Access {
-        self.alias.as_deref().map_or(Access::Native, Access::of_alias)
+        let unaliased = if self.is_checked { Access::Checked } else { Access::Native };
+        self.alias.as_deref().map_or(unaliased, Access::of_alias)
+    }
+
+    /// True if a stack that does not set the key would read a variable or resource of that name.
+    pub fn has_namesake(&self) -> bool {
+        !self.is_checked && self.key_reference.candidates.item().is_some()
     }
 
     /// True if some stack may give the key a value that neither the files nor the hook have shown.
@@ -210,7 +219,7 @@ impl<'a> Use<'a> {
     /// so if an unseen value might have some, the binding must go on stripping them.
     pub fn text_access(&self) -> Access {
         let is_guessed = !self.key_reference.is_placeholder()
-            && matches!(self.access(), Access::Native | Access::PreservedText);
+            && matches!(self.access(), Access::Native | Access::Checked | Access::PreservedText);
         if is_guessed && self.has_unseen_value() {
             Access::PreservedText
         } else {
@@ -298,6 +307,34 @@ impl<'s, 'a> UseSite<'s, 'a> {
                 stack_use.has_inner_quotes || used.converted_digits(stack_use).is_some()
             })
         })
+    }
+
+    /// True if the key is a provider's region or zone, so that no valid value can be retyped.
+    pub fn reads_cloud_location(self, project: &Project<'_>) -> bool {
+        let key = &self.first.key_path.key;
+        !key.is_in_project(project.name) && is_cloud_location(key)
+    }
+
+    /// True if a secret reaches an input of unknown type, and nothing would notice if Pulumi's
+    /// guess changed its digits.
+    pub fn has_unchecked_secret(self, project: &Project<'_>) -> bool {
+        let (used, key) = (self.first, &self.first.key_path.key);
+        let is_secret = |stack_use: &StackUse| match stack_use.lookup {
+            Lookup::Hidden(HiddenReason::Secret) => true,
+            Lookup::Hidden(_) => project.is_declared_secret(key),
+            _ => false,
+        };
+        !self.is_placeholder()
+            && used.alias.is_none()
+            && !used.is_checked
+            && !used.has_namesake()
+            && used.key_path.path.is_empty()
+            && used.trusted_type().is_none()
+            && !used.type_context.is_known()
+            && self.reference().slot == Slot::Expression
+            && self.uses.iter().any(|used| used.input.is_some())
+            && self.stack_uses().any(is_secret)
+            && !self.reads_cloud_location(project)
     }
 
     pub fn reference(self) -> &'a Reference<'a> {

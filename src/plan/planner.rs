@@ -96,6 +96,20 @@ impl<'s, 'a> Planner<'s, 'a> {
         }
     }
 
+    /// Proposes ways to make the deployment fail if Pulumi's guess changes the digits of the site's
+    /// key. The last is to check the key where it is named, which also covers other readers.
+    pub fn propose_checks(&self, site: UseSite<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
+        let (used, access) = (site.first, Access::Checked);
+        self.chooser.check_default(&used.key_path.key)?;
+        let mut proposals = self.propose_bindings(site, access).unwrap_or_default();
+        if !site.is_at_origin() {
+            let checked = Replacement::Bind(used.key_path.clone(), access);
+            let change = Change::Replace(used.key_reference, checked);
+            proposals.push(self.new_proposal(site, access, vec![change]));
+        }
+        Ok(proposals)
+    }
+
     /// Chooses a way to read the site's key that is correct for every visible value. The error
     /// explains why there is none.
     pub fn choose_access(&self, site: UseSite<'_, 'a>) -> Result<Access, String> {

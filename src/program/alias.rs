@@ -19,6 +19,8 @@ pub(crate) struct Alias<'a> {
     pub strips_secrecy: bool,
     /// True if the alias is read through a text-preserving binding (see `preserved_text`).
     pub preserves_text: bool,
+    /// True if the alias only serves to check the guessed value (see `checked_value`).
+    pub is_checked: bool,
     pub declaration: Declaration<'a>,
 }
 
@@ -56,16 +58,19 @@ impl<'a> Program<'a> {
             primitive: declaration.primitive(),
             strips_secrecy: name.contains(':') && !declaration.is_secret(),
             preserves_text: false,
+            is_checked: false,
             declaration,
         })
     }
 
-    /// Sets `preserved_alias` on each variable that is a text-preserving binding. This is done
+    /// Sets `preserved_alias` on each variable that is a text-preserving or checked binding. This is done
     /// once, because `variable_alias` is called often.
     pub(super) fn find_preserving_bindings(&mut self) {
         for id in self.variables.all().iter() {
-            let alias =
-                self.match_preserving_binding(&self.variables[id]).and_then(|[stored, guessed]| {
+            let variable = &self.variables[id];
+            let references =
+                self.match_preserving_binding(variable).or_else(|| self.match_checked_binding(variable));
+            let alias = references.and_then(|[stored, guessed]| {
                     let parameter = stored.candidates.parameter()?;
                     let alias = self.parameter_alias(parameter)?;
                     let reads_its_key =
@@ -79,12 +84,18 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// Returns the alias that a variable wraps, if the variable is a text-preserving binding or has
+    /// Returns the alias that a variable wraps, if the variable is a text-preserving or checked binding, or has
     /// the form `fn::select: [0, [ALIAS, SECRECY_REFERENCE]]`.
     pub fn variable_alias(&self, id: VariableId) -> Option<Alias<'a>> {
         if let Some(parameter) = self.variables[id].preserved_alias {
             let alias = self.parameter_alias(parameter)?;
-            return Some(Alias { strips_secrecy: false, preserves_text: true, ..alias });
+            let alias = Alias { strips_secrecy: false, ..alias };
+            // Only a checked binding starts with a reference to the key itself.
+            let first = self.references[self.variables[id].references].first()?;
+            return Some(match self.is_native(first) {
+                true => Alias { is_checked: true, primitive: None, ..alias },
+                false => Alias { preserves_text: true, ..alias },
+            });
         }
         let (chosen, secrecy_keys) = self.split_secrecy_references(&self.variables[id].value)?;
         let ExprKind::Reference(chosen) = chosen.kind else { return None };

@@ -76,6 +76,11 @@ impl Binding {
         format!("{}{marker}{ty}", camel_case(spelling))
     }
 
+    /// Returns the name of a checked binding, such as `pinChecked` for the key spelling `pin`.
+    pub fn checked_name(spelling: &str) -> String {
+        camel_case(spelling) + "Checked"
+    }
+
     /// Returns the alias declaration to write, such as `{name: port, type: String}`.
     pub fn alias_entry(&self, project: &Project<'_>) -> Value {
         let ty = match self.primitive {

@@ -6,6 +6,7 @@
 
 mod alias;
 mod binding;
+mod checked_value;
 mod data_flow;
 mod encrypted;
 mod expr;
@@ -35,6 +36,7 @@ pub(crate) use ids::{
 };
 pub(crate) use input_group::{Input, InputGroup, InputGroupPart, Owner};
 pub(crate) use names::{Candidate, Candidates, Target};
+pub(crate) use checked_value::checked_expression;
 pub(crate) use preserved_text::{is_guessed_value_reference, preserving_expression};
 pub(crate) use read::find_program_section;
 pub(crate) use reference::{Reference, Slot, Syntax};

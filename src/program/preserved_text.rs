@@ -23,23 +23,25 @@ use crate::config::literal_value;
 use crate::yaml::Value;
 
 /// Separates the pieces, so it must not occur in the key's value.
-const SEPARATOR: &str = "<pyamlfix>";
+pub(super) const SEPARATOR: &str = "<pyamlfix>";
+
+pub(super) fn call(name: &str, first: Value, second: Value) -> Value {
+    Value::map([(name, Value::List(vec![first, second]))])
+}
+
+/// Builds the expression for one piece of `text`, once it is split at `delimiter`.
+pub(super) fn piece(index: u8, delimiter: &str, text: Value) -> Value {
+    call("fn::select", Value::Number(index.into()), call("fn::split", Value::string(delimiter), text))
+}
+
+pub(super) fn join(parts: Vec<Value>) -> Value {
+    call("fn::join", Value::string(""), Value::List(parts))
+}
 
 /// Builds the binding's expression. `stored` is a reference to an alias of the key, and `guessed`
 /// is a reference to the key itself. Each goes in a separate string, because the host can crash on
 /// a reference that follows a secret in the same string.
 pub(crate) fn preserving_expression(stored: &str, guessed: &str) -> Value {
-    let call = |name: &str, first: Value, second: Value| {
-        Value::map([(name, Value::List(vec![first, second]))])
-    };
-    let piece = |index: u8, delimiter: &str, text: Value| {
-        call(
-            "fn::select",
-            Value::Number(index.into()),
-            call("fn::split", Value::string(delimiter), text),
-        )
-    };
-    let join = |parts: Vec<Value>| call("fn::join", Value::string(""), Value::List(parts));
     let after_separator = |reference: &str| Value::string(format!("{SEPARATOR}{reference}"));
 
     let before_brackets = piece(0, "{", piece(0, "[", Value::string(format!("={stored}"))));

@@ -5,7 +5,7 @@ use crate::bind::Purpose;
 use crate::config::{HiddenReason, Key, Lookup};
 use crate::infer::{Analysis, Assumptions, StackUse, UseId, UseSite};
 use crate::lint::is_intended_as_text;
-use crate::plan::{Planner, Priority, Task};
+use crate::plan::{Planner, Priority, Proposal, Task};
 use crate::program::{ReferenceId, Slot};
 use foldhash::HashSet;
 use std::cell::LazyCell;
@@ -55,8 +55,7 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
                 }
             // The hook needs no precautions, since it runs again whenever a value changes.
             } else if planner.purpose != Purpose::Compiled
-                && depends_on_current_value(planner, site)
-                && let Ok(proposals) = planner.propose_precautions(site)
+                && let Some(proposals) = propose_precautions(planner, site)
             {
                 output_tasks
                     .tasks
@@ -106,6 +105,24 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
     }
 }
 
+/// Proposes the edits that protect a site against values that pyamlfix has not seen, if it needs
+/// any.
+fn propose_precautions<'a>(
+    planner: &Planner<'_, 'a>,
+    site: UseSite<'_, 'a>,
+) -> Option<Vec<Proposal<'a>>> {
+    let analysis = planner.analysis;
+    if depends_on_current_value(planner, site) {
+        planner.propose_precautions(site).ok()
+    } else if analysis.release.host_guesses_types()
+        && site.has_unchecked_secret(&analysis.program.project)
+    {
+        planner.propose_checks(site).ok()
+    } else {
+        None
+    }
+}
+
 /// Returns the references that reach at least one input which does not expect text.
 fn non_text_references(analysis: &Analysis<'_>) -> HashSet<ReferenceId> {
     let others = analysis.uses.iter().filter(|used| !used.expects_string());
@@ -135,7 +152,7 @@ fn depends_on_current_value(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) ->
         // A map key cannot be a function call, so it could not keep the secrecy of a variable.
         && (site.reference().slot != Slot::Key || !site.stack_uses().any(|stack_use| stack_use.passes_secret))
         && !site.may_rely_on_the_guess()
-        && (used.key_reference.candidates.item().is_none() || planner.may_inline)
+        && (!used.has_namesake() || planner.may_inline)
 }
 
 /// True if the reference reads a whole scalar key, in a position where a binding can replace it.
@@ -192,7 +209,7 @@ fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> b
         None => {
             is_value_unknown
                 // If a variable has the same name, a stack without the key reads that instead.
-                && (used.key_reference.candidates.item().is_none() || hidden().next().is_some())
+                && (!used.has_namesake() || hidden().next().is_some())
                 && is_config_key(analysis, site)
                 && !site.stack_uses().all(|stack_use| matches!(stack_use.lookup, Lookup::Missing))
         }

@@ -56,7 +56,8 @@ impl<'a> OriginWalk<'_, 'a> {
             reader,
             site: origin,
             key_path,
-            alias,
+            is_checked: alias.as_ref().is_some_and(|alias| alias.is_checked),
+            alias: alias.filter(|alias| !alias.is_checked),
             type_context: context,
             input,
             stack_uses: Vec::new(),
@@ -197,7 +198,7 @@ impl<'a> OriginWalk<'_, 'a> {
         let value = match access {
             Access::Alias(primitive) => config.read_through_alias(&key_path.key, primitive),
             Access::PreservedText => config.read_preserving_text(&key_path.key),
-            Access::Native | Access::AsText => {
+            Access::Native | Access::Checked | Access::AsText => {
                 config.read_natively(&key_path.key, &key_path.path, &mut self.functions).ok()
             }
         };

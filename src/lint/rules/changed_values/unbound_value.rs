@@ -3,7 +3,8 @@
 //! The main case is a secret where a string is expected: we cannot see the secret, and Pulumi would
 //! send it as a number if it consists of digits. `Reason` lists all the cases.
 
-use crate::config::{HiddenReason, Lookup, Primitive, Shape, Type, TypeGuessing};
+use super::lost_digits::unknown_type_help;
+use crate::config::{HiddenReason, Key, Lookup, Primitive, Shape, Type, TypeGuessing};
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::Access;
 use crate::infer::{LostSecret, StackUse, UseId, UseSite, find_lost_secrets};
@@ -12,11 +13,10 @@ use crate::lint::finding_parts::{
     cannot_bind_help, remove_inner_quotes_help, stack_names, stack_names_of_uses,
 };
 use crate::lint::rules::missing_values::unknown_key::closest_known_name;
-use crate::lint::similar_names::MAX_SUGGESTIONS;
 use crate::lint::{BindingPolicy, Check, Context, Lint, Pass, Rule, is_intended_as_text};
 use crate::plan::{Proposal, Stage};
 use crate::text::{Command, help, on_stacks, shorten};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 pub(crate) const RULE: Rule = Rule {
     name: "unbound-value",
@@ -27,13 +27,16 @@ pub(crate) const RULE: Rule = Rule {
     explanation: r#"
 In a plain project, a secret or a value from an ESC environment reaches an input that expects a
 string. pyamlfix cannot see the value, and Pulumi will guess its type, so a password made of digits
-would arrive as `4.8151623e+07`. The safe fix binds the key.
+would arrive as `4.8151623e+07`. The safe fix binds the key. A cloud provider's region or zone,
+such as `aws:region`, is always text, and is not reported.
 
 The rule also reports:
 
 - A key that no file sets. This is a warning.
 - A secret or ESC value that is declared as a string, at an input of unknown type. This is a
   warning, and the fix is unsafe.
+- With the default command or `bind-all`, a secret at an input of unknown type. This is a warning.
+  The safe fix keeps Pulumi's guess, and makes the deployment fail if the guess changes any digits.
 - Each reference that the [`bind-all`](commands.md#settings) setting requires to be bound.
 - A value that only the project's oldest Pulumi version would send wrongly, such as `"3"` at an
   integer input on 3.171.
@@ -70,8 +73,8 @@ struct Classifier<'c, 's, 'a> {
     /// True if the `pulumi:` setting names a version that guesses types differently.
     targets_older_release: bool,
     wrong_on_oldest: HashSet<UseId>,
-    /// How many unknown names were checked for typos so far. Each check scans every key.
-    typo_checks: usize,
+    /// Whether each unknown name is a typo of a known one.
+    typos: HashMap<Key, bool>,
 }
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
@@ -90,19 +93,45 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         HashSet::default()
     };
     let mut classifier =
-        Classifier { context, targets_older_release, wrong_on_oldest, typo_checks: 0 };
+        Classifier { context, targets_older_release, wrong_on_oldest, typos: HashMap::default() };
     let sites = context.analysis.sites().filter(|site| {
         is_guessed(*site) && !context.program.may_be_secret_text(site.first.key_reference)
     });
     let unbound =
         sites.filter_map(|site| report_site(context, site, classifier.reason_to_bind(site)?));
+    let unchecked = context.analysis.sites().filter(|site| {
+        context.binding_policy > BindingPolicy::HiddenValues
+            && site.has_unchecked_secret(context.project)
+    });
     unbound
+        .chain(unchecked.map(|site| report_unchecked_secret(context, site)))
         .chain(
             find_lost_secrets(context.analysis)
                 .iter()
                 .map(|lost| report_lost_nested_secret(context, lost)),
         )
         .collect()
+}
+
+/// Reports a secret at an input of unknown type. The fix keeps Pulumi's guess, which the input may
+/// need, and makes the deployment fail if the guess changes any digits.
+fn report_unchecked_secret<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Lint<'a> {
+    let stacks = stack_names_of_uses(&site.stack_uses_where(is_hidden_scalar));
+    let message = format!(
+        "`{}` is a secret{}, and nothing checks that Pulumi's guess keeps its digits",
+        context.key_text(site),
+        on_stacks(&stacks)
+    );
+    let finding = context
+        .finding_at(&RULE, site, message)
+        .label("the type needed here is unknown")
+        .help(unknown_type_help(context, site))
+        .with_severity(Severity::Warning)
+        .stacks(stacks);
+    match context.planner.propose_checks(site) {
+        Ok(proposals) => context.lint_at(site, finding).with_proposals(proposals),
+        Err(why) => context.lint_at(site, finding.with_fix_withheld(&why)),
+    }
 }
 
 /// Reports a secret inside a list or map, which old Pulumi versions replace with an empty map.
@@ -156,7 +185,8 @@ impl<'a> Classifier<'_, '_, 'a> {
             return None;
         }
         let is_whole_key = used.key_path.path.is_empty();
-        let is_hidden = is_whole_key && site.stack_uses().any(is_hidden_scalar);
+        let may_be_retyped = is_whole_key && !site.reads_cloud_location(project);
+        let is_hidden = may_be_retyped && site.stack_uses().any(is_hidden_scalar);
         let needs_text =
             is_whole_key && used.expects_string() && !site.may_read_a_structure(project);
         let may_need_text = used
@@ -184,7 +214,7 @@ impl<'a> Classifier<'_, '_, 'a> {
             Some(Reason::HiddenAtUnknownType)
         } else if site.may_rely_on_the_guess() {
             None
-        } else if needs_text && site.stack_uses().all(StackUse::is_unset) {
+        } else if needs_text && may_be_retyped && site.stack_uses().all(StackUse::is_unset) {
             Some(Reason::Unset)
         } else {
             is_required_by_policy.then_some(Reason::RequiredByPolicy)
@@ -201,10 +231,10 @@ impl<'a> Classifier<'_, '_, 'a> {
         } else if !site.stack_uses().all(|stack_use| matches!(stack_use.lookup, Lookup::Missing)) {
             return true;
         }
-        self.typo_checks += 1;
-        self.context.binding_policy > BindingPolicy::HiddenValues
-            && self.typo_checks <= MAX_SUGGESTIONS
-            && closest_known_name(self.context, &site.first.key_path.key, true).is_none()
+        let (context, key) = (self.context, &site.first.key_path.key);
+        let is_typo = || closest_known_name(context, key, true).is_some();
+        context.binding_policy > BindingPolicy::HiddenValues
+            && !*self.typos.entry(key.clone()).or_insert_with(is_typo)
     }
 }
 
@@ -227,7 +257,7 @@ fn report_site<'a>(
         }
         (Err(_), false) => return None,
     };
-    if site.first.key_reference.candidates.item().is_some() {
+    if site.first.has_namesake() {
         let why = "a stack that does not set the key reads the variable of that name, and Pulumi would fail there";
         return Some(
             context.lint_at(site, finding.help("rename the variable").with_fix_withheld(why)),
