@@ -8,7 +8,9 @@ use super::names::NameAllocator;
 use super::{AliasForm, FormSelector, Purpose};
 use crate::config::{Declaration, Key, KeyPath, Primitive, literal_value};
 use crate::eval::Access;
-use crate::program::{Alias, Binding, Program, RAW_SUFFIX, TypeChoice, checked_expression, preserving_expression};
+use crate::program::{
+    Alias, Binding, Program, RAW_SUFFIX, TypeChoice, checked_expression, preserving_expression,
+};
 use crate::text::Text;
 use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};

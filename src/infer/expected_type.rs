@@ -32,7 +32,8 @@ pub(crate) enum Evidence {
     Declared,
     /// Like `Declared`, but the property's schema is unknown and the value's spelling survives.
     /// Such programs often declare `type: string` and rely on Pulumi's guess to send a number, so
-    /// this evidence does not justify a fix. A string whose values are all plain text is `Declared`.
+    /// this evidence does not justify a fix. A string that is plain text on its stacks is
+    /// `Declared`.
     DeclaredOnly,
     /// The key is read through an alias of this type.
     Alias,

@@ -43,6 +43,16 @@ pub(super) fn is_cloud_location(key: &Key) -> bool {
     CLOUDS.contains(&key.namespace()) && matches!(key.name(), "region" | "zone" | "location")
 }
 
+/// True for a name such as `imageTag` or `gitSha`, whose value is text even if it has only digits.
+pub(super) fn names_a_revision(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let endings = [
+        "tag", "version", "commit", "commitid", "sha", "hash", "rev", "revision", "build",
+        "release",
+    ];
+    endings.iter().any(|ending| name.ends_with(ending))
+}
+
 /// What a field's name implies about its content. The string is the name, for use in messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum NameHint {

@@ -1,14 +1,51 @@
 //! Decides a use's expected type when the place, the placeholder, an alias and the key's
 //! declaration each have something to say.
 
+use super::names::names_a_revision;
 use super::{
-    Evidence, ExpectedType, TypeContext, Use, find_declared_type, is_respelled_by_reference,
+    Evidence, ExpectedType, NumberMeaning, TypeContext, Use, find_declared_type,
+    is_respelled_by_reference,
 };
-use crate::config::{HiddenReason, HiddenValueHint, KeyPath, Lookup, Project, Stack, Type, TypeGuessing};
+use crate::config::{
+    HiddenReason, HiddenValueHint, KeyPath, Lookup, Project, Stack, Type, TypeGuessing,
+};
 use crate::eval::{Access, read_scalar};
 use crate::memo::Memo;
 use crate::program::{Alias, Syntax};
 use crate::yaml::Value;
+
+/// What a key's value on one stack says about whether the program relies on Pulumi's guess. The
+/// greatest over all stacks decides.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum ValueKind {
+    /// Unset or empty.
+    Absent,
+    /// More digits than a port or a count has, as in a commit id.
+    LongDigits,
+    /// Text that the guess leaves as it is.
+    Text,
+    /// Anything else that the guess retypes, or a hidden value.
+    MayNeedGuess,
+}
+
+impl ValueKind {
+    fn of(lookup: &Lookup<'_>) -> Self {
+        let written = match lookup {
+            Lookup::Missing | Lookup::Hidden(HiddenReason::NoStack) => return Self::Absent,
+            Lookup::Written(written) if written.hidden.is_none() => written,
+            _ => return Self::MayNeedGuess,
+        };
+        let guessed = read_scalar(written, Access::Native, TypeGuessing::ByHost);
+        match written.node.text() {
+            Some("") => Self::Absent,
+            Some(text) if guessed == Some(Value::string(text)) => Self::Text,
+            Some(text) if text.len() > 5 && text.bytes().all(|byte| byte.is_ascii_digit()) => {
+                Self::LongDigits
+            }
+            _ => Self::MayNeedGuess,
+        }
+    }
+}
 
 /// Resolves the expected type of each use of a key. One resolver serves all stacks of a project.
 pub(crate) struct TypeResolver<'a> {
@@ -17,13 +54,13 @@ pub(crate) struct TypeResolver<'a> {
     hook_stack: Option<&'a Stack<'a>>,
     /// Cache for `is_respelled_on_any_stack`.
     respelled: Memo<KeyPath, bool>,
-    /// Cache for `is_text_on_its_stacks`.
-    texts: Memo<KeyPath, bool>,
+    /// Cache for `is_meant_as_text`.
+    values: Memo<KeyPath, ValueKind>,
 }
 
 impl<'a> TypeResolver<'a> {
     pub fn new(project: &'a Project<'a>) -> Self {
-        Self { project, hook_stack: None, respelled: Memo::default(), texts: Memo::default() }
+        Self { project, hook_stack: None, respelled: Memo::default(), values: Memo::default() }
     }
 
     /// Like `new`, but also considers the hook's stack if it is among `stacks`.
@@ -81,7 +118,7 @@ impl<'a> TypeResolver<'a> {
             && context.may_rely_on_the_guess()
             && expected_type.evidence == Evidence::Declared
             && !self.is_respelled_on_any_stack(key_path)
-            && !(expected_type.ty == Type::String && self.is_text_on_its_stacks(key_path))
+            && !(expected_type.ty == Type::String && self.is_meant_as_text(key_path, context))
         {
             expected_type.evidence = Evidence::DeclaredOnly;
         }
@@ -126,28 +163,22 @@ impl<'a> TypeResolver<'a> {
         .trusted_type()
     }
 
-    /// True if the files show every value of the key, and Pulumi's guess leaves each one as it is.
-    /// The program then does not rely on the guess. An empty value shows nothing either way. The
-    /// hook's stack is left out, since a value from `--config` is what must be kept as text.
-    fn is_text_on_its_stacks(&self, key_path: &KeyPath) -> bool {
-        self.texts.get_or_compute(key_path, || {
-            let mut has_text = false;
-            for stack in self.project.stacks.iter().chain([&self.project.defaults]) {
-                match self.project.lookup(stack, key_path) {
-                    Lookup::Missing | Lookup::Hidden(HiddenReason::NoStack) => {}
-                    Lookup::Written(written) => {
-                        let guessed = read_scalar(&written, Access::Native, TypeGuessing::ByHost);
-                        let text = written.node.text().unwrap_or_default();
-                        if guessed != Some(Value::string(text)) {
-                            return false;
-                        }
-                        has_text |= !text.is_empty();
-                    }
-                    _ => return false,
-                }
+    /// True if a key that is declared as a string shows no sign of relying on Pulumi's guess.
+    /// `pulumi up --config` saves its value before the hook runs, so the text that it replaced is
+    /// gone, and then only a name tells a commit id of digits from a number.
+    fn is_meant_as_text(&self, key_path: &KeyPath, context: TypeContext<'_>) -> bool {
+        let values = self.values.get_or_compute(key_path, || {
+            let stacks = self.project.stacks.iter().chain([&self.project.defaults]);
+            let kinds = stacks.map(|stack| ValueKind::of(&self.project.lookup(stack, key_path)));
+            kinds.max().unwrap_or(ValueKind::Absent)
+        });
+        match values {
+            ValueKind::Text => true,
+            ValueKind::LongDigits => {
+                context.meaning() == NumberMeaning::Version || names_a_revision(key_path.key.name())
             }
-            has_text
-        })
+            ValueKind::Absent | ValueKind::MayNeedGuess => false,
+        }
     }
 
     /// True if `${key}` loses the value's spelling on any stack.

@@ -63,29 +63,30 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// Sets `preserved_alias` on each variable that is a text-preserving or checked binding. This is done
-    /// once, because `variable_alias` is called often.
+    /// Sets `preserved_alias` on each variable that is a text-preserving or checked binding. This
+    /// is done once, because `variable_alias` is called often.
     pub(super) fn find_preserving_bindings(&mut self) {
         for id in self.variables.all().iter() {
             let variable = &self.variables[id];
-            let references =
-                self.match_preserving_binding(variable).or_else(|| self.match_checked_binding(variable));
+            let references = self
+                .match_preserving_binding(variable)
+                .or_else(|| self.match_checked_binding(variable));
             let alias = references.and_then(|[stored, guessed]| {
-                    let parameter = stored.candidates.parameter()?;
-                    let alias = self.parameter_alias(parameter)?;
-                    let reads_its_key =
-                        self.is_native(guessed) && guessed.candidates.key() == Some(&alias.key);
-                    let is_whole_text = stored.path.is_empty()
-                        && guessed.path.is_empty()
-                        && alias.primitive == Some(Primitive::String);
-                    (reads_its_key && is_whole_text).then_some(parameter)
-                });
+                let parameter = stored.candidates.parameter()?;
+                let alias = self.parameter_alias(parameter)?;
+                let reads_its_key =
+                    self.is_native(guessed) && guessed.candidates.key() == Some(&alias.key);
+                let is_whole_text = stored.path.is_empty()
+                    && guessed.path.is_empty()
+                    && alias.primitive == Some(Primitive::String);
+                (reads_its_key && is_whole_text).then_some(parameter)
+            });
             self.variables[id].preserved_alias = alias;
         }
     }
 
-    /// Returns the alias that a variable wraps, if the variable is a text-preserving or checked binding, or has
-    /// the form `fn::select: [0, [ALIAS, SECRECY_REFERENCE]]`.
+    /// Returns the alias that a variable wraps, if it is a text-preserving or checked binding,
+    /// or has the form `fn::select: [0, [ALIAS, SECRECY_REFERENCE]]`.
     pub fn variable_alias(&self, id: VariableId) -> Option<Alias<'a>> {
         if let Some(parameter) = self.variables[id].preserved_alias {
             let alias = self.parameter_alias(parameter)?;

@@ -41,7 +41,8 @@ fn with_message(stored: &str, guessed: &str, message: &str) -> Value {
     let printed = piece(0, "\"", piece(0, "{", piece(0, "[", json)));
     let sought = join(vec![Value::string("("), printed, Value::string(")")]);
     let accepted = Value::string(format!("()(true)(false)(null)({stored}){SEPARATOR}"));
-    let before_match = first(call("fn::split", sought, join(vec![accepted, Value::string(message)])));
+    let before_match =
+        first(call("fn::split", sought, join(vec![accepted, Value::string(message)])));
     let complaint = piece(1, SEPARATOR, join(vec![before_match, Value::string(SEPARATOR)]));
     // The host's type check lets only `fn::toBase64` share a list with a value of any type.
     let check = apply("fn::toBase64", apply("fn::fromBase64", complaint));
@@ -56,7 +57,10 @@ fn find_message(node: &Node) -> Option<&str> {
 
 impl<'a> Program<'a> {
     /// If the variable is a checked binding, returns its references to the alias and to the key.
-    pub(super) fn match_checked_binding(&self, variable: &Variable<'a>) -> Option<[&Reference<'a>; 2]> {
+    pub(super) fn match_checked_binding(
+        &self,
+        variable: &Variable<'a>,
+    ) -> Option<[&Reference<'a>; 2]> {
         let [guessed, _, stored] = &self.references[variable.references] else { return None };
         let node = variable.value.node;
         let expected = with_message(stored.text(), guessed.text(), find_message(node)?);

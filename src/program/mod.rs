@@ -27,6 +27,7 @@ mod template;
 
 pub(crate) use alias::Alias;
 pub(crate) use binding::{Binding, RAW_SUFFIX, TypeChoice};
+pub(crate) use checked_value::checked_expression;
 pub(crate) use data_flow::{DataFlow, KeyFlow, Protection};
 pub(crate) use expr::{Expr, ExprKind, Piece};
 pub(crate) use function::{ArgumentType, Function, ReturnType, function_name};
@@ -36,7 +37,6 @@ pub(crate) use ids::{
 };
 pub(crate) use input_group::{Input, InputGroup, InputGroupPart, Owner};
 pub(crate) use names::{Candidate, Candidates, Target};
-pub(crate) use checked_value::checked_expression;
 pub(crate) use preserved_text::{is_guessed_value_reference, preserving_expression};
 pub(crate) use read::find_program_section;
 pub(crate) use reference::{Reference, Slot, Syntax};
@@ -96,8 +96,8 @@ pub(crate) struct Variable<'a> {
     pub name: &'a Node,
     pub value: Expr<'a>,
     pub references: IdRange<References>,
-    /// The alias that the variable reads, if it is a text-preserving binding (see
-    /// `preserved_text`).
+    /// The alias that the variable reads, if it is a text-preserving or checked binding (see
+    /// `preserved_text` and `checked_value`).
     preserved_alias: Option<ParameterId>,
 }
 

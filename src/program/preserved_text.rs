@@ -31,7 +31,11 @@ pub(super) fn call(name: &str, first: Value, second: Value) -> Value {
 
 /// Builds the expression for one piece of `text`, once it is split at `delimiter`.
 pub(super) fn piece(index: u8, delimiter: &str, text: Value) -> Value {
-    call("fn::select", Value::Number(index.into()), call("fn::split", Value::string(delimiter), text))
+    call(
+        "fn::select",
+        Value::Number(index.into()),
+        call("fn::split", Value::string(delimiter), text),
+    )
 }
 
 pub(super) fn join(parts: Vec<Value>) -> Value {

@@ -10,7 +10,8 @@ fn predicted(dir: &Dir, project: &str) -> Option<Json> {
     let values = dir.run(&format!("values {project} --output-format json")).ok().json();
     let stack = &values["stacks"]["dev"];
     // Pulumi goes on without a resource that stands at the top level.
-    let is_fatal = |failure: &Json| !failure.as_str().unwrap().contains("is not a field of a project");
+    let is_fatal =
+        |failure: &Json| !failure.as_str().unwrap().contains("is not a field of a project");
     let resources = stack["resources"].as_object().unwrap().iter().map(|(entry, inputs)| {
         let name = stack["snapshot"]["resources"][entry]["name"].as_str().unwrap_or(entry);
         (name.to_owned(), inputs.clone())

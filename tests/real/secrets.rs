@@ -37,6 +37,38 @@ fn a_declaration_alone_makes_no_secret_of_plain_text_until_it_is_fixed() {
 }
 
 #[test]
+fn a_secret_at_an_unknown_type_arrives_as_before_or_stops_the_deployment() {
+    let body = format!("variables: {{v: '${{pin}}'}}\n{}", thing("text: ${v}\nother: ${db:pin}"));
+    for setup in ["-s dev", "init --shape rendered"] {
+        on_each_pair(
+            || Dir::project(&body, ""),
+            |pulumi| {
+                pulumi.run("config set-all -s dev --secret pin=a --secret db:pin=48151623").ok();
+                let before = pulumi.up("dev");
+                pulumi.dir.run(setup).ok();
+                pulumi.dir.run("-s dev").ok().never_says("fixed");
+                assert_eq!(pulumi.up("dev"), before);
+                for key in ["pin", "db:pin"] {
+                    for text in ["7300.10", "7300123456789012345"] {
+                        pulumi.run(&format!("config set -s dev --secret {key} {text}")).ok();
+                        let run = pulumi.run("up --yes --skip-preview -s dev");
+                        run.never_says("7300.").never_says("7300123");
+                        if before["other"] == secret("48151623") {
+                            // This host leaves every secret a string.
+                            run.ok();
+                        } else {
+                            run.says(&format!("would change the digits of `{key}`"));
+                        }
+                    }
+                    pulumi.run(&format!("config set -s dev --secret {key} True")).ok();
+                    pulumi.up("dev");
+                }
+            },
+        );
+    }
+}
+
+#[test]
 fn a_new_binding_gives_a_secrets_text_and_keeps_one_that_arrives_as_text_today() {
     // Each text as it is stored, and as it must arrive from a host that takes inner quotes off.
     const SECRETS: [(&str, &str); 10] = [

@@ -107,6 +107,8 @@ fn check_improvements<'a>(
     let lint = |binding: &GeneratedBinding<'_, 'a>| {
         if binding.readers.is_empty() {
             report_unused(context, binding)
+        } else if let Some(unread) = unread_variables(binding, &readers) {
+            report_unused(context, &unread)
         } else if binding.is_empty_text() {
             check_empty_text_order(context, binding)
         } else {
@@ -114,6 +116,20 @@ fn check_improvements<'a>(
         }
     };
     bindings.values().filter_map(lint).collect()
+}
+
+/// Returns the binding's variables that nothing reads, if there are any. A text-preserving and a
+/// checked binding share their key's alias, so one can be unused while the alias is not.
+fn unread_variables<'g, 'a>(
+    binding: &GeneratedBinding<'g, 'a>,
+    readers: &HashMap<&str, Vec<&Reference<'_>>>,
+) -> Option<GeneratedBinding<'g, 'a>> {
+    let is_unread = |entry: &&GeneratedEntry| {
+        entry.alias.as_ref().is_some_and(|alias| alias.is_checked || alias.preserves_text)
+            && !readers.contains_key(entry.name)
+    };
+    let entries: Vec<_> = binding.entries.iter().copied().filter(is_unread).collect();
+    (!entries.is_empty()).then(|| GeneratedBinding { entries, readers: Vec::new() })
 }
 
 /// Starts a finding at the binding's name. `problem` completes "the binding `x` ...".
@@ -206,7 +222,7 @@ fn check_form<'a>(
 ) -> Option<Lint<'a>> {
     let alias =
         binding.entries.first()?.alias.as_ref().filter(|alias| alias.declaration.is_generated)?;
-    let primitive = alias.primitive?;
+    let primitive = alias.declaration.primitive()?;
     let form = FormSelector::new(context.project, Purpose::Source).best_form(&alias.key, primitive);
     if form == AliasForm::of_alias(alias)
         || !alias.follows_expected_type()
