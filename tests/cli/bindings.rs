@@ -176,11 +176,11 @@ fn a_hidden_value_is_bound_by_default_and_the_rest_when_asked() {
     dir.run("check").exits(1).says("error[unbound-value]: `pin` is a secret");
     dir.run("fix").ok().says("Applied 1 fix.");
     dir.run("check --strict").ok();
-    dir.run("check --bind-all").exits(1).says("`pyamlfix fix --bind-all` can fix 2");
-    dir.run("fix --bind-all").ok().says("Applied 2 fixes");
+    dir.run("check --bind-all").exits(1).says("`pyamlfix fix --bind-all` can fix 3");
+    dir.run("fix --bind-all").ok().says("Applied 3 fixes");
     dir.run("check --strict --bind-all").ok();
     assert!(dir.read("Pulumi.yaml").contains(
-        "'db://${pinText}/${tagText}', labels: {a: '${emptyText}${db.port}'}, free: '${pin}'"
+        "'db://${pinText}/${tagText}', labels: {a: '${emptyText}${db.port}'}, free: '${pinChecked}'"
     ));
     assert_eq!(dir.run("fix --bind-all --diff").ok().out, "");
 }
