@@ -52,7 +52,7 @@ fn a_secret_at_an_unknown_type_arrives_as_before_or_stops_the_deployment() {
                     for text in ["7300.10", "7300123456789012345"] {
                         pulumi.run(&format!("config set -s dev --secret {key} {text}")).ok();
                         let run = pulumi.run("up --yes --skip-preview -s dev");
-                        run.never_says("7300.").never_says("7300123");
+                        let run = run.never_says("7300.").never_says("7300123");
                         if before["other"] == secret("48151623") {
                             // This host leaves every secret a string.
                             run.ok();
