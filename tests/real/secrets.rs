@@ -38,7 +38,8 @@ fn a_declaration_alone_makes_no_secret_of_plain_text_until_it_is_fixed() {
 
 #[test]
 fn a_secret_at_an_unknown_type_arrives_as_before_or_stops_the_deployment() {
-    let body = format!("variables: {{v: '${{pin}}'}}\n{}", thing("text: ${v}\nother: ${db:pin}"));
+    let body =
+        format!("variables: {{v: '${{pin}}'}}\n{}", thing("text: ${v}\nanything: ${db:pin}"));
     for setup in ["-s dev", "init --shape rendered"] {
         on_each_pair(
             || Dir::project(&body, ""),
@@ -53,7 +54,7 @@ fn a_secret_at_an_unknown_type_arrives_as_before_or_stops_the_deployment() {
                         pulumi.run(&format!("config set -s dev --secret {key} {text}")).ok();
                         let run = pulumi.run("up --yes --skip-preview -s dev");
                         let run = run.never_says("7300.").never_says("7300123");
-                        if before["other"] == secret("48151623") {
+                        if before["anything"] == secret("48151623") {
                             // This host leaves every secret a string.
                             run.ok();
                         } else {
