@@ -121,9 +121,10 @@ impl<'a> AccessChooser<'a> {
         let copies_secret = self.purpose == Purpose::Source
             && self.project.is_declared_secret(key)
             && self.project.has_host_default(key);
-        match copies_secret {
-            true => Err("a binding would need a copy of the key's secret default".to_owned()),
-            false => Ok(()),
+        if copies_secret {
+            Err("a binding would need a copy of the key's secret default".to_owned())
+        } else {
+            Ok(())
         }
     }
 

@@ -93,9 +93,10 @@ impl<'a> Program<'a> {
             let alias = Alias { strips_secrecy: false, ..alias };
             // Only a checked binding starts with a reference to the key itself.
             let first = self.references[self.variables[id].references].first()?;
-            return Some(match self.is_native(first) {
-                true => Alias { is_checked: true, primitive: None, ..alias },
-                false => Alias { preserves_text: true, ..alias },
+            return Some(if self.is_native(first) {
+                Alias { is_checked: true, primitive: None, ..alias }
+            } else {
+                Alias { preserves_text: true, ..alias }
             });
         }
         let (chosen, secrecy_keys) = self.split_secrecy_references(&self.variables[id].value)?;
