@@ -5,7 +5,7 @@ use crate::eval::Access;
 use crate::infer::ScalarId;
 use crate::program::{Binding, Reference, ReferenceId, Repair};
 use crate::text::{Location, Span, Text};
-use crate::yaml::{Entry, Node, Value};
+use crate::yaml::{Entry, NewEntry, Node, Value};
 
 #[derive(Clone)]
 pub(crate) enum Change<'a> {
@@ -15,6 +15,8 @@ pub(crate) enum Change<'a> {
     ReplaceNode(&'a File, Node, Value),
     /// Removes a binding's alias or variable from the program.
     Remove(&'a Entry),
+    /// Adds a variable to one of the program's real files.
+    AddVariable(&'a File, NewEntry),
     /// Corrects a typo or structure error, by renaming, replacing or moving nodes.
     Repair(&'a File, Repair<'a>),
 }
@@ -62,6 +64,9 @@ impl Change<'_> {
             Self::ReplaceNode(file, node, _) => {
                 ChangeTarget::Scalar(ScalarId::new(file, node.span))
             }
+            Self::AddVariable(file, _) => {
+                ChangeTarget::Scalar(ScalarId::new(file, file.root().span))
+            }
             Self::Remove(entry) => ChangeTarget::Entry(entry.key.span),
             Self::Repair(file, repair) => ChangeTarget::Scalar(ScalarId::new(file, repair.span())),
         }
@@ -73,6 +78,7 @@ impl Change<'_> {
             Self::ReplaceNode(file, node, _) => file.locate(node.span),
             Self::Repair(file, repair) => file.locate(repair.span()),
             Self::Replace(reference, _) => program.locate(reference.span),
+            Self::AddVariable(file, _) => file.locate(file.root().span),
             Self::Remove(entry) => program.locate(entry.key.span),
         }
     }

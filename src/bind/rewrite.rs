@@ -10,6 +10,7 @@ use super::draft::Draft;
 use super::expression::{
     call, guard_dependency, untyped_secrecy_reference, with_secrecy_references,
 };
+use super::names::text_variable_name;
 use super::{Change, Purpose, Replacement, escape_value};
 use crate::config::{File, Role};
 use crate::diagnostic::FatalError;
@@ -102,6 +103,11 @@ impl<'a> Rewrite<'a> {
                     self.removed.push(entry.key.span);
                     freed_names.extend(entry.key.text());
                 }
+                Change::AddVariable(file, entry) => self.draft_for_file(file).add_under(
+                    file.root(),
+                    "variables",
+                    vec![entry.clone()],
+                ),
                 Change::Repair(file, Repair::Rename(key, name)) => {
                     let (draft, key) = self.draft_for_node(file, key);
                     draft.rename(&key, name);
@@ -286,7 +292,14 @@ impl<'a> Rewrite<'a> {
             }
             Replacement::Text(text) => NewText::Piece(text.clone()),
             Replacement::AsText => NewText::Piece(self.binder.prepend_empty_text(reference.text())),
-            Replacement::AsJson => NewText::Whole(call("toJSON", Value::string(reference.text()))),
+            Replacement::AsJson => {
+                let json = call("toJSON", Value::string(reference.text()));
+                if reference.is_whole_scalar {
+                    return NewText::Whole(json);
+                }
+                let name = self.binder.add_variable(&text_variable_name(reference.text()), json);
+                NewText::Piece(format!("${{{name}}}"))
+            }
             Replacement::Pin(ty) => {
                 NewText::Piece(format!("{}|{ty}>", reference.text().trim_end_matches('>')))
             }

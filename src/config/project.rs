@@ -42,7 +42,11 @@ impl<'a> Project<'a> {
     /// empty stack of that name is added.
     pub fn read(files: &'a Files, stack: Option<&'a str>) -> Self {
         let layout = Layout::read(&files.project);
-        let shape = layout.shape(files);
+        let shape = match layout.shape(files) {
+            // Only the hook sees the output of a compiler that is chained with it.
+            Shape::Hooked if !layout.has_program_file() && files.main.is_none() => Shape::Foreign,
+            shape => shape,
+        };
         let main = if shape != Shape::Rendered { files.main.as_ref() } else { None };
         let mut stacks: Vec<_> =
             files.stacks.iter().map(|file| Stack::read(file, layout.name)).collect();

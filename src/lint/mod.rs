@@ -11,6 +11,7 @@ mod finding_parts;
 mod ignore_comments;
 mod literal_text;
 mod not_checked;
+mod other_releases;
 mod provider_name;
 mod registry;
 mod reported_failure;
@@ -31,11 +32,10 @@ pub(crate) use literal_text::is_intended_as_text;
 pub(crate) use not_checked::{
     ListedKeys, NextStep, NotChecked, UncheckedPart, list_hidden_values, list_unchecked_parts,
 };
+pub(crate) use other_releases::failures_on_other_releases;
 pub(crate) use registry::{RULES, find_rule};
 pub(crate) use rule::{Check, Pass, Renderer, Rule};
 pub(crate) use rules::bindings::unbindable_value;
 pub(crate) use rules::changed_values::{unbound_value, unconvertible_value};
-pub(crate) use run::{
-    check, check_by_rendering, check_failures, check_for_output, check_settings, check_values,
-};
+pub(crate) use run::{check, check_by_rendering, check_for_output, check_settings, check_values};
 pub(crate) use silence::{silence, silence_and_report_unused};

@@ -29,7 +29,7 @@ pub(crate) fn check_values<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 }
 
 /// Finds the reasons why Pulumi itself would fail.
-pub(crate) fn check_failures<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+pub(super) fn check_failures<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     run_passes(&[Pass::Failures, Pass::ByReaction], context)
 }
 

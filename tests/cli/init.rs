@@ -87,7 +87,7 @@ fn a_reader_is_bound_and_stays_as_secret_as_its_variable() {
     dir.run("check --strict").ok();
     assert!(
         dir.read("Pulumi.yaml")
-            .contains("[\"${pinText}\", {fn::toBase64: \"secret if ${v.a} is\"}]")
+            .contains("[\"${pinChecked}\", {fn::toBase64: \"secret if ${v.a} is\"}]")
     );
     assert_eq!(dir.values("prod")["outputs"]["tags"], "[secret]");
 }

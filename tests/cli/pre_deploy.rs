@@ -127,7 +127,10 @@ fn is_about_dev(error: &Json) -> bool {
 
 fn must_block(error: &Json, has_saved_types: bool) -> bool {
     let exemption = MAY_ALLOW_DEPLOYMENT.iter().find(|(rule, _)| error["rule"] == *rule);
-    exemption.is_none_or(|(_, reason)| has_saved_types && reason.contains("built-in"))
+    // A host that cannot run the program refuses it before it changes anything.
+    let is_for_a_newer_host = error["reason"] == "Pulumi 3.278 and later fail here";
+    !is_for_a_newer_host
+        && exemption.is_none_or(|(_, reason)| has_saved_types && reason.contains("built-in"))
 }
 
 /// The `PULUMI_CONFIG` that Pulumi would send for `dev`, or `None` if a value comes from a secret,
@@ -221,4 +224,13 @@ fn no_number_of_warnings_hides_an_error() {
         let dir = Dir::project(&format!("resources:\n{warnings}  last: {error}"), "");
         dir.run("check --output-format concise").exits(1).says("did you mean");
     }
+}
+
+#[test]
+fn no_number_of_unknown_fields_in_a_variable_hides_a_typo() {
+    let fields: String = (0..40).map(|index| format!("unheardOf{index}: 1, ")).collect();
+    let body = format!(
+        "variables:\n  spec: {{selector: {{{fields}matchLables: {{a: b}}}}, template: {{}}}}\nresources:\n  web: {{type: 'kubernetes:apps/v1:Deployment', properties: {{spec: '${{spec}}'}}}}"
+    );
+    Dir::project(&body, "").run("check --output-format concise").exits(1).says("`matchLabels`");
 }

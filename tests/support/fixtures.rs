@@ -30,6 +30,7 @@
 //! | `pyamlfix ARGUMENTS` | Runs the command. These sections run in order, on one fresh copy of the project |
 //! | `pulumi fails` | `values` shows a failure on `dev`, and real Pulumi fails there with this text |
 //! | `pulumi sends` | Real Pulumi deploys `dev`, and sends these resources and no others |
+//! | `pulumi on PAIR fails`, `pulumi on PAIR sends` | The same, but only on the pair `current` or `newest` |
 //! | `probe schema` | Saves the types of the test provider first |
 //! | `setup` | Runs this shell script first. A marker in it expects a finding in any file |
 //!

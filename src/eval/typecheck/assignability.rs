@@ -4,12 +4,9 @@ use super::static_type::{StaticType, StaticTypeKind};
 use crate::config::{Primitive, Step};
 use crate::eval::{Fingerprint, UnknownProperty};
 use crate::schema::{FieldType, Schema, Typed, TypedRecord};
-use crate::text::shorten;
+use crate::text::{OrderedMap, Span, shorten};
 use crate::yaml::{MAX_DEPTH, Node};
 use foldhash::HashMap;
-
-/// Limits the unknown and missing fields collected, since variables can repeat a map many times.
-const MAX_FIELD_ERRORS: usize = 32;
 
 /// The type that the provider's schema expects of an expression.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -63,8 +60,8 @@ impl<'a> Expected<'a> {
 pub(super) struct TypeErrors<'a> {
     /// The message if the type itself is wrong, rather than the names of its fields.
     pub wrong_type: Option<String>,
-    pub unknown: Vec<UnknownProperty<'a>>,
-    pub missing: Vec<MissingFields<'a>>,
+    pub unknown: OrderedMap<Span, UnknownProperty<'a>>,
+    pub missing: OrderedMap<Span, MissingFields<'a>>,
 }
 
 #[derive(Clone)]
@@ -97,9 +94,13 @@ impl<'a> TypeErrors<'a> {
         Self {
             wrong_type: None,
             unknown: unknown
-                .map(|(_, entry)| UnknownProperty { key: &entry.key, map, record, outer })
+                .map(|(_, entry)| {
+                    (entry.key.span, UnknownProperty { key: &entry.key, map, record, outer })
+                })
                 .collect(),
-            missing: Vec::from_iter(is_missing.then_some(MissingFields { map, names, record })),
+            missing: OrderedMap::from_iter(
+                is_missing.then_some((map.span, MissingFields { map, names, record })),
+            ),
         }
     }
 
@@ -107,19 +108,14 @@ impl<'a> TypeErrors<'a> {
     /// message if it comes from `other`.
     fn merge(&mut self, other: Self, add_context: impl FnOnce(String) -> String) {
         self.wrong_type = self.wrong_type.take().or_else(|| other.wrong_type.map(add_context));
-        self.unknown.extend(
-            other.unknown.into_iter().take(MAX_FIELD_ERRORS.saturating_sub(self.unknown.len())),
-        );
-        self.missing.extend(
-            other.missing.into_iter().take(MAX_FIELD_ERRORS.saturating_sub(self.missing.len())),
-        );
+        // Variables can repeat a map many times, and each place is reported once.
+        self.unknown.extend(other.unknown);
+        self.missing.extend(other.missing);
     }
 
     /// Scores the errors, to find the closest member of a union. Lower is closer.
-    fn distance(&self) -> usize {
-        usize::from(self.wrong_type.is_some()) * 4 * MAX_FIELD_ERRORS
-            + self.unknown.len()
-            + self.missing.len()
+    fn distance(&self) -> (bool, usize) {
+        (self.wrong_type.is_some(), self.unknown.len() + self.missing.len())
     }
 }
 

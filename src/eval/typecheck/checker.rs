@@ -323,13 +323,13 @@ impl<'d, 'a> Checker<'d, 'a> {
     /// Reports unknown and missing fields. Missing fields count only in a resource's properties,
     /// not in a function's arguments or in `get.state`.
     fn report_field_errors(&mut self, errors: TypeErrors<'a>, expr: &Expr<'_>, cursor: Cursor<'a>) {
-        for unknown in errors.unknown {
+        for unknown in errors.unknown.into_values() {
             let span = unknown.key.span;
             self.report(MismatchKind::UnknownProperty(unknown), span, cursor);
         }
         let input_group = &self.evaluation.program.input_groups[cursor.input_group];
         for MissingFields { map, names, record } in
-            errors.missing.into_iter().filter(|_| input_group.is_properties())
+            errors.missing.into_values().filter(|_| input_group.is_properties())
         {
             let first_key = map.entries().next().filter(|_| map.span != expr.node.span);
             let span = first_key.map_or(cursor.name, |(_, entry)| entry.key.span);
