@@ -7,6 +7,7 @@ use super::tasks::OutputTasks;
 use crate::config::{File, Scope, Stack, add_stamp};
 use crate::diagnostic::Finding;
 use crate::eval::{Failure, FailureCause, evaluate};
+use crate::grammar::PulumiReaction;
 use crate::infer::{Analysis, StackUse};
 use crate::lint::{self, Context, Lint, ListedKeys, NotChecked, unbindable_value};
 use crate::plan::{Plan, Planner, Rejection};
@@ -170,6 +171,10 @@ impl<'a> Resolver<'a> {
     ) -> Result<File, Vec<Finding>> {
         let OutputTarget { program, destination, inlined_stack, .. } = self.output;
         let (Some(stack), false) = (inlined_stack, failures.is_empty()) else { return Ok(file) };
+        // Rendering does not repair a file's structure, and the CLI reads the source file too.
+        if program.structure_errors.iter().any(|error| error.reaction == PulumiReaction::Fails) {
+            return Err(failures);
+        }
         let files = destination.files_with_output(&program.project, file.clone());
         let after = program.read_natively(&files);
         let remaining = evaluate(&after, stack, program.project.releases.primary).failures;
