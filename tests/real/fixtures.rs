@@ -43,7 +43,8 @@ fn pulumi_does_what_each_fixture_says() {
 
 fn deploy_each(fixtures: &[Fixture], pair: &'static str) {
     run_each(fixtures, |fixture| {
-        let pulumi = Pulumi::around(pair, fixture.dir());
+        let mut pulumi = Pulumi::around(pair, fixture.dir());
+        pulumi.hooked = pulumi.dir.read("Pulumi.yaml").contains("pyamlfix compile");
         let run = pulumi.run("up --yes --skip-preview -s dev");
         for (verb, body) in expectations(fixture, pair) {
             match verb {

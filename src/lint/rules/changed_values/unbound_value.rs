@@ -4,7 +4,7 @@
 //! send it as a number if it consists of digits. `Reason` lists all the cases.
 
 use super::lost_digits::unknown_type_help;
-use crate::config::{HiddenReason, Key, Lookup, Primitive, Shape, Type, TypeGuessing};
+use crate::config::{HiddenReason, Lookup, Primitive, Shape, Type, TypeGuessing};
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::Access;
 use crate::infer::{LostSecret, StackUse, UseId, UseSite, find_lost_secrets};
@@ -12,11 +12,11 @@ use crate::lint::finding_parts::string_declaration_help;
 use crate::lint::finding_parts::{
     cannot_bind_help, remove_inner_quotes_help, stack_names, stack_names_of_uses,
 };
-use crate::lint::rules::missing_values::unknown_key::closest_known_name;
+use crate::lint::similar_names::NameIndex;
 use crate::lint::{BindingPolicy, Check, Context, Lint, Pass, Rule, is_intended_as_text};
 use crate::plan::{Proposal, Stage};
 use crate::text::{Command, help, on_stacks, shorten};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 pub(crate) const RULE: Rule = Rule {
     name: "unbound-value",
@@ -73,8 +73,8 @@ struct Classifier<'c, 's, 'a> {
     /// True if the `pulumi:` setting names a version that guesses types differently.
     targets_older_release: bool,
     wrong_on_oldest: HashSet<UseId>,
-    /// Whether each unknown name is a typo of a known one.
-    typos: HashMap<Key, bool>,
+    /// The names of all keys, variables and resources, indexed when first needed.
+    known_names: Option<NameIndex<()>>,
 }
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
@@ -93,7 +93,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         HashSet::default()
     };
     let mut classifier =
-        Classifier { context, targets_older_release, wrong_on_oldest, typos: HashMap::default() };
+        Classifier { context, targets_older_release, wrong_on_oldest, known_names: None };
     let sites = context.analysis.sites().filter(|site| {
         is_guessed(*site) && !context.program.may_be_secret_text(site.first.key_reference)
     });
@@ -232,9 +232,15 @@ impl<'a> Classifier<'_, '_, 'a> {
             return true;
         }
         let (context, key) = (self.context, &site.first.key_path.key);
-        let is_typo = || closest_known_name(context, key, true).is_some();
+        let index = || {
+            let program = context.program;
+            let variables = program.variables.iter().filter_map(|variable| variable.name.text());
+            let resources = program.resources.iter().filter_map(|resource| resource.name.text());
+            let keys = context.project.keys.iter().map(|other| other.name());
+            NameIndex::new(keys.chain(variables).chain(resources).map(|name| (name, ())))
+        };
         context.binding_policy > BindingPolicy::HiddenValues
-            && !*self.typos.entry(key.clone()).or_insert_with(is_typo)
+            && self.known_names.get_or_insert_with(index).find(key.name()).is_none()
     }
 }
 

@@ -113,7 +113,7 @@ fn choose_help(
 
 /// Returns the known name that is closest to an unknown key: a key in any namespace or, for a
 /// native `${...}` reference, also a variable or a resource.
-pub(crate) fn closest_known_name<'a>(
+fn closest_known_name<'a>(
     context: &Context<'_, 'a>,
     key: &Key,
     is_native: bool,
