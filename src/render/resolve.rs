@@ -14,6 +14,7 @@ use crate::plan::{Plan, Planner, Rejection};
 use crate::program::{Program, StructureErrorKind};
 use crate::proof::ProofGoal;
 use crate::text::Source;
+use foldhash::HashSet;
 use std::sync::Arc;
 
 /// The result of rendering.
@@ -171,14 +172,21 @@ impl<'a> Resolver<'a> {
     ) -> Result<File, Vec<Finding>> {
         let OutputTarget { program, destination, inlined_stack, .. } = self.output;
         let (Some(stack), false) = (inlined_stack, failures.is_empty()) else { return Ok(file) };
-        // Rendering does not repair a file's structure, and the CLI reads the source file too.
-        if program.structure_errors.iter().any(|error| error.reaction == PulumiReaction::Fails) {
-            return Err(failures);
-        }
         let files = destination.files_with_output(&program.project, file.clone());
         let after = program.read_natively(&files);
         let remaining = evaluate(&after, stack, program.project.releases.primary).failures;
-        if remaining.iter().any(Failure::is_fatal) { Err(failures) } else { Ok(file) }
+        // The CLI reads a hooked project's source too, so an error that is fatal there still counts
+        // if the output has it in a milder form.
+        let unrepaired: HashSet<&str> =
+            after.structure_errors.iter().map(|error| error.message.as_str()).collect();
+        let has_unrepaired_error = program.structure_errors.iter().any(|error| {
+            error.reaction == PulumiReaction::Fails && unrepaired.contains(error.message.as_str())
+        });
+        if has_unrepaired_error || remaining.iter().any(Failure::is_fatal) {
+            Err(failures)
+        } else {
+            Ok(file)
+        }
     }
 
     /// Finds a set of proposals that passes the proof, and in the hook the audit too.

@@ -20,7 +20,7 @@ const OTHER_CASES: [(&str, usize); 5] = [
 /// Every other finding on the corpus. The first template lacks the line that names its resource.
 /// Each `unbound-value` is a warning, for a key that the user is to set and that goes to a string.
 /// The corpus holds no Markdown, so the two files that are read are indeed missing.
-const FINDINGS: [(&str, u64, &str); 15] = [
+const FINDINGS: [(&str, u64, &str); 13] = [
     ("pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml", 50, "unbound-value"),
     ("pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml", 54, "unbound-value"),
     ("pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml", 174, "unbound-value"),
@@ -32,18 +32,15 @@ const FINDINGS: [(&str, u64, &str); 15] = [
     ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 88, "unbound-value"),
     ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 108, "retyped-reference"),
     ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 113, "unbound-value"),
-    ("pulumi+templates/kubernetes-gcp-yaml/Pulumi.yaml", 53, "unbound-value"),
     ("pulumi+templates/kubernetes-gcp-yaml/Pulumi.yaml", 71, "unbound-value"),
-    ("pulumi+templates/serverless-gcp-yaml/Pulumi.yaml", 100, "unbound-value"),
     ("pulumi+templates/vm-gcp-yaml/Pulumi.yaml", 86, "retyped-reference"),
 ];
 
-const FIXED: [&str; 6] = [
+const FIXED: [&str; 5] = [
     "pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml",
     "pulumi+examples/aws-yaml-langserve/Pulumi.yaml",
     "pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml",
     "pulumi+templates/kubernetes-gcp-yaml/Pulumi.yaml",
-    "pulumi+templates/serverless-gcp-yaml/Pulumi.yaml",
     "pulumi+templates/vm-gcp-yaml/Pulumi.yaml",
 ];
 const BROKEN: &str = "pulumi+templates/github-yaml/Pulumi.yaml";
@@ -69,7 +66,7 @@ fn the_corpus_has_only_true_findings_and_fix_changes_nothing_else() {
     let cases: Vec<_> =
         cases.chunk_by(|one, next| one.0 == next.0).map(|same| (same[0].0, same.len())).collect();
     assert_eq!((others, cases), (FINDINGS.to_vec(), OTHER_CASES.to_vec()));
-    dir.run("check").says("3 errors, 34 warnings");
+    dir.run("check").says("3 errors, 32 warnings");
     dir.run("fix").exits(1);
     let changed = dir
         .shell(&format!(
@@ -117,7 +114,7 @@ fn the_pre_deploy_check_blocks_no_corpus_project_that_works_and_changes_no_right
 
 #[test]
 fn dockers_schema_types_a_container_with_no_annotation() {
-    let body = "resources:\n  it:\n    type: docker:Container\n    properties:\n      user: $<config:n>\n      memory: $<config:n>\n      privileged: $<config:on>\n      sysctls:\n        net.core.somaxconn: ${n}\n        net.ipv4.ip_forward: ${on}\n  pet: {type: 'random:RandomPet', properties: {prefix: '${n}'}}\n";
+    let body = "resources:\n  it:\n    type: docker:Container\n    properties:\n      image: web\n      user: $<config:n>\n      memory: $<config:n>\n      privileged: $<config:on>\n      sysctls:\n        net.core.somaxconn: ${n}\n        net.ipv4.ip_forward: ${on}\n  pet: {type: 'random:RandomPet', properties: {prefix: '${n}'}}\n";
     let dir = Dir::project(body, "n: \"1024\"\non: \"true\"");
     dir.run(&format!(
         "schema --from {} {}",
@@ -129,7 +126,7 @@ fn dockers_schema_types_a_container_with_no_annotation() {
     let sysctls = json!({"net.core.somaxconn": "1024", "net.ipv4.ip_forward": "true"});
     assert_eq!(
         resources["it"]["properties"],
-        json!({"user": "1024", "memory": 1024, "privileged": true, "sysctls": sysctls})
+        json!({"image": "web", "user": "1024", "memory": 1024, "privileged": true, "sysctls": sysctls})
     );
     assert_eq!(resources["pet"]["properties"]["prefix"], "1024");
     let saved = dir.read(".pyamlfix/schema.json");
