@@ -50,10 +50,9 @@ pub(crate) enum Pass {
     /// The project as a whole. Its warnings would be noise in every deployment, so only `check`
     /// and the default command show them.
     FullRunOnly,
-    /// A reason why Pulumi itself fails. These rules also run on the other supported releases.
+    /// A reason why Pulumi itself fails, or a structure error, which often is one. These rules also
+    /// run on the other supported releases, where a structure error counts only if it is fatal.
     Failures,
-    /// A structure error. It counts among the `Failures` if Pulumi fails on it.
-    ByReaction,
     /// A problem that rendering always removes, such as a reference that needs a binding. `render`
     /// and the hook skip these rules.
     FixedByRendering,

@@ -25,12 +25,12 @@ pub(crate) fn check_for_output<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 
 /// Finds the config values that would not reach their inputs intact.
 pub(crate) fn check_values<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    run_passes(&[Pass::Values], context)
+    run_pass(Pass::Values, context)
 }
 
 /// Finds the reasons why Pulumi itself would fail.
 pub(super) fn check_failures<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    run_passes(&[Pass::Failures, Pass::ByReaction], context)
+    run_pass(Pass::Failures, context)
 }
 
 /// Runs the rules that need to know what `render` or the hook would produce.
@@ -47,11 +47,11 @@ pub(crate) fn check_settings(settings: &Settings) -> Vec<SettingError> {
     invalid_declaration::mistakes_in(settings, &rule_names())
 }
 
-/// Runs the rules of these passes. A structure error is kept only if Pulumi fails on it.
-fn run_passes<'a>(passes: &[Pass], context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+/// Runs the rules of one pass. A structure error is kept only if Pulumi fails on it.
+fn run_pass<'a>(pass: Pass, context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let lints = RULES
         .iter()
-        .filter(|rule| passes.contains(&rule.pass))
+        .filter(|rule| rule.pass == pass)
         .flat_map(|rule| rule.run(context))
         .filter(|lint| lint.structure_error.is_none() || lint.is_fatal_structure_error());
     consequences::drop_all(context, lints.collect())

@@ -53,8 +53,6 @@ impl<'a> OriginWalk<'_, 'a> {
     /// Goes by how a key is written or declared. Text that Pulumi merely guesses to be a list or
     /// map is not one, and neither is a key of the type `json`: a binding makes both arrive as text.
     fn structure_of_key(&self, used: &Use<'a>, sent: &DeliveredValue) -> Option<Structure> {
-        let declared = find_declared_type(&self.evaluation.program.project, &used.key_path);
-        let declared = declared.map(|declared| declared.expected_type.ty);
         if used.type_context.expected_type().is_some_and(|expected| expected.ty == Type::Json) {
             return None;
         }
@@ -66,9 +64,10 @@ impl<'a> OriginWalk<'_, 'a> {
             None => Structure::of_value(sent),
         };
         let is_hidden = stack_use.lookup.hidden_reason().is_some();
-        by_value
-            .filter(|_| !is_hidden || sent.is_structure())
-            .or_else(|| Structure::of_type(declared?))
+        by_value.filter(|_| !is_hidden || sent.is_structure()).or_else(|| {
+            let declared = find_declared_type(&self.evaluation.program.project, &used.key_path)?;
+            Structure::of_type(declared.expected_type.ty)
+        })
     }
 
     /// Records a call of `fn::split` whose list is interpolated, even if its items are unknown.

@@ -10,7 +10,7 @@ use crate::program::StructureErrorKind;
 pub(crate) const RULE: Rule = Rule {
     name: "conflicting-fields",
     severity: Severity::Error,
-    pass: Pass::ByReaction,
+    pass: Pass::Failures,
     check: Check::Analysis(check),
     summary: "Two fields cannot be used together.",
     explanation: r#"

@@ -11,7 +11,7 @@ use crate::program::StructureErrorKind;
 pub(crate) const RULE: Rule = Rule {
     name: "malformed-reference",
     severity: Severity::Error,
-    pass: Pass::ByReaction,
+    pass: Pass::Failures,
     check: Check::Analysis(check),
     summary: "Pulumi cannot read a reference as it is written.",
     explanation: r#"

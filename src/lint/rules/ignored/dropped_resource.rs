@@ -10,7 +10,7 @@ use crate::program::StructureErrorKind;
 pub(crate) const RULE: Rule = Rule {
     name: "dropped-resource",
     severity: Severity::Error,
-    pass: Pass::ByReaction,
+    pass: Pass::Failures,
     check: Check::Analysis(check),
     summary: "Pulumi skips a resource, and so deletes it.",
     explanation: r#"

@@ -10,7 +10,7 @@ use crate::program::StructureErrorKind;
 pub(crate) const RULE: Rule = Rule {
     name: "letter-case",
     severity: Severity::Warning,
-    pass: Pass::ByReaction,
+    pass: Pass::Failures,
     check: Check::Analysis(check),
     summary: "A field or function name is in the wrong letter case.",
     explanation: r#"

@@ -11,7 +11,7 @@ use crate::program::StructureErrorKind;
 pub(crate) const RULE: Rule = Rule {
     name: "malformed-field",
     severity: Severity::Error,
-    pass: Pass::ByReaction,
+    pass: Pass::Failures,
     check: Check::Analysis(check),
     summary: "A field is missing, or its value has the wrong form.",
     explanation: r#"

@@ -10,7 +10,7 @@ use crate::program::StructureErrorKind;
 pub(crate) const RULE: Rule = Rule {
     name: "unknown-field",
     severity: Severity::Error,
-    pass: Pass::ByReaction,
+    pass: Pass::Failures,
     check: Check::Analysis(check),
     summary: "Pulumi YAML has no such section, field or option.",
     explanation: r#"

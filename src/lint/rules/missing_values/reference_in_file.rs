@@ -57,17 +57,17 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if !program.functions.iter().copied().any(sends_content) {
         return Vec::new();
     }
-    let mut survey = Survey::default();
-    program.expressions().for_each(|expr| survey.visit(expr, false));
-    let templates = survey.find_templates(program);
+    let mut scan = ProgramScan::default();
+    program.expressions().for_each(|expr| scan.visit(expr, false));
+    let templates = scan.find_templates(program);
     let mut seen = HashSet::default();
-    let lints = survey.file_arguments.iter().filter_map(|argument| {
+    let lints = scan.file_arguments.iter().filter_map(|argument| {
         let (path, on_disk) = named_file(program, argument)?;
         if templates.contains(&argument.node.span.start) || !seen.insert(on_disk.clone()) {
             return None;
         }
         let text = context.project.files.disk.read_text(&on_disk)?;
-        let found = find_reference(context, &on_disk, &text, &survey.supplied_names)?;
+        let found = find_reference(context, &on_disk, &text, &scan.supplied_names)?;
         let line = text.get(..found.offset)?.matches('\n').count() + 1;
         let message = format!(
             "line {line} of `{}` refers to `{}`, which is not replaced in a file",
@@ -90,7 +90,7 @@ fn sends_content(function: Function) -> bool {
 
 /// What a program does with files.
 #[derive(Default)]
-struct Survey<'a> {
+struct ProgramScan<'a> {
     /// The argument of each call that reads a file.
     file_arguments: Vec<&'a Expr<'a>>,
     /// The calls of `fn::split`.
@@ -99,7 +99,7 @@ struct Survey<'a> {
     supplied_names: HashSet<&'a str>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> ProgramScan<'a> {
     fn visit(&mut self, expr: &'a Expr<'a>, is_supplied: bool) {
         match &expr.kind {
             ExprKind::Call(function, arguments) if sends_content(*function) => {
