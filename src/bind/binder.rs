@@ -5,7 +5,7 @@ use super::expression::{
     text_secrecy_reference, untyped_secrecy_reference, with_secrecy_references,
 };
 use super::names::NameAllocator;
-use super::{AliasForm, FormSelector, Purpose};
+use super::{AliasForm, FormSelector, Purpose, stacks_to_exempt};
 use crate::config::{Declaration, Key, KeyPath, Primitive, literal_value};
 use crate::eval::Access;
 use crate::program::{
@@ -280,7 +280,8 @@ impl<'a> Binder<'a> {
         }
         let stored = format!("${{{}}}", self.ensure_alias(&binding, RAW_SUFFIX));
         let key = binding.key.short_name(self.program.project.name);
-        let value = checked_expression(&stored, native, key);
+        let exempt_stacks = stacks_to_exempt(&self.program.project, &binding.key);
+        let value = checked_expression([&stored, native], key, &exempt_stacks);
         let name = self.add_variable(&Binding::checked_name(key), value);
         self.checked_variables.insert(binding.key, name.clone());
         name

@@ -41,6 +41,7 @@ mod blocks;
 mod change;
 mod choose;
 mod draft;
+mod exempt;
 mod expression;
 mod form;
 mod names;
@@ -52,6 +53,7 @@ mod unbind;
 pub(crate) use binder::{Binder, RELEASE_CHECK};
 pub(crate) use change::{Change, ChangeTarget, Replacement};
 pub(crate) use choose::{AccessChooser, INLINING_HELP, apparent_type, type_of};
+pub(crate) use exempt::stacks_to_exempt;
 pub(crate) use expression::{
     call, escape_value, expand_around_secrets, expression_for_value, hide_from_type_check,
     reference_to, select, with_guard,

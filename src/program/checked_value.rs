@@ -14,6 +14,10 @@
 //! | `juniper` | `()` | `()(true)(false)(null)(juniper)` | nothing |
 //! | `12` | `(12)` | `()(true)(false)(null)(12)` | nothing |
 //! | `7300.10` | `(7300.1)` | `()(true)(false)(null)(7300.10)` | the message |
+//!
+//! Another stack may set the key to a plain value such as `0.50`, which works today and would fail
+//! the check. Such a stack is exempt: its name is put in front of the text, which is then also cut
+//! off at the name of the current stack.
 
 use super::preserved_text::{SEPARATOR, call, join, piece};
 use super::{Program, Reference, Variable, escape};
@@ -27,13 +31,21 @@ const MESSAGE: [&str; 2] = [
     "`. Declare its type under pyamlfix.types and run pyamlfix again",
 ];
 
+/// What the binding looks for in its list of exempt stacks.
+const CURRENT_STACK: &str = "(${pulumi.stack})";
+
 /// Builds the binding's expression. `stored` is a reference to a string alias of the key, and
 /// `guessed` is a reference to the key itself.
-pub(crate) fn checked_expression(stored: &str, guessed: &str, key: &str) -> Value {
-    with_message(stored, guessed, &format!("{}{}{}", MESSAGE[0], escape(key), MESSAGE[1]))
+pub(crate) fn checked_expression(
+    [stored, guessed]: [&str; 2],
+    key: &str,
+    exempt_stacks: &[&str],
+) -> Value {
+    let message = format!("{}{}{}", MESSAGE[0], escape(key), MESSAGE[1]);
+    with_message(stored, guessed, &message, exempt_stacks)
 }
 
-fn with_message(stored: &str, guessed: &str, message: &str) -> Value {
+fn with_message(stored: &str, guessed: &str, message: &str, exempt_stacks: &[&str]) -> Value {
     let apply = |name: &str, argument: Value| Value::map([(name, argument)]);
     let first = |list: Value| call("fn::select", Value::Number(0.0), list);
 
@@ -41,8 +53,12 @@ fn with_message(stored: &str, guessed: &str, message: &str) -> Value {
     let printed = piece(0, "\"", piece(0, "{", piece(0, "[", json)));
     let sought = join(vec![Value::string("("), printed, Value::string(")")]);
     let accepted = Value::string(format!("()(true)(false)(null)({stored}){SEPARATOR}"));
-    let before_match =
-        first(call("fn::split", sought, join(vec![accepted, Value::string(message)])));
+    let cut_at = |sought: Value, parts| first(call("fn::split", sought, join(parts)));
+    let mut before_match = cut_at(sought, vec![accepted, Value::string(message)]);
+    if !exempt_stacks.is_empty() {
+        let names = Value::string(format!("({})", exempt_stacks.join(")(")));
+        before_match = cut_at(Value::string(CURRENT_STACK), vec![names, before_match]);
+    }
     let complaint = piece(1, SEPARATOR, join(vec![before_match, Value::string(SEPARATOR)]));
     // The host's type check lets only `fn::toBase64` share a list with a value of any type.
     let check = apply("fn::toBase64", apply("fn::fromBase64", complaint));
@@ -55,15 +71,32 @@ fn find_message(node: &Node) -> Option<&str> {
     own.or_else(|| node.children().find_map(find_message))
 }
 
+/// Returns the names of the stacks that a checked binding's expression exempts.
+pub(crate) fn exempt_stacks_of(expression: &Node) -> Vec<&str> {
+    fn find_names(node: &Node) -> Option<&str> {
+        let own = || match node.items() {
+            [sought, text] if sought.text() == Some(CURRENT_STACK) => {
+                text.get("fn::join")?.items().get(1)?.items().first()?.text()
+            }
+            _ => None,
+        };
+        own().or_else(|| node.children().find_map(find_names))
+    }
+    let names = find_names(expression).unwrap_or_default().split(['(', ')']);
+    names.filter(|name| !name.is_empty()).collect()
+}
+
 impl<'a> Program<'a> {
     /// If the variable is a checked binding, returns its references to the alias and to the key.
-    pub(super) fn match_checked_binding(
-        &self,
-        variable: &Variable<'a>,
-    ) -> Option<[&Reference<'a>; 2]> {
-        let [guessed, _, stored] = &self.references[variable.references] else { return None };
+    pub fn match_checked_binding(&self, variable: &Variable<'a>) -> Option<[&Reference<'a>; 2]> {
+        let ([guessed, _, stored] | [guessed, _, _, stored]) =
+            &self.references[variable.references]
+        else {
+            return None;
+        };
         let node = variable.value.node;
-        let expected = with_message(stored.text(), guessed.text(), find_message(node)?);
+        let (message, exempt_stacks) = (find_message(node)?, exempt_stacks_of(node));
+        let expected = with_message(stored.text(), guessed.text(), message, &exempt_stacks);
         (literal_value(node) == expected).then_some([stored, guessed])
     }
 }

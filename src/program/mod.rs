@@ -27,7 +27,7 @@ mod template;
 
 pub(crate) use alias::Alias;
 pub(crate) use binding::{Binding, RAW_SUFFIX, TypeChoice};
-pub(crate) use checked_value::checked_expression;
+pub(crate) use checked_value::{checked_expression, exempt_stacks_of};
 pub(crate) use data_flow::{DataFlow, KeyFlow, Protection};
 pub(crate) use expr::{Expr, ExprKind, Piece};
 pub(crate) use function::{ArgumentType, Function, ReturnType, function_name};

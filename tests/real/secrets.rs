@@ -70,6 +70,41 @@ fn a_secret_at_an_unknown_type_arrives_as_before_or_stops_the_deployment() {
 }
 
 #[test]
+fn a_secret_is_checked_although_another_stack_has_a_plain_value_that_would_fail() {
+    let body = thing("anything: ${pin}");
+    on_each_pair(
+        || Dir::project(&body, "pin: '0.50'"),
+        |pulumi| {
+            let before = pulumi.up("dev");
+            pulumi.run("stack init prod").ok();
+            pulumi.run("config set -s prod --secret pin 7300.10").ok();
+            let is_guessed = pulumi.up("prod")["anything"] != secret("7300.10");
+            let assert_checked = |stack: &str| {
+                let run = pulumi.run(&format!("up --yes --skip-preview -s {stack}"));
+                assert_eq!(run.all().contains("would change the digits of `pin`"), is_guessed);
+                assert_eq!(run.never_says("7300.").code != 0, is_guessed);
+            };
+
+            pulumi.dir.run("-s prod").ok();
+            assert_eq!(pulumi.up("dev"), before);
+            assert_checked("prod");
+
+            // The two stacks change places.
+            pulumi.run("config set -s dev --secret pin 7300.10").ok();
+            pulumi.dir.write(
+                "Pulumi.prod.yaml",
+                pulumi.dir.read("Pulumi.prod.yaml").split("config:").next().unwrap().to_owned()
+                    + "config: {app:pin: '0.50'}",
+            );
+            pulumi.dir.run("check").exits(1).says("error[outdated-binding]").says("1 error");
+            pulumi.dir.run("-s dev").ok();
+            assert_eq!(pulumi.up("prod"), before);
+            assert_checked("dev");
+        },
+    );
+}
+
+#[test]
 fn a_new_binding_gives_a_secrets_text_and_keeps_one_that_arrives_as_text_today() {
     // Each text as it is stored, and as it must arrive from a host that takes inner quotes off.
     const SECRETS: [(&str, &str); 10] = [

@@ -35,6 +35,9 @@ setting. It is an error if the key's default or secrecy has changed, if the proj
 if a new config key has the binding's name. In that last case the fix points existing references at
 the renamed binding, so run it before you add references to the new key.
 
+A binding that checks a secret's digits must exempt each stack whose plain value, such as `0.50`,
+would fail the check. It is an error if such a stack is missing, and a warning if another is listed.
+
 ```yaml Pulumi.yaml
 configuration:
   # pyamlfix keeps these bindings, which stop Pulumi from guessing a key's type.

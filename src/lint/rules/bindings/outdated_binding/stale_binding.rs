@@ -1,18 +1,19 @@
 //! The part of `outdated-binding` that reports a generated binding which a later edit has broken: a
-//! new config key has the binding's name, the key's default changed, or the project was renamed.
+//! new config key has the binding's name, the key's default changed, the project was renamed, or a
+//! checked binding exempts the wrong stacks.
 
 use crate::bind::{
     AliasForm, Change, GeneratedEntry, NameAllocator, Replacement, is_secrecy_reference,
-    references_by_name,
+    references_by_name, stacks_to_exempt,
 };
 use crate::config::{Declaration, Key, KeyPath, Primitive};
 use crate::diagnostic::{Assumption, Excerpt, Finding, Severity};
 use crate::infer::find_declared_type;
 use crate::lint::{Context, Lint, Rule};
 use crate::plan::{Proposal, Stage};
-use crate::program::{Alias, Binding, Reference};
-use crate::text::{Command, Location, help, shorten};
-use crate::yaml::{Entry, Value};
+use crate::program::{Alias, Binding, Reference, Variable, checked_expression, exempt_stacks_of};
+use crate::text::{Command, Location, help, on_stacks, shorten};
+use crate::yaml::{Entry, Node, Value};
 use foldhash::{HashMap, HashSet};
 use std::cell::LazyCell;
 
@@ -40,6 +41,10 @@ pub(super) fn check<'a>(
             lints.extend(check_default(context, rule, alias));
         }
     }
+    lints.extend(context.program.variables.with_ids().filter_map(|(id, variable)| {
+        let alias = context.program.variable_alias(id).filter(|alias| alias.is_checked)?;
+        check_exempt_stacks(context, rule, variable, &alias.key)
+    }));
     for declaration in
         context.project.declarations.iter().filter(|declaration| declaration.is_read_by_cli())
     {
@@ -71,6 +76,13 @@ pub(crate) fn suppress_consequences<'a>(
         {
             places.insert(program.place(reference.span));
         }
+    }
+    let variables = program.variables.iter();
+    let stale = variables.filter(|variable| entries.contains(&program.place(variable.name.span)));
+    let mut nodes: Vec<&Node> = stale.map(|variable| variable.value.node).collect();
+    while let Some(node) = nodes.pop() {
+        places.insert(program.place(node.span));
+        nodes.extend(node.children());
     }
     lints.retain(|lint| is_stale(lint) || !places.contains(&lint.finding.place));
     lints
@@ -140,12 +152,13 @@ fn report_name_clash<'a>(
         return report_stale(
             context,
             rule,
-            generated.entry,
+            &generated.entry.key,
             message,
             proposal.with_advice(help![Command::FIX, " renames the binding"]),
         );
     }
-    let mut lint = report_stale(context, rule, generated.entry, message, proposal.into_guess());
+    let mut lint =
+        report_stale(context, rule, &generated.entry.key, message, proposal.into_guess());
     lint.finding = lint
         .finding
         .label("some references to this name may be meant for the key")
@@ -180,7 +193,7 @@ fn check_default<'a>(
     let mut lint = report_stale(
         context,
         rule,
-        entry,
+        &entry.key,
         message,
         proposal.with_advice(help![Command::FIX, " rewrites the binding"]),
     );
@@ -191,6 +204,44 @@ fn check_default<'a>(
         excerpt: Excerpt::None,
         ..lint.finding.allowing_deployment_if(is_set_everywhere)
     };
+    Some(lint)
+}
+
+/// Reports a checked binding that would fail a stack whose value is plain, or that exempts a stack
+/// which it should now check.
+fn check_exempt_stacks<'a>(
+    context: &Context<'_, 'a>,
+    rule: &Rule,
+    variable: &Variable<'a>,
+    key: &Key,
+) -> Option<Lint<'a>> {
+    let (project, node) = (context.project, variable.value.node);
+    let (listed, wanted) = (exempt_stacks_of(node), stacks_to_exempt(project, key));
+    let checked_stacks = context.analysis.stacks.iter().filter_map(|stack| stack.name);
+    let (failing, unchecked): (Vec<&str>, Vec<&str>) = checked_stacks
+        .filter(|name| listed.contains(name) != wanted.contains(name))
+        .partition(|name| wanted.contains(name));
+    let (name, key_name) = (shorten(variable.name.text()?), key.short_name(project.name));
+    let (problem, stacks, severity) = match (failing, unchecked) {
+        (failing, _) if !failing.is_empty() => {
+            ("fails for the plain value", failing, Severity::Error)
+        }
+        (_, unchecked) if !unchecked.is_empty() => {
+            ("skips the value", unchecked, Severity::Warning)
+        }
+        _ => return None,
+    };
+    let stacks: Vec<String> = stacks.into_iter().map(str::to_owned).collect();
+    let message =
+        format!("the binding `{name}` {problem} of `{}`{}", shorten(key_name), on_stacks(&stacks));
+    let references = context.program.match_checked_binding(variable)?.map(Reference::text);
+    let expression = checked_expression(references, key_name, &wanted);
+    let proposal = Proposal {
+        changes: vec![Change::ReplaceNode(project.program, node.clone(), expression)],
+        ..Proposal::default().with_advice(help![Command::FIX, " rewrites the binding"])
+    };
+    let mut lint = report_stale(context, rule, variable.name, message, proposal);
+    lint.finding = lint.finding.with_severity(severity).stacks(stacks);
     Some(lint)
 }
 
@@ -228,7 +279,7 @@ fn report_old_prefix<'a>(
     report_stale(
         context,
         rule,
-        declaration.entry,
+        &declaration.entry.key,
         message,
         proposal.with_advice(help![Command::FIX, " updates it to the new name"]),
     )
@@ -258,12 +309,12 @@ fn propose_rename<'a>(
 fn report_stale<'a>(
     context: &Context<'_, 'a>,
     rule: &Rule,
-    entry: &Entry,
+    name: &Node,
     message: String,
     proposal: Proposal<'a>,
 ) -> Lint<'a> {
     let finding = rule
-        .finding(context.program.place(entry.key.span), message)
+        .finding(context.program.place(name.span), message)
         .with_severity(Severity::Error)
         .help(help!["delete the binding, read the key directly, and run ", Command::FIX]);
     Lint::from(finding).with_proposals([Proposal { stage: Stage::BindingUpdates, ..proposal }])
