@@ -257,9 +257,10 @@ impl<'c, 'a> Converter<'c, 'a> {
         context: TypeContext<'a>,
     ) -> Option<DeliveredValue> {
         let actual = if written.node.mapping().is_some() { Type::Object } else { Type::Array };
-        match context.expected_type().filter(|expected_type| {
-            expected_type.ty != actual && !expected_type.is_only_for_scalars()
-        }) {
+        match context
+            .expected_type()
+            .filter(|expected_type| !expected_type.accepts_structure(actual))
+        {
             None => Some(self.convert_children(written, context)),
             Some(expected_type) if expected_type.ty == Type::Json => {
                 Some(self.convert_to_json_text(written))

@@ -58,12 +58,14 @@ impl ExpectedType {
         }
     }
 
-    /// True if the type applies only to scalars, so a list or map in the same place is accepted.
-    pub(super) fn is_only_for_scalars(self) -> bool {
+    /// True if a list or map of the type `actual` is accepted. Some types apply only to scalars.
+    pub(super) fn accepts_structure(self, actual: Type) -> bool {
         match self.evidence {
-            Evidence::Schema(schema_source) => {
-                self.ty == Type::String && schema_source.string_may_accept_map()
-            }
+            _ if self.ty == actual => true,
+            Evidence::Schema(schema_source) if self.ty == Type::String => match actual {
+                Type::Array => schema_source.string_may_accept_list(),
+                _ => schema_source.string_may_accept_map(),
+            },
             other => matches!(other, Evidence::Name(_) | Evidence::Text | Evidence::Length),
         }
     }

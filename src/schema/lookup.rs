@@ -33,7 +33,7 @@ const COMPONENT_SOURCE: SchemaSource = SchemaSource {
     kind: SchemaSourceKind::Component,
     is_complete: true,
     at_strings: StringCoercion::Refuses,
-    is_document: false,
+    document: None,
 };
 
 /// All the provider types that are available to one project.

@@ -12,8 +12,16 @@ pub(crate) struct SchemaSource {
     /// does not list can be reported.
     pub is_complete: bool,
     pub at_strings: StringCoercion,
-    /// True for the type of a field whose name says that it holds a document, such as a policy.
-    pub(super) is_document: bool,
+    /// Set for the type of a field whose name says that it holds a document.
+    pub(super) document: Option<Document>,
+}
+
+/// A JSON document that an aws input takes either as text or as a structure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Document {
+    Policy,
+    /// The routing rules of a bucket's website, which are a list.
+    RoutingRules,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,7 +42,7 @@ impl SchemaSource {
         kind: SchemaSourceKind::Saved,
         is_complete: false,
         at_strings: StringCoercion::Refuses,
-        is_document: false,
+        document: None,
     };
 
     pub(super) fn built_in(provider: &'static BuiltIn, majors: Majors) -> Self {
@@ -42,7 +50,7 @@ impl SchemaSource {
             kind: SchemaSourceKind::BuiltIn(provider, majors),
             is_complete: true,
             at_strings: provider.at_strings,
-            is_document: false,
+            document: None,
         }
     }
 
@@ -99,20 +107,28 @@ impl SchemaSource {
 
     /// Returns the source of the type of the field `name`.
     pub(super) fn for_field(self, name: &str) -> Self {
-        const DOCUMENTS: [&str; 5] =
-            ["olicy", "olicies", "olicyDocument", "olicyText", "outingRules"];
+        const DOCUMENTS: [(&str, Document); 5] = [
+            ("olicy", Document::Policy),
+            ("olicies", Document::Policy),
+            ("olicyDocument", Document::Policy),
+            ("olicyText", Document::Policy),
+            ("outingRules", Document::RoutingRules),
+        ];
         let is_aws =
             matches!(self.kind, SchemaSourceKind::BuiltIn(provider, _) if provider.name == "aws");
         // The endings lack their first letter, which may be of either case.
-        Self {
-            is_document: is_aws && DOCUMENTS.iter().any(|ending| name.ends_with(ending)),
-            ..self
-        }
+        let found = DOCUMENTS.iter().find(|(ending, _)| is_aws && name.ends_with(ending));
+        Self { document: found.map(|(_, document)| *document), ..self }
     }
 
     /// True if an input that this source lists as a string may also accept a map. The aws SDK lists
     /// many IAM policies as strings, where the provider's schema has a union.
     pub fn string_may_accept_map(self) -> bool {
-        self.is_document
+        self.document.is_some()
+    }
+
+    /// True if an input that this source lists as a string may also accept a list. No policy does.
+    pub fn string_may_accept_list(self) -> bool {
+        self.document == Some(Document::RoutingRules)
     }
 }
