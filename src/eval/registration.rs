@@ -2,14 +2,12 @@
 //! provider that it cannot read, and two resources with one URN.
 
 use super::{Content, DeliveredValue, Evaluation, Failure, FailureCause, print_as_text};
-use crate::ids::IdRange;
 use crate::program::{
-    Expr, ExprKind, InputGroupPart, InputGroups, Item, Piece, Program, ReferenceId, Resource,
-    ResourceId, Slot, StructureErrorKind,
+    Expr, ExprKind, InputGroupPart, Item, Piece, Program, ReferenceId, Resource, ResourceId, Slot,
+    StructureErrorKind,
 };
-use crate::schema::{Token, short_spelling};
+use crate::schema::short_spelling;
 use crate::text::shorten;
-use crate::yaml::{Value, nest_under, yaml_snippet};
 use foldhash::{HashMap, HashSet};
 
 pub(super) fn check(evaluation: &Evaluation<'_>, order: &[Item]) -> Vec<Failure> {
@@ -18,9 +16,8 @@ pub(super) fn check(evaluation: &Evaluation<'_>, order: &[Item]) -> Vec<Failure>
     failures
 }
 
-/// The host gives the default provider to each resource, and to each call that is a variable's
-/// whole value, by adding `provider: ${NAME}`. It does so after sorting, so a call does not wait
-/// for the provider, and it does not quote the name.
+/// The host gives a client the default provider by adding `provider: ${NAME}`. It does so after
+/// sorting, so a call does not wait for the provider, and it does not quote the name.
 fn check_default_providers(evaluation: &Evaluation<'_>, order: &[Item]) -> Vec<Failure> {
     let program = evaluation.program;
     let (providers, mut failures) = (program.default_providers(), Vec::new());
@@ -30,11 +27,11 @@ fn check_default_providers(evaluation: &Evaluation<'_>, order: &[Item]) -> Vec<F
     let (mut registered, mut used) = (HashSet::default(), HashSet::default());
     for &item in order {
         registered.insert(item);
-        let Some((token, input_groups)) = default_provider_user(program, item) else { continue };
-        let Some(&id) = providers.get(token.package()) else { continue };
+        let Some(client) = program.provider_client(item) else { continue };
+        let Some(&id) = providers.get(client.token.package()) else { continue };
         let provider = program.resources[id].name;
         let name = provider.text().unwrap_or_default();
-        if program.option(input_groups, "provider").is_some() || evaluation.config.shadows(name) {
+        if !client.takes_default || evaluation.config.shadows(name) {
             continue;
         }
         if name.contains(['.', '[']) {
@@ -50,33 +47,15 @@ fn check_default_providers(evaluation: &Evaluation<'_>, order: &[Item]) -> Vec<F
                 "the language host crashes, since this call runs before its default provider `{}`",
                 shorten(name)
             );
-            let option = nest_under(&["options", "provider"], Value::Null);
             let help = format!(
                 "name the provider under `fn::invoke`, or another if this one needs the result:{}",
-                yaml_snippet(&option, &format!("${{{name}}}"))
+                program.provider_option_snippet(id)
             );
-            let place = program.place(token.node.span);
+            let place = program.place(client.token.node.span);
             failures.push(Failure::new(FailureCause::Expression, place, reason).with_help(help));
         }
     }
     failures
-}
-
-/// Returns the token and input groups of an item that the host can give a default provider.
-fn default_provider_user<'a>(
-    program: &Program<'a>,
-    item: Item,
-) -> Option<(Token<'a>, IdRange<InputGroups>)> {
-    match item {
-        Item::Resource(id) => {
-            let resource = &program.resources[id];
-            Some((resource.token.filter(|token| !token.is_provider())?, resource.input_groups))
-        }
-        Item::Variable(id) => {
-            let ExprKind::Invoke(groups) = program.variables[id].value.kind else { return None };
-            Some((program.input_groups[groups.first()?].token?, groups))
-        }
-    }
 }
 
 /// Reports resources that get the same URN, which consists of the types of all ancestors, the

@@ -16,6 +16,7 @@ mod input_group;
 mod names;
 mod parse;
 mod preserved_text;
+mod provider_client;
 mod read;
 mod reference;
 mod resource;
@@ -38,6 +39,7 @@ pub(crate) use ids::{
 pub(crate) use input_group::{Input, InputGroup, InputGroupPart, Owner};
 pub(crate) use names::{Candidate, Candidates, Target};
 pub(crate) use preserved_text::{is_guessed_value_reference, preserving_expression};
+pub(crate) use provider_client::ProviderClient;
 pub(crate) use read::find_program_section;
 pub(crate) use reference::{Reference, Slot, Syntax};
 pub(crate) use resource::Resource;

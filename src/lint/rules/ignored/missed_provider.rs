@@ -12,10 +12,9 @@ use crate::diagnostic::{Finding, Severity};
 use crate::eval::{Content, DeliveredValue, Evaluation, evaluate};
 use crate::ids::IdRange;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
-use crate::program::{Expr, ExprKind, InputGroups, Item, Program, ResourceId};
-use crate::schema::{Token, TokenKind};
+use crate::program::{Expr, ExprKind, InputGroups, Item, Program, ProviderClient, ResourceId};
+use crate::schema::TokenKind;
 use crate::text::shorten;
-use crate::yaml::{Value, nest_under, yaml_snippet};
 use foldhash::{HashMap, HashSet};
 
 pub(crate) const RULE: Rule = Rule {
@@ -43,21 +42,13 @@ package counts. Two findings are warnings: the default provider replaces a paren
 "#,
 };
 
-/// A resource or a call.
-#[derive(Clone, Copy)]
-struct Client<'a> {
-    token: Token<'a>,
-    input_groups: IdRange<InputGroups>,
-    /// True if the host gives it the default provider when it has no `provider` option.
-    takes_default: bool,
-}
-
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let (program, analysis) = (context.program, context.analysis);
     if !program.resources.iter().any(|it| it.token.is_some_and(|token| token.is_provider())) {
         return Vec::new();
     }
-    let (clients, defaults) = (clients(program), program.default_providers());
+    let (mut clients, defaults) = (program.provider_clients(), program.default_providers());
+    clients.retain(|client| !client.token.text.contains('$'));
     let mut findings = check_replaced_defaults(program, &clients, &defaults);
     let varies = clients.iter().any(|client| has_computed_option(program, client));
     let mut seen = HashSet::default();
@@ -78,31 +69,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     findings.into_iter().map(Lint::from).collect()
 }
 
-fn clients<'a>(program: &Program<'a>) -> Vec<Client<'a>> {
-    fn add_calls<'a>(
-        program: &Program<'a>,
-        expr: &Expr<'_>,
-        takes_default: bool,
-        clients: &mut Vec<Client<'a>>,
-    ) {
-        if let ExprKind::Invoke(input_groups) = expr.kind {
-            let token = input_groups.first().and_then(|id| program.input_groups[id].token);
-            clients.extend(token.map(|token| Client { token, input_groups, takes_default }));
-        }
-        expr.children().for_each(|child| add_calls(program, child, false, clients));
-    }
-    let mut clients = Vec::from_iter(program.resources.iter().filter_map(|resource| {
-        let token = resource.token.filter(|token| !token.is_provider())?;
-        Some(Client { token, input_groups: resource.input_groups, takes_default: true })
-    }));
-    program.variables.iter().for_each(|it| add_calls(program, &it.value, true, &mut clients));
-    program.input_groups.iter().for_each(|it| add_calls(program, &it.expr, false, &mut clients));
-    clients.retain(|client| !client.token.text.contains('$'));
-    clients
-}
-
 /// True if a provider or the parent is not named directly, and so may differ between stacks.
-fn has_computed_option(program: &Program<'_>, client: &Client<'_>) -> bool {
+fn has_computed_option(program: &Program<'_>, client: &ProviderClient<'_>) -> bool {
     let is_resource = |expr: &Expr<'_>| {
         matches!(expr.kind, ExprKind::Reference(id)
             if matches!(program.references[id].candidates.item(), Some(Item::Resource(_))))
@@ -120,12 +88,12 @@ fn has_computed_option(program: &Program<'_>, client: &Client<'_>) -> bool {
 /// Reports each default provider that a later one of the same package replaces.
 fn check_replaced_defaults(
     program: &Program<'_>,
-    clients: &[Client<'_>],
+    clients: &[ProviderClient<'_>],
     defaults: &HashMap<&str, ResourceId>,
 ) -> Vec<Finding> {
     let in_use: HashSet<&str> = clients
         .iter()
-        .filter(|it| it.takes_default && program.option(it.input_groups, "provider").is_none())
+        .filter(|client| client.takes_default)
         .map(|client| client.token.package())
         .collect();
     let findings = program.resources.with_ids().filter_map(|(id, resource)| {
@@ -160,24 +128,21 @@ struct Providers<'e, 'a> {
 }
 
 impl<'a> Providers<'_, 'a> {
-    fn check(&mut self, client: &Client<'a>) -> Option<Finding> {
+    fn check(&mut self, client: &ProviderClient<'a>) -> Option<Finding> {
         let (program, package) = (self.evaluation.program, client.token.package());
         let (options, default) = (client.input_groups, self.defaults.get(package).copied());
         self.evaluation.group_value(options.first()?)?;
         let listed = self.provider_in(options, "providers", package);
         let inherited = self.inherited(options, package);
         let report = |message: String, label: &str, provider: ResourceId| {
-            let name = program.resources[provider].name.text().unwrap_or_default();
-            let option = nest_under(&["options", "provider"], Value::Null);
-            let lines = yaml_snippet(&option, &format!("${{{name}}}"));
+            let lines = program.provider_option_snippet(provider);
             let is_call = client.token.kind == TokenKind::Function;
             let place = if is_call { " under `fn::invoke`" } else { "" };
             RULE.finding(program.place(client.token.node.span), message)
                 .label(label)
                 .help(format!("name the provider that you mean{place}:{lines}"))
         };
-        let has_option = program.option(options, "provider").is_some();
-        if !has_option && client.takes_default {
+        if client.takes_default {
             let default = default?;
             let other = listed.or(inherited).filter(|other| *other != default)?;
             let message = format!(
@@ -194,6 +159,7 @@ impl<'a> Providers<'_, 'a> {
         if listed.or(inherited).or(self.provider_in(options, "provider", package)).is_some() {
             return None;
         }
+        let has_option = program.option(options, "provider").is_some();
         // Other rules report an option that is not a provider.
         let foreign =
             self.resources_in(options, "provider").find(|id| self.package_of(*id).is_some());
@@ -229,7 +195,7 @@ impl<'a> Providers<'_, 'a> {
 
     /// Returns the provider of `package` that the owner of `options` inherits from its parent.
     fn inherited(&mut self, options: IdRange<InputGroups>, package: &'a str) -> Option<ResourceId> {
-        let resources = &self.evaluation.program.resources;
+        let program = self.evaluation.program;
         let (mut ancestors, mut options, mut found) = (Vec::new(), options, None);
         // A parent is evaluated before its child, so the chain has no cycle.
         while found.is_none() {
@@ -239,11 +205,10 @@ impl<'a> Providers<'_, 'a> {
                 break;
             }
             ancestors.push(parent);
-            options = resources[parent].input_groups;
-            let takes_default = self.evaluation.program.option(options, "provider").is_none()
-                && resources[parent]
-                    .token
-                    .is_some_and(|it| !it.is_provider() && it.package() == package);
+            options = program.resources[parent].input_groups;
+            let client = program.provider_client(Item::Resource(parent));
+            let takes_default =
+                client.is_some_and(|it| it.takes_default && it.token.package() == package);
             found = (self.defaults.get(package).copied().filter(|_| takes_default))
                 .or_else(|| self.provider_in(options, "provider", package))
                 .or_else(|| self.provider_in(options, "providers", package));
