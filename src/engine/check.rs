@@ -61,7 +61,7 @@ pub(crate) fn run_lints<'a>(
 ) -> Vec<Lint<'a>> {
     let context = Context::new(analysis).with_min_binding_policy(binding_policy);
     let mut lints = lint::check(&context);
-    lints.extend(lint::failures_on_other_releases(analysis));
+    lints.extend(lint::failures_on_other_releases(&context, &lints));
     lints.extend(render::lint_by_rendering(analysis).into_iter().map(Lint::from));
     // Report unused ignore comments only if all stacks were checked: another stack may need them.
     if context.omits_some_stacks() {

@@ -10,7 +10,7 @@ use crate::program::{
     Candidates, Program, Reference, StructureError, find_program_section,
     structure_errors_in_stack_file,
 };
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 /// Which references of a plain project need a binding although no value is known to arrive changed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,6 +35,10 @@ pub(crate) struct Context<'s, 'a> {
     pub is_producing_output: bool,
     /// True if the output must also suit stacks that do not exist yet, which may set any key.
     covers_future_stacks: bool,
+    /// True if the rules do not see the failures that rendering may remove.
+    pub(super) defers_failures: bool,
+    /// Set when a rule is given a failure, so that its findings may depend on `defers_failures`.
+    pub(super) has_shown_failure: Cell<bool>,
     structure_errors: OnceCell<Vec<(StructureError<'a>, Vec<String>)>>,
     unknown_names: OnceCell<Vec<&'a str>>,
     config_mismatches: OnceCell<Vec<ConfigMismatch<'a>>>,
@@ -57,6 +61,8 @@ impl<'s, 'a> Context<'s, 'a> {
             binding_policy,
             is_producing_output: false,
             covers_future_stacks: false,
+            defers_failures: false,
+            has_shown_failure: Cell::new(false),
             structure_errors: OnceCell::new(),
             unknown_names: OnceCell::new(),
             config_mismatches: OnceCell::new(),
@@ -66,6 +72,11 @@ impl<'s, 'a> Context<'s, 'a> {
     /// Marks the context as used by `render` or the hook.
     pub fn producing_output(self) -> Self {
         Self { is_producing_output: true, ..self }
+    }
+
+    /// Hides the failures that rendering may remove, which wait until there is output to evaluate.
+    pub fn deferring_failures(self) -> Self {
+        Self { defers_failures: true, ..self }
     }
 
     /// Makes the rules allow for stacks that do not exist yet.

@@ -37,5 +37,8 @@ pub(crate) use registry::{RULES, find_rule};
 pub(crate) use rule::{Check, Pass, Renderer, Rule};
 pub(crate) use rules::bindings::unbindable_value;
 pub(crate) use rules::changed_values::{unbound_value, unconvertible_value};
-pub(crate) use run::{check, check_by_rendering, check_for_output, check_settings, check_values};
+pub(crate) use run::{
+    check, check_by_rendering, check_for_failing_output, check_for_output, check_settings,
+    check_values,
+};
 pub(crate) use silence::{silence, silence_and_report_unused};

@@ -9,13 +9,20 @@ use crate::program::StructureError;
 use foldhash::HashSet;
 
 /// Reports the failures on the oldest CLI and on the newest language host that the project supports.
-/// Skips the places that have an error on the primary release too.
-pub(crate) fn failures_on_other_releases<'a>(analysis: &Analysis<'a>) -> Vec<Lint<'a>> {
-    let mut lints = failures_on_oldest_release(analysis);
-    lints.extend(failures_on_newest_host(&analysis.program.project));
+/// Skips the places that have an error on the primary release too. `existing` is the result of
+/// `check` on `context`.
+pub(crate) fn failures_on_other_releases<'a>(
+    context: &Context<'_, 'a>,
+    existing: &[Lint<'a>],
+) -> Vec<Lint<'a>> {
+    let mut lints = failures_on_oldest_release(context.analysis);
+    lints.extend(failures_on_newest_host(context.project));
     if !lints.is_empty() {
-        let existing = check(&Context::new(analysis));
-        let errors = existing.iter().filter(|lint| lint.finding.is_error());
+        // An error that only a stricter binding policy adds must not hide a failure.
+        let usual = Context::new(context.analysis);
+        let rerun = (usual.binding_policy != context.binding_policy).then(|| check(&usual));
+        let errors =
+            rerun.as_deref().unwrap_or(existing).iter().filter(|lint| lint.finding.is_error());
         let reported: HashSet<_> = errors.map(|lint| lint.finding.place.sort_key()).collect();
         lints.retain(|lint| !reported.contains(&lint.finding.place.sort_key()));
     }

@@ -3,19 +3,35 @@
 use super::finding_parts::stack_names;
 use super::{Context, Rule};
 use crate::bind::generated_entries;
-use crate::config::{Key, Project};
+use crate::config::{Key, Project, Stack};
 use crate::diagnostic::Finding;
 use crate::eval::{Failure, FailureCause};
+use crate::program::StructureErrorKind;
 use crate::text::{Location, OrderedMap, Span};
 use foldhash::{HashMap, HashSet};
 
 impl<'s, 'a> Context<'s, 'a> {
+    /// Returns the failures that `is_wanted` accepts, without those that are deferred. Rules must
+    /// read failures through this function, or `check_for_failing_output` would not rerun them.
+    fn failures_where(
+        &self,
+        is_wanted: impl Fn(&Failure) -> bool,
+    ) -> impl Iterator<Item = &'s (&'a Stack<'a>, Failure)> {
+        const NEVER_DEFERRED: [FailureCause; 2] = [
+            FailureCause::Cycle,
+            FailureCause::StructureError(StructureErrorKind::DroppedResource),
+        ];
+        let failures = self.analysis.failures.iter();
+        failures
+            .filter(|(_, failure)| !self.defers_failures || NEVER_DEFERRED.contains(&failure.cause))
+            .filter(move |(_, failure)| is_wanted(failure))
+            .inspect(|_| self.has_shown_failure.set(true))
+    }
+
     /// Returns the failures with one of these causes. A failure on several stacks is returned once.
     pub(super) fn failures(&self, causes: &[FailureCause]) -> Vec<ReportedFailure<'s>> {
         let mut found: OrderedMap<_, ReportedFailure> = OrderedMap::default();
-        for (stack, failure) in
-            self.analysis.failures.iter().filter(|(_, failure)| causes.contains(&failure.cause))
-        {
+        for (stack, failure) in self.failures_where(|failure| causes.contains(&failure.cause)) {
             let entry = found.entry((failure.place.sort_key(), &failure.message));
             let new =
                 || ReportedFailure { failure, place: failure.place.clone(), stacks: Vec::new() };
@@ -63,10 +79,10 @@ impl<'s, 'a> Context<'s, 'a> {
 
     /// True if the Pulumi CLI refuses the key's value on some stack, which `refused-value` reports.
     pub(super) fn has_refused_value(&self, key: &Key) -> bool {
-        let mut failures = self.analysis.failures.iter();
-        failures.any(|(_, failure)| {
+        let is_refusal = |failure: &Failure| {
             failure.cause == FailureCause::RejectedValue && failure.key.as_ref() == Some(key)
-        })
+        };
+        self.failures_where(is_refusal).next().is_some()
     }
 }
 

@@ -15,12 +15,24 @@ pub(crate) fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 /// Runs the rules of `check` for `render` or the hook. Returns every error, and the warnings that
 /// are about this deployment.
 pub(crate) fn check_for_output<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let rules = RULES.iter().filter(|rule| rule.pass != Pass::FixedByRendering);
-    let lints = rules.flat_map(|rule| {
-        let shows_warnings = matches!(rule.pass, Pass::Values | Pass::Output);
-        rule.run(context).into_iter().filter(move |lint| shows_warnings || lint.finding.is_error())
-    });
+    let lints = RULES.iter().flat_map(|rule| rule.run_for_output(context));
     consequences::drop_all(context, lints.collect())
+}
+
+/// Returns `check_for_output` for two contexts that differ only in that the second defers failures.
+/// A rule runs on the second only if it was given a failure on the first.
+pub(crate) fn check_for_failing_output<'a>(
+    complete: &Context<'_, 'a>,
+    deferring: &Context<'_, 'a>,
+) -> (Vec<Lint<'a>>, Vec<Lint<'a>>) {
+    let (mut all, mut immediate) = (Vec::new(), Vec::new());
+    for rule in RULES {
+        let lints = rule.run_for_output(complete);
+        let may_differ = complete.has_shown_failure.take();
+        immediate.extend(if may_differ { rule.run_for_output(deferring) } else { lints.clone() });
+        all.extend(lints);
+    }
+    (consequences::drop_all(complete, all), consequences::drop_all(deferring, immediate))
 }
 
 /// Finds the config values that would not reach their inputs intact.
@@ -58,6 +70,16 @@ fn run_pass<'a>(pass: Pass, context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 }
 
 impl Rule {
+    fn run_for_output<'a>(&self, context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+        match self.pass {
+            Pass::FixedByRendering => Vec::new(),
+            Pass::Values | Pass::Output => self.run(context),
+            Pass::FullRunOnly | Pass::Failures => {
+                self.run(context).into_iter().filter(|lint| lint.finding.is_error()).collect()
+            }
+        }
+    }
+
     fn run<'a>(&self, context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         match self.check {
             Check::Analysis(check) => check(context),

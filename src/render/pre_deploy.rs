@@ -19,12 +19,15 @@ pub(super) struct PreDeployCheck<'a> {
 }
 
 impl<'a> PreDeployCheck<'a> {
-    /// Runs the rules. `unresolvable` reports the references that can be neither inlined nor bound.
-    pub fn new(context: &Context<'_, 'a>, unresolvable: Vec<Lint<'a>>) -> Self {
+    /// Sorts the `lints` of the rules. `unresolvable` reports the references that can be neither
+    /// inlined nor bound.
+    pub fn new(
+        context: &Context<'_, 'a>,
+        lints: Vec<Lint<'a>>,
+        unresolvable: Vec<Lint<'a>>,
+    ) -> Self {
         // `pulumi_failures` reports these, once it is known whether the output fails too.
-        let lints = lint::check_for_output(context)
-            .into_iter()
-            .filter(|lint| !lint.is_fatal_structure_error());
+        let lints = lints.into_iter().filter(|lint| !lint.is_fatal_structure_error());
         let lints = lints.chain(unresolvable);
         let (blocking, others): (Vec<Lint>, Vec<Lint>) = lints.partition(|lint| lint.blocks_output);
         let mut check = Self { findings: Vec::new(), fixes: Vec::new() };
@@ -86,14 +89,10 @@ impl<'a> PreDeployCheck<'a> {
     }
 }
 
-/// Returns the errors for a program on which Pulumi would fail. They block the deployment unless
-/// the output no longer fails.
-pub(super) fn pulumi_failures(context: &Context<'_, '_>) -> Vec<Finding> {
-    if !context.analysis.failures.iter().any(|(_, failure)| failure.is_fatal()) {
-        return Vec::new();
-    }
-    let lints = lint::silence(context.project, lint::check_for_output(context)).into_iter();
-    let findings = lints.map(|lint| lint.finding);
+/// Returns the errors among the `lints` of a program on which Pulumi would fail. They block the
+/// deployment unless the output no longer fails.
+pub(super) fn pulumi_failures<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> Vec<Finding> {
+    let findings = lint::silence(context.project, lints).into_iter().map(|lint| lint.finding);
     findings.filter(|finding| finding.is_error() && !finding.allows_deployment).collect()
 }
 

@@ -6,12 +6,12 @@ use super::pre_deploy::{PreDeployCheck, pulumi_failures};
 use super::tasks::OutputTasks;
 use crate::config::{File, Scope, Stack, add_stamp};
 use crate::diagnostic::Finding;
-use crate::eval::{Failure, FailureCause, evaluate};
+use crate::eval::{Failure, evaluate};
 use crate::grammar::PulumiReaction;
 use crate::infer::{Analysis, StackUse};
 use crate::lint::{self, Context, Lint, ListedKeys, NotChecked, unbindable_value};
 use crate::plan::{Plan, Planner, Rejection};
-use crate::program::{Program, StructureErrorKind};
+use crate::program::Program;
 use crate::proof::ProofGoal;
 use crate::text::Source;
 use foldhash::HashSet;
@@ -97,29 +97,25 @@ struct Resolver<'a> {
 impl<'a> Resolver<'a> {
     /// Returns the proven output, or else all the findings that prevent it.
     fn run(&self) -> Resolved {
-        let mut analysis = Analysis::for_stacks(self.output.program, self.output.stacks.clone());
+        let analysis = Analysis::for_stacks(self.output.program, self.output.stacks.clone());
+        let context = self.context(&analysis).deferring_failures();
         // Portable output must exist before `pulumi config set` can correct a value.
-        let failures = if self.intent == Intent::Deploy && self.output.inlined_stack.is_some() {
-            pulumi_failures(&self.context(&analysis))
-        } else {
-            Vec::new()
-        };
-        // Rendering may remove a failure, so the others wait until there is output to evaluate.
-        analysis.failures.retain(|(_, failure)| {
-            matches!(
-                failure.cause,
-                FailureCause::Cycle
-                    | FailureCause::StructureError(StructureErrorKind::DroppedResource)
-            )
-        });
-        let context = self.context(&analysis);
+        let must_run = self.intent == Intent::Deploy && self.output.inlined_stack.is_some();
+        let (failures, lints) =
+            if must_run && analysis.failures.iter().any(|(_, failure)| failure.is_fatal()) {
+                let (all, immediate) =
+                    lint::check_for_failing_output(&self.context(&analysis), &context);
+                (pulumi_failures(&context, all), immediate)
+            } else {
+                (Vec::new(), lint::check_for_output(&context))
+            };
         let mut planner = Planner::new(&analysis, self.output.destination.purpose());
         if self.output.inlined_stack.is_some() {
             planner = planner.with_inlining();
         }
         let mut output_tasks = OutputTasks::collect(&planner);
-        let mut pre_deploy =
-            PreDeployCheck::new(&context, self.report_unresolvable(&context, &mut output_tasks));
+        let unresolvable = self.report_unresolvable(&context, &mut output_tasks);
+        let mut pre_deploy = PreDeployCheck::new(&context, lints, unresolvable);
         pre_deploy.add_fixes(&planner, &mut output_tasks);
         let mut output = None;
         if pre_deploy.passes() {
