@@ -146,7 +146,11 @@ impl<'a> Parser<'a> {
         let mut declarations = project.declarations.clone();
         let mut names = HashSet::default();
         declarations.retain(|declaration| {
-            declaration.file.is_same_file(project.program) && names.insert(declaration.spelling)
+            // A hook's unchanged output is the project file, but only the host's reading counts.
+            let is_for_cli = declaration.is_read_by_cli() && project.program.is_host_only();
+            declaration.file.is_same_file(project.program)
+                && !is_for_cli
+                && names.insert(declaration.spelling)
         });
         for declaration in declarations {
             // Placeholders are not resolved in a default.

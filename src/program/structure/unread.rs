@@ -74,9 +74,11 @@ fn reaction_to_merge(file: &File, entry: &Entry) -> PulumiReaction {
 }
 
 /// Reports a `<<` directly under a project file's `config`. The CLI merges it, so it is not in the
-/// file's tree, but the host then fails on a declaration of that name.
+/// file's tree, but the host then fails on a declaration of that name. The same goes for the hook's
+/// output, whose tree is that of a project file.
 fn check_merge_among_declarations(file: &File) -> Option<StructureError<'_>> {
-    if file.role != Role::Project {
+    let is_in_tree = file.root().get("config")?.entries().any(|(_, entry)| entry.has_merge_key());
+    if file.role != Role::Project && (file.role != Role::Main || is_in_tree) {
         return None;
     }
     let as_host = load_with(&file.source.text, file.is_json, Some(|_| true)).ok()?.root;
