@@ -2,7 +2,8 @@
 
 use crate::support::fixtures::{run_each, selected};
 use crate::support::programs::{Release, generate};
-use crate::support::{Dir, HEAD, HOOKED, Run, seeds, stack, thing, yaml};
+use crate::support::sent_config::{MADE_UP_WORD, sent_config};
+use crate::support::{Dir, HEAD, HOOKED, Run, seeds, stack, thing};
 use serde_json::Value as Json;
 
 /// Runs the default command, `render` and the hook for `dev`. `sent` is the hook's `PULUMI_CONFIG`.
@@ -113,10 +114,13 @@ const MAY_ALLOW_DEPLOYMENT: [(&str, &str); 13] = [
     ("outdated-binding", "the stack sets the key, so the old default is unused"),
 ];
 
-fn errors_on_dev(dir: &Dir) -> Vec<Json> {
-    let report = dir.run("check -s dev --output-format json").json();
+fn check_on_dev(dir: &Dir) -> Json {
+    dir.run("check -s dev --output-format json").json()
+}
+
+fn errors_in(report: &Json) -> Vec<&Json> {
     let findings = report["findings"].as_array().unwrap().iter();
-    findings.filter(|finding| finding["severity"] == "error").cloned().collect()
+    findings.filter(|finding| finding["severity"] == "error").collect()
 }
 
 /// False for an error in another stack's file, or in a project that is nested in this one.
@@ -133,61 +137,95 @@ fn must_block(error: &Json, has_saved_types: bool) -> bool {
         && exemption.is_none_or(|(_, reason)| has_saved_types && reason.contains("built-in"))
 }
 
-/// The `PULUMI_CONFIG` that Pulumi would send for `dev`, or `None` if a value comes from a secret,
-/// ESC or a default.
-fn config_sent_on_dev(dir: &Dir) -> Option<String> {
-    let (text, program) = (dir.read("Pulumi.dev.yaml"), dir.read("Pulumi.yaml"));
-    let has_other_values = ["secure", "environment"].iter().any(|word| text.contains(word))
-        || program.contains("\nconfig:");
-    if has_other_values || text.starts_with(' ') {
-        return None;
-    }
-    let file = if text.trim().is_empty() { Json::Null } else { yaml(&text) };
-    let entries = file["config"].as_object().into_iter().flatten().map(|(key, value)| {
-        let key = if key.contains(':') { key.clone() } else { format!("app:{key}") };
-        let text = match value {
-            Json::Null => String::new(),
-            Json::String(text) => text.clone(),
-            other => other.to_string(),
-        };
-        (key, Json::from(text))
-    });
-    Some(Json::Object(entries.collect()).to_string())
+/// A command must fail if `check` has an error that must block, and must pass if `check` has no
+/// error.
+fn assert_agrees(dir: &Dir, command: &str, run: &Run, report: &Json) {
+    let (errors, has_saved_types) = (errors_in(report), dir.path(".pyamlfix/schema.json").exists());
+    let blocks =
+        errors.iter().any(|error| is_about_dev(error) && must_block(error, has_saved_types));
+    let agrees = if run.code == 0 { !blocks } else { !errors.is_empty() };
+    assert!(agrees, "{command} exits {}: {}\ncheck: {errors:?}", run.code, run.all());
 }
 
-/// Holds `render`, the hook and the default command to `check`, each in the project's shape that
-/// uses it. A command must fail if `check` has an error that must block, and must pass if `check`
-/// has no error. Returns false for a project that is not plain, which is left out.
-fn assert_that_commands_agree_with_check(plain: &Dir) -> bool {
-    let has = |file: &str| plain.path(file).exists();
-    let is_plain = has("Pulumi.yaml") && plain.read("Pulumi.yaml").starts_with(HEAD);
-    if !is_plain || has("Pulumi-src.yaml") || has("Main.yaml") || !has("Pulumi.dev.yaml") {
+/// Runs the hook with the config that Pulumi would send for `dev`. An ESC environment sets each key
+/// that `check` says it may set.
+fn assert_that_the_hook_agrees(dir: &Dir, report: &Json) {
+    // Pulumi stops at a file that it cannot read, before it calls the hook.
+    if errors_in(report).iter().any(|error| error["rule"] == "invalid-file") {
+        return;
+    }
+    let hidden = report["not_checked"].as_array().unwrap();
+    let from_esc = hidden.iter().filter(|value| value["reason"] == "ESC");
+    let esc_keys = Vec::from_iter(from_esc.map(|value| value["key"].as_str().unwrap()));
+    let sent = sent_config(&dir.read("Pulumi.yaml"), &dir.read("Pulumi.dev.yaml"), &esc_keys);
+    // Linux starts no process with a longer variable.
+    if sent.len() >= 128 * 1024 {
+        return;
+    }
+    let run = dir.run_with("compile", &[("PULUMI_STACK", "dev"), ("PULUMI_CONFIG", &sent)], "");
+    // Only the hook sees that the made-up word is not a number, say, and it is right to refuse it.
+    let is_about_the_word = |line: &&str| {
+        line.starts_with("error[unconvertible-value]") && line.contains("[secret] cannot be read")
+    };
+    let errors = Vec::from_iter(run.err.lines().filter(|line| line.starts_with("error")));
+    if !sent.contains(MADE_UP_WORD) || errors.is_empty() || !errors.iter().all(is_about_the_word) {
+        assert_agrees(dir, &format!("the hook with {sent}"), &run, report);
+    }
+    run.never_says(MADE_UP_WORD);
+}
+
+/// Runs a command that writes files. It answers for the errors that remain afterwards, since it may
+/// apply fixes or replace a stale `Pulumi.yaml`.
+fn assert_agrees_afterwards(project: &Dir, arguments: &str) {
+    let dir = Dir::copy_of(&project.path(""));
+    let run = dir.run(arguments);
+    let mut report = check_on_dev(&dir);
+    if run.code == 0 && dir.path("Pulumi-src.yaml").exists() {
+        // The guard fills in an empty section, so a malformed field counts if the output has it.
+        std::fs::remove_file(dir.path("Pulumi-src.yaml")).unwrap();
+        let is_malformed = |finding: &Json| finding["rule"] == "malformed-field";
+        if errors_in(&report).into_iter().any(is_malformed)
+            && !errors_in(&check_on_dev(&dir)).into_iter().any(is_malformed)
+        {
+            report["findings"].as_array_mut().unwrap().retain(|finding| !is_malformed(finding));
+        }
+    }
+    assert_agrees(&dir, &format!("`pyamlfix {arguments}`"), &run, &report);
+}
+
+fn assert_that_a_rendered_project_agrees(dir: &Dir) {
+    assert_agrees_afterwards(dir, "render -s dev");
+    assert_agrees_afterwards(dir, "-s dev");
+}
+
+fn assert_that_a_hooked_project_agrees(dir: &Dir) {
+    assert_that_the_hook_agrees(dir, &check_on_dev(dir));
+    assert_agrees_afterwards(dir, "-s dev");
+}
+
+/// Holds `render`, the hook and the default command to `check`. A hooked or rendered project is
+/// taken as it is, and a plain one is put into both shapes. Returns false for a project that is left
+/// out, since it has no `dev` stack or cannot be put into those shapes by a simple edit.
+fn assert_that_commands_agree_with_check(dir: &Dir) -> bool {
+    let has = |file: &str| dir.path(file).exists();
+    let project_file = std::fs::read_to_string(dir.path("Pulumi.yaml")).unwrap_or_default();
+    if !has("Pulumi.dev.yaml") {
+        return false;
+    } else if has("Pulumi-src.yaml") {
+        assert_that_a_rendered_project_agrees(dir);
+    } else if project_file.contains("compiler: pyamlfix compile") {
+        assert_that_a_hooked_project_agrees(dir);
+    } else if project_file.starts_with(HEAD) && !has("Main.yaml") {
+        let rendered = Dir::copy_of(&dir.path(""));
+        std::fs::rename(rendered.path("Pulumi.yaml"), rendered.path("Pulumi-src.yaml")).unwrap();
+        let printed = rendered.run("render -s dev -o -");
+        assert_agrees(&rendered, "render to stdout", &printed, &check_on_dev(&rendered));
+        assert_that_a_rendered_project_agrees(&rendered);
+        dir.edit("Pulumi.yaml", HEAD, HOOKED);
+        assert_that_a_hooked_project_agrees(dir);
+    } else {
         return false;
     }
-    let has_saved_types = has(".pyamlfix/schema.json");
-    let assert_agrees = |command: &str, run: Run, errors: &[Json]| {
-        let blocks =
-            errors.iter().any(|error| is_about_dev(error) && must_block(error, has_saved_types));
-        let agrees = if run.code == 0 { !blocks } else { !errors.is_empty() };
-        assert!(agrees, "{command} exits {}: {}\ncheck: {errors:?}", run.code, run.all());
-    };
-
-    let rendered = Dir::copy_of(&plain.path(""));
-    std::fs::rename(rendered.path("Pulumi.yaml"), rendered.path("Pulumi-src.yaml")).unwrap();
-    assert_agrees("render", rendered.run("render -s dev -o -"), &errors_on_dev(&rendered));
-
-    let hooked = Dir::copy_of(&plain.path(""));
-    hooked.edit("Pulumi.yaml", HEAD, HOOKED);
-    let errors = errors_on_dev(&hooked);
-    if errors.iter().all(|error| error["rule"] != "invalid-file")
-        && let Some(sent) = config_sent_on_dev(&hooked)
-    {
-        let variables = [("PULUMI_STACK", "dev"), ("PULUMI_CONFIG", &sent)];
-        assert_agrees("the hook", hooked.run_with("compile", &variables, ""), &errors);
-    }
-    // The default command first applies the safe fixes, so it answers for the errors that remain.
-    let run = hooked.run("-s dev");
-    assert_agrees("the default command", run, &errors_on_dev(&hooked));
     true
 }
 

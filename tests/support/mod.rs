@@ -8,6 +8,7 @@ pub mod programs;
 pub mod released;
 pub mod repositories;
 pub mod routes;
+pub mod sent_config;
 pub mod strings;
 
 use serde_json::Value as Json;
