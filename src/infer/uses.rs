@@ -83,6 +83,8 @@ pub(crate) struct StackUse<'a> {
     pub has_inner_quotes: bool,
     /// True if a variable or `fn::secret` between the key and the input makes the value secret.
     pub passes_secret: bool,
+    /// True if the key is unset, and the host computes its default. Pulumi does not guess then.
+    pub reads_computed_default: bool,
     /// Indexes into `Analysis::leaves`. `None` if an earlier use reads the same structure in the
     /// same context, and so already has the leaves.
     pub leaves: Option<Range<usize>>,
@@ -209,7 +211,9 @@ impl<'a> Use<'a> {
     /// True if some stack may give the key a value that neither the files nor the hook have shown.
     pub fn has_unseen_value(&self) -> bool {
         self.stack_uses.iter().any(|stack_use| {
-            let is_unseen = stack_use.lookup.written_value().is_none()
+            let is_seen_default =
+                stack_use.reads_computed_default && !stack_use.stack.may_have_esc_values;
+            let is_unseen = stack_use.lookup.written_value().is_none() && !is_seen_default
                 || stack_use.lookup.hidden_reason() == Some(HiddenReason::Environment);
             is_unseen && !stack_use.stack.hidden_hints.contains_key(&self.key_path.key)
         })

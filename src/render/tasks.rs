@@ -184,10 +184,13 @@ fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> b
     };
     let hidden = || {
         site.stack_uses()
-            .filter(|stack_use| !stack_use.has_inner_quotes)
+            .filter(|stack_use| !stack_use.has_inner_quotes && !stack_use.reads_computed_default)
             .filter_map(|stack_use| stack_use.lookup.hidden_reason())
     };
-    let is_for_any_value = !planner.may_inline && !site.may_rely_on_the_guess();
+    // A binding may be unable to copy a computed default, so there it is only a precaution.
+    let is_for_any_value = !planner.may_inline
+        && !site.may_rely_on_the_guess()
+        && !site.stack_uses().any(|stack_use| stack_use.reads_computed_default);
     let is_value_unknown =
         is_for_any_value || hidden().any(|hidden| hidden != HiddenReason::NoStack);
     let is_exposed = match &used.alias {

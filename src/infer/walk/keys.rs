@@ -63,9 +63,46 @@ impl<'a> OriginWalk<'_, 'a> {
             stack_uses: Vec::new(),
         };
         used.type_context = self.context_with_key_type(&used);
-        let stack_use = self.build_stack_use(&used, sent, passes_secret);
-        let intended = self.choose_intended(&used, &stack_use);
+        let default = self.computed_default(target, &used);
+        let stack_use = StackUse {
+            reads_computed_default: default.is_some(),
+            ..self.build_stack_use(&used, sent, passes_secret)
+        };
+        let intended = match default {
+            Some(default) => self.walk_default(default, &used, passes_secret),
+            None => self.choose_intended(&used, &stack_use),
+        };
         self.record_use(used, stack_use);
+        intended
+    }
+
+    /// Returns the value of the target's default, if the host computes it and the key is unset.
+    fn computed_default(
+        &self,
+        target: Option<Target<'_>>,
+        used: &Use<'a>,
+    ) -> Option<DeliveredValue> {
+        let Evaluation { program, config, parameters, .. } = self.evaluation;
+        let (Target::Parameter(id), key) = (target?, &used.key_path.key) else { return None };
+        let applies = program.parameters[id].declaration.has_computed_default()
+            && !config.has_value(key)
+            && !config.project.is_hidden_secret(config.stack, key);
+        parameters[id].clone().filter(|_| applies)
+    }
+
+    /// Walks a computed default like a variable, but with no reader. An edit at the reader would
+    /// bypass the key, which another stack may set.
+    fn walk_default(
+        &mut self,
+        default: DeliveredValue,
+        used: &Use<'a>,
+        passes_secret: bool,
+    ) -> DeliveredValue {
+        let route = Route { reader: None, rest: used.key_path.path.clone(), passes_secret };
+        let was_in_default = std::mem::replace(&mut self.is_in_default, true);
+        let intended = self.enter_variable(&default, used.type_context, route);
+        self.is_in_default = was_in_default;
+        self.intended.depends_on_release = true;
         intended
     }
 
@@ -123,6 +160,7 @@ impl<'a> OriginWalk<'_, 'a> {
             intended,
             has_inner_quotes,
             passes_secret,
+            reads_computed_default: false,
             leaves,
         }
     }
@@ -210,8 +248,12 @@ impl<'a> OriginWalk<'_, 'a> {
         if self.recording == Recording::Nothing {
             return;
         }
-        self.found.wrong_count +=
-            usize::from(stack_use.is_wrong() || stack_use.conversion_error().is_some());
+        let is_wrong = stack_use.is_wrong() || stack_use.conversion_error().is_some();
+        // The host evaluates defaults before most bindings, so a correct use there is left alone.
+        if self.is_in_default && !is_wrong {
+            return;
+        }
+        self.found.wrong_count += usize::from(is_wrong);
         if used.key_reference.in_variable && !used.reads_nested_path() {
             self.found.read_whole.insert(used.key_reference.id);
         }

@@ -101,6 +101,8 @@ pub(super) struct OriginWalk<'w, 'a> {
     /// The input being walked. `None` inside a variable that no input reads.
     pub input: Option<Input>,
     pub is_in_variable: bool,
+    /// True inside the computed default of a declaration.
+    pub is_in_default: bool,
     /// True while the value being walked is data that `fn::toJSON` writes.
     pub is_in_json: bool,
     /// Cache, so that a large config value is converted once per context.
@@ -134,6 +136,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             },
             input: None,
             is_in_variable: false,
+            is_in_default: false,
             is_in_json: false,
             converted: HashMap::default(),
             walked: HashMap::default(),
