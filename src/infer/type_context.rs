@@ -115,9 +115,10 @@ impl<'a> TypeContext<'a> {
                 Self::STRING
             }
             // A stack output's name is a hint too, as in `labels: ${labels}`.
-            (InputGroupPart::Value, ..) => {
-                Self::from_base(Self::default().base_from_name(input_group.name))
-            }
+            (InputGroupPart::Value, ..) => Self {
+                meaning: NumberMeaning::from_name(input_group.name),
+                ..Self::from_base(Self::default().base_from_name(input_group.name))
+            },
             _ => Self::default(),
         }
     }

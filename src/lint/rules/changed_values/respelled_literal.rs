@@ -25,7 +25,8 @@ A number in the program loses digits, and nothing says that its input expects a 
 account id would arrive without its leading zero. The unsafe fix quotes it.
 
 A spelling that could well be a number, such as `0x1F` or `1e3`, is only a warning. Ratios such as
-`0.50` and file modes such as `0644` are not reported.
+`0.50` are not reported. Nor are file modes such as `0644`, in a field or stack output whose name
+ends in `mode`, `umask`, `permission` or `permissions`.
 
 ```yaml Pulumi.yaml
 outputs:
