@@ -18,6 +18,8 @@ pub(crate) struct Files {
     pub project: File,
     /// The program, if it is in a separate file or merged from several.
     pub main: Option<File>,
+    /// A `Main.json` that the option `merge` leaves out. A host without that option runs it.
+    pub unmerged_main: Option<File>,
     /// The stack files, sorted by name.
     pub stacks: Vec<File>,
     /// The `Pulumi.yaml` beside a `Pulumi-src.yaml`.
@@ -53,6 +55,7 @@ impl Files {
         Self {
             project,
             main: None,
+            unmerged_main: None,
             stacks: Vec::new(),
             generated: None,
             schema: None,

@@ -229,19 +229,21 @@ fn check_nameless_program(program: &Program<'_>, release: Release) -> Option<Fai
 /// Reports a program in a file that the host does not read. Without a compiler, it reads only
 /// `Main.json`, `Main.yaml`, `Pulumi.yaml` and, in recent releases, `Pulumi.yml`.
 fn check_program_file_name(project: &Project<'_>, release: Release) -> Option<Failure> {
-    let (file, name) = (&project.files.project, project.files.project.source.file_name());
+    let file = project.files.main.as_ref().unwrap_or(&project.files.project);
+    let name = file.source.file_name();
     let needs_newer_host = name == "Pulumi.yml" && release.host < Host::READS_PULUMI_YML;
-    let is_unread = project.shape == Shape::Plain
-        && project.files.main.is_none()
-        && (name == "Pulumi.json" || needs_newer_host);
+    let is_unread = project.shape == Shape::Plain && (name == "Pulumi.json" || needs_newer_host);
     if !is_unread {
         return None;
     }
     let place = file.locate(find_program_section(file.root())?.key.span);
     let mut reason = format!("the language host reads no program from {name}");
-    let mut help =
+    let mut help = if project.files.main.is_some() {
+        "rename this file to Main.yaml"
+    } else {
         "move the program to Main.yaml, or give the project and stack files the extension .yaml"
-            .to_owned();
+    }
+    .to_owned();
     if needs_newer_host {
         reason += &format!(" before its version {}", Host::READS_PULUMI_YML);
         help += "; or, if everyone uses Pulumi 3.278 or later, say so with the `pulumi` setting";

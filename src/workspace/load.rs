@@ -195,6 +195,7 @@ impl Batch<'_> {
         Ok(Files {
             excluded: paths.filter(|path| exclusions.excludes(path)).cloned().collect(),
             main,
+            unmerged_main: reader.read_unmerged_main(),
             stacks,
             generated,
             schema: reader.read_relative(SAVED_PATH)?,

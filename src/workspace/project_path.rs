@@ -20,6 +20,8 @@ const PROJECT_NAMES: [&str; 5] =
     [RENDER_SOURCE_NAME, "Pulumi.json", "Pulumi.yaml", "Pulumi.yml", PLUGIN_NAME];
 
 pub(super) const SNAPSHOT_FOLDER: &str = "snapshots";
+/// Where the language host looks for the program if none of `MAIN_NAMES` exists, in order.
+pub(super) const FALLBACK_PROGRAM_NAMES: [&str; 2] = ["Pulumi.yaml", "Pulumi.yml"];
 
 /// The absolute path of a project file, which identifies the project.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -65,14 +67,16 @@ impl ProjectPath {
         layout.compiler.map(|_| resolve_folder(self.folder(), layout.main))
     }
 
-    /// Returns the path of `Pulumi.yaml` in the project's `main` folder, if that is another folder.
+    /// Returns the path of `Pulumi.yaml`, or else of `Pulumi.yml`, in the project's `main` folder, if
+    /// that is another folder.
     pub(super) fn external_program(&self) -> Option<PathBuf> {
         let source = read_file(&self.0, MAX_FILE_BYTES).ok()??;
         let may_have_main = source.text.contains("main:") || source.text.contains("\"main\"");
         let project = may_have_main.then(|| File::parse(Role::Project, source))?.ok()?;
         let layout = Layout::read(&project);
         let folder = resolve_folder(self.folder(), layout.main);
-        (layout.is_yaml && folder != self.folder()).then(|| folder.join("Pulumi.yaml"))
+        let mut paths = FALLBACK_PROGRAM_NAMES.iter().map(|name| folder.join(name));
+        paths.find(|path| path.is_file()).filter(|_| layout.is_yaml && folder != self.folder())
     }
 
     pub(super) fn has_stack_files(&self) -> bool {

@@ -2,7 +2,8 @@
 //! package locks and component plugins.
 
 use super::project_path::{
-    has_yaml_extension, is_project_file, is_stack_file, resolve_folder, stack_name,
+    FALLBACK_PROGRAM_NAMES, has_yaml_extension, is_project_file, is_stack_file, resolve_folder,
+    stack_name,
 };
 use super::read::{load_yaml, read_source};
 use super::{Buffers, MAX_FILE_BYTES, ProjectPath, read_file};
@@ -90,8 +91,8 @@ impl<'a> ProjectReader<'a> {
         }
         let yaml_is_project_file =
             folder == self.project_path.folder() && !self.project_path.0.ends_with("Pulumi.json");
-        let mut candidates =
-            MAIN_NAMES.into_iter().chain((!yaml_is_project_file).then_some("Pulumi.yaml"));
+        let fallbacks = FALLBACK_PROGRAM_NAMES.into_iter().filter(|_| !yaml_is_project_file);
+        let mut candidates = MAIN_NAMES.into_iter().chain(fallbacks);
         Vec::from_iter(candidates.find(|name| names.contains(*name)).map(|name| folder.join(name)))
     }
 
@@ -113,6 +114,13 @@ impl<'a> ProjectReader<'a> {
             .iter()
             .any(|file| file.role == Role::Main)
             .then(|| File::merged(&self.program_folder(), files)))
+    }
+
+    /// Reads a `Main.json` beside the files that are merged. A broken one is skipped, since the
+    /// hosts that read it fail before they change anything.
+    pub fn read_unmerged_main(&self) -> Option<File> {
+        let path = self.is_merged().then(|| self.program_folder().join("Main.json"))?;
+        load_yaml(Role::Main, &path, self.buffers).ok()
     }
 
     fn stack_folder(&self) -> PathBuf {

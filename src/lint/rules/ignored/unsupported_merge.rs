@@ -2,13 +2,14 @@
 //! part, and delete the rest.
 
 use crate::bind::Change;
-use crate::config::{File, Host, Key};
+use crate::config::{File, Files, Host, Key};
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::{Proposal, Stage};
 use crate::program::{ExprKind, Item, Program, Reference, Variable};
-use crate::text::{Span, shorten};
+use crate::text::{Location, Span, shorten};
 use crate::yaml::{NewEntry, Node, Value, nest_under, yaml_snippet};
+use foldhash::HashSet;
 
 pub(crate) const RULE: Rule = Rule {
     name: "unsupported-merge",
@@ -24,6 +25,9 @@ rules that out: Pulumi 3.280 downloads host 1.39 unless another is installed.
 Nothing is reported if the file that an older host runs refers to a name in another file, since that
 host then fails before it deletes anything. The safe fix adds a variable with such a reference.
 
+An older host prefers `Main.json` to all other files, and `merge` leaves that file out. Each host then
+deletes what the other deployed, so move its content to a YAML file.
+
 ```yaml Pulumi.yaml
 name: app
 runtime: {name: yaml, options: {merge: true}}
@@ -36,41 +40,94 @@ resources:
 "#,
 };
 
-/// The files that a host without `merge` looks for. It runs the first that exists, or else fails.
+/// The files that a host without `merge` looks for after `Main.json`. It runs the first that exists,
+/// or else fails.
 const SINGLE_FILE_NAMES: [&str; 3] = ["Main.yaml", "Pulumi.yaml", "Pulumi.yml"];
 const GUARD_COMMENT: [&str; 1] =
     ["# Stops a language host that ignores `merge` before it deletes anything."];
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    Vec::from_iter(check_program(context.program))
+    Vec::from_iter(match &context.project.files.unmerged_main {
+        Some(main) => check_unmerged_main(context.program, main),
+        None => check_program(context.program),
+    })
+}
+
+/// Reports a `Main.json`, which makes older and newer hosts run two different programs.
+fn check_unmerged_main<'a>(program: &'a Program<'a>, main: &'a File) -> Option<Lint<'a>> {
+    let project = &program.project;
+    let (section, lost) = find_deploying_file(project.program.real_files().chain([main]))?;
+    let files = Files { main: Some(main.clone()), ..project.files.clone() };
+    let alone = program.read_natively(&files);
+    let defined: HashSet<&str> = item_names(program).filter_map(Node::text).collect();
+    let needs_another_file = |reference: &Reference<'_>| {
+        reference.slot.is_evaluated()
+            && !reference.candidates.is_defined_in_program()
+            && defined.contains(&*reference.name)
+            && !is_key(program, &reference.name)
+    };
+    if alone.references.iter().any(needs_another_file) {
+        return None;
+    }
+
+    let (host, lost_name) = (Host::MERGES_FILES, lost.source.file_name());
+    let message = if lost.is_same_file(main) {
+        format!(
+            "`merge` leaves out Main.json, so from {host} the language host deletes its {section}"
+        )
+    } else {
+        format!(
+            "a language host before {host} ignores `merge`, and deletes the {section} of {lost_name}"
+        )
+    };
+    let finding = RULE
+        .finding(locate_option(program)?, message)
+        .label("an older host runs only Main.json, and a newer one only the YAML files")
+        .help("move what you need from Main.json to Main.yaml, and delete Main.json");
+    Some(finding.into())
+}
+
+/// Returns the first file that has resources, or else the first that has outputs, and that section.
+fn find_deploying_file<'a>(
+    files: impl Iterator<Item = &'a File>,
+) -> Option<(&'static str, &'a File)> {
+    let files = Vec::from_iter(files);
+    ["resources", "outputs"].into_iter().find_map(|section| {
+        let has_entries = |file: &&File| {
+            file.root().field(section).is_some_and(|block| block.entries().next().is_some())
+        };
+        Some((section, files.iter().copied().find(has_entries)?))
+    })
+}
+
+fn locate_option(program: &Program<'_>) -> Option<Location> {
+    let file = &program.project.files.project;
+    Some(file.locate(file.root().get("runtime")?.get("options")?.field_entry("merge")?.key.span))
+}
+
+/// Returns the names of the resources and variables.
+fn item_names<'a>(program: &'a Program<'a>) -> impl Iterator<Item = &'a Node> {
+    let resources = program.resources.iter().map(|resource| resource.name);
+    resources.chain(program.variables.iter().map(|variable| variable.name))
 }
 
 fn check_program<'a>(program: &'a Program<'a>) -> Option<Lint<'a>> {
-    let (merged, project_file) = (program.project.program, &program.project.files.project);
-    let files = || merged.members.iter().map(|member| &member.file);
     let single = single_file(program)?;
-    let has_entries = |file: &File, section| {
-        file.root().field(section).is_some_and(|block| block.entries().next().is_some())
-    };
-    let (section, lost) = ["resources", "outputs"].into_iter().find_map(|section| {
-        let lost = files().find(|file| !file.is_same_file(single) && has_entries(file, section));
-        Some((section, lost?))
-    })?;
+    let others = program.project.program.real_files().filter(|file| !file.is_same_file(single));
+    let (section, lost) = find_deploying_file(others)?;
     if program.references.iter().any(|reference| fails_without_merge(program, single, reference)) {
         return None;
     }
 
-    let option = project_file.root().get("runtime")?.get("options")?.field_entry("merge")?;
     let (single_name, lost_name) = (single.source.file_name(), lost.source.file_name());
     let message = format!(
         "a language host before {} ignores `merge`, and deletes the {section} of {lost_name}",
         Host::MERGES_FILES
     );
     let finding = RULE
-        .finding(project_file.locate(option.key.span), message)
+        .finding(locate_option(program)?, message)
         .label(format!("such a host runs only {single_name}, and Pulumi 3.280 downloads one"));
-    let resources = program.resources.iter().map(|resource| resource.name);
-    let names = Vec::from_iter(resources.chain(program.variables.iter().map(|it| it.name)));
+    let names = Vec::from_iter(item_names(program));
     let mut elsewhere = names.iter().filter(|name| !is_in(program, single, name.span));
     let Some(target) =
         elsewhere.find_map(|name| name.text().filter(|name| can_guard(program, name)))
