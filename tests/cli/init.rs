@@ -160,3 +160,21 @@ fn the_hook_is_chained_once_after_another_compiler_and_can_be_removed_again() {
     dir.write("app/Pulumi.yaml", format!("{chained}outputs: {{it: $<config:k>}}\n"));
     dir.run("init app --shape plain").exits(2).says("placeholders");
 }
+
+#[test]
+fn a_compiler_that_templates_the_project_file_is_chained_and_its_program_is_not_checked() {
+    // As it is written, this program has an unknown name and a number that loses a digit.
+    let own = "name: app\nruntime:\n  name: yaml\n  options:\n    compiler: sed s/KEY/k/ Pulumi.yaml\n\
+               outputs:\n  labels: {a: '${KEY}', b: 1.10}\n";
+    let dir = Dir::new(&[("Pulumi.yaml", own), ("Pulumi.dev.yaml", &stack("k: '1.30'"))]);
+    let assert_unchecked_and_unchanged = |text: &str| {
+        dir.run("check --strict").ok().says("1 program not checked").says("another compiler");
+        dir.run("fix --unsafe-fixes").ok();
+        assert_eq!(dir.read("Pulumi.yaml"), text);
+    };
+    assert_unchecked_and_unchanged(own);
+    dir.run("init").ok().says("not checked");
+    assert_unchecked_and_unchanged(&own.replace("sed", "pyamlfix compile --no-deprecated -- sed"));
+    dir.run("init --shape plain").ok();
+    assert_eq!(dir.read("Pulumi.yaml"), own);
+}

@@ -170,3 +170,21 @@ fn config_past_the_limit_keeps_the_hook_from_starting() {
         assert_eq!(pulumi.dir.rules().contains(&"oversized-config".to_owned()), is_too_large);
     }
 }
+
+#[test]
+fn init_chains_a_compiler_that_templates_the_project_file() {
+    let head = HOOKED.replace("pyamlfix compile", "sed s/KEY/version/ Pulumi.yaml");
+    let dir = || {
+        Dir::new(&[
+            ("Pulumi.yaml", &format!("{head}{}", thing("labels: {v: 'v${KEY}'}"))),
+            ("Pulumi.dev.yaml", &stack("version: \"1.10\"")),
+        ])
+    };
+    on_each_pair(dir, |mut pulumi| {
+        pulumi.dir.run("check --strict").ok().says("1 program not checked");
+        pulumi.dir.run("init").ok();
+        pulumi.dir.run("check --strict").ok().says("1 program not checked");
+        pulumi.hooked = true;
+        assert_eq!(pulumi.up("dev"), json!({"labels": {"v": "v1.10"}}));
+    });
+}
