@@ -133,6 +133,9 @@ fn default_error(
     if declaration.entry.value.field("default").is_some_and(Node::is_null) {
         return Some("the language host refuses a default that is null");
     }
+    if declaration.has_computed_default() && default?.has_mark(Marks::ENCRYPTED) {
+        return Some("the language host refuses a default that is computed from a secret");
+    }
     let Content::List(items) = default?.content() else { return None };
     if declaration.item_type() == Some(Type::Integer) {
         return Some("the language host refuses every default for a list of integers");
