@@ -70,6 +70,8 @@ struct Reader<'a> {
     config: &'a Config,
     notes: Notes,
     open_variables: usize,
+    /// Whether the value is a part of a list or map that `fn::toJSON` writes.
+    is_in_json: bool,
 }
 
 impl Generated {
@@ -135,7 +137,7 @@ struct Read<'a> {
 
 impl<'a> Reader<'a> {
     fn new(project: &'a Generated, config: &'a Config) -> Self {
-        Self { project, config, notes: Notes::default(), open_variables: 0 }
+        Self { project, config, notes: Notes::default(), open_variables: 0, is_in_json: false }
     }
 
     /// `path` is what the readers of a variable still take from the expression's value.
@@ -229,7 +231,10 @@ impl<'a> Reader<'a> {
 
     /// A scalar alone gives text, in which even a ratio's last zero counts.
     fn json(&mut self, inner: &Expr) -> Intended {
+        let is_structure = matches!(inner, Expr::List(_) | Expr::Map(_));
+        let was_in_json = std::mem::replace(&mut self.is_in_json, is_structure);
         let intended = self.expr(inner, ExpectedType::Unknown, &[]);
+        self.is_in_json = was_in_json;
         if matches!(&intended, Intended::ReadsAs(texts) if texts.len() > 1) {
             self.notes.hazards.extend(self.notes.ingredients.clone());
         }
@@ -261,6 +266,12 @@ impl<'a> Reader<'a> {
         let expected_type = match (syntax, declared) {
             (Syntax::Pinned(ty), _) => ExpectedType::named(ty),
             (_, Some(ty)) if expected_type == ExpectedType::Free => ExpectedType::named(ty),
+            // JSON tells `true` from `"true"`, so a declared boolean or integer must arrive as one.
+            (_, Some(ty @ ("boolean" | "integer")))
+                if self.is_in_json && !expected_type.is_known() =>
+            {
+                ExpectedType::named(ty)
+            }
             _ => expected_type,
         };
         let whole = self.config[name].clone();
