@@ -67,8 +67,8 @@ impl ProjectPath {
         layout.compiler.map(|_| resolve_folder(self.folder(), layout.main))
     }
 
-    /// Returns the path of `Pulumi.yaml`, or else of `Pulumi.yml`, in the project's `main` folder, if
-    /// that is another folder.
+    /// Returns the path of `Pulumi.yaml`, or else of `Pulumi.yml`, in the project's `main` folder,
+    /// if that is another folder.
     pub(super) fn external_program(&self) -> Option<PathBuf> {
         let source = read_file(&self.0, MAX_FILE_BYTES).ok()??;
         let may_have_main = source.text.contains("main:") || source.text.contains("\"main\"");

@@ -25,8 +25,8 @@ rules that out: Pulumi 3.280 downloads host 1.39 unless another is installed.
 Nothing is reported if the file that an older host runs refers to a name in another file, since that
 host then fails before it deletes anything. The safe fix adds a variable with such a reference.
 
-An older host prefers `Main.json` to all other files, and `merge` leaves that file out. Each host then
-deletes what the other deployed, so move its content to a YAML file.
+An older host prefers `Main.json` to all other files, and `merge` leaves that file out. Each host
+then deletes what the other deployed, so move its content to a YAML file.
 
 ```yaml Pulumi.yaml
 name: app
@@ -40,8 +40,8 @@ resources:
 "#,
 };
 
-/// The files that a host without `merge` looks for after `Main.json`. It runs the first that exists,
-/// or else fails.
+/// The files that a host without `merge` looks for after `Main.json`. It runs the first that
+/// exists, or else fails.
 const SINGLE_FILE_NAMES: [&str; 3] = ["Main.yaml", "Pulumi.yaml", "Pulumi.yml"];
 const GUARD_COMMENT: [&str; 1] =
     ["# Stops a language host that ignores `merge` before it deletes anything."];
