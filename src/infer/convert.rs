@@ -257,10 +257,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         context: TypeContext<'a>,
     ) -> Option<DeliveredValue> {
         let actual = if written.node.mapping().is_some() { Type::Object } else { Type::Array };
-        match context
-            .expected_type()
-            .filter(|expected_type| !expected_type.accepts_structure(actual))
-        {
+        match context.type_unmet_by(actual) {
             None => Some(self.convert_children(written, context)),
             Some(expected_type) if expected_type.ty == Type::Json => {
                 Some(self.convert_to_json_text(written))

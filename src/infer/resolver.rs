@@ -124,7 +124,7 @@ impl<'a> TypeResolver<'a> {
             expected_type.evidence = Evidence::DeclaredOnly;
         }
         match declared.item_type {
-            Some(ty) if !context.is_known() => {
+            Some(ty) if !context.is_known() && !context.refuses_list() => {
                 TypeContext::expecting(ExpectedType { ty, ..expected_type })
                     .list_of()
                     .with_key_type(expected_type)

@@ -60,6 +60,8 @@ pub(crate) struct TypeContext<'a> {
     key_type: Option<ExpectedType>,
     /// For the list of an `fn::select`, the index of the only item that reaches the input.
     selected_index: Option<u16>,
+    /// True for a policy whose type is a union of strings and maps, which `base` cannot express.
+    is_policy_union: bool,
 }
 
 const STRING_ARGUMENT: ExpectedType =
@@ -81,6 +83,7 @@ impl<'a> TypeContext<'a> {
             meaning: NumberMeaning::Unknown,
             key_type: None,
             selected_index: None,
+            is_policy_union: false,
         }
     }
 
@@ -324,6 +327,19 @@ impl<'a> TypeContext<'a> {
         self.key_type.or(self.own_expected_type())
     }
 
+    /// Returns the expected type that a list or map of the type `actual` does not have, if any.
+    pub(super) fn type_unmet_by(self, actual: Type) -> Option<ExpectedType> {
+        let unmet = self.expected_type().filter(|expected| !expected.accepts_structure(actual));
+        let string =
+            ExpectedType { ty: Type::String, evidence: Evidence::Schema(self.schema_source) };
+        unmet.or((self.refuses_list() && actual == Type::Array).then_some(string))
+    }
+
+    /// True if the place has no single expected type, but a list is certainly wrong there.
+    pub(super) fn refuses_list(self) -> bool {
+        self.is_policy_union && self.list_depth == 0
+    }
+
     /// Returns the expected type if its evidence is strong enough to act on.
     pub fn trusted_type(self) -> Option<ExpectedType> {
         self.expected_type()
@@ -437,11 +453,20 @@ impl<'a> TypeContext<'a> {
     /// field or disputes its type, since it may be newer than the schema or differ between
     /// releases.
     fn record_field(self, record: Option<TypedRecord<'a>>, name: &str) -> Self {
-        match record.and_then(|record| record.field(name)) {
+        let field = record.and_then(|record| record.field(name));
+        let context = match field {
             Some(Typed { ty, schema_source }) if !matches!(ty, FieldType::PerMajor(_)) => {
                 Self { schema_source, ..self }.child(Base::FieldType(ty))
             }
             _ => Self { coverage: Coverage::Missing, ..Self::from_base(self.base_from_name(name)) },
+        };
+        match field {
+            Some(Typed { ty, schema_source })
+                if schema_source.is_policy() && ty.ty().is_none() && ty.is_string_or_map() =>
+            {
+                Self { schema_source, is_policy_union: true, ..context }
+            }
+            _ => context,
         }
     }
 

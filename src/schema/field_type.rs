@@ -65,6 +65,16 @@ impl FieldType {
         if let Self::Enum(choices) = self { &choices.base } else { self }
     }
 
+    /// True for a string or a map, and for a union of nothing else.
+    pub fn is_string_or_map(&self) -> bool {
+        match self {
+            Self::Union(members) | Self::PerMajor(members) => {
+                members.iter().all(Self::is_string_or_map)
+            }
+            _ => matches!(self.ty(), Some(Type::String | Type::Object)),
+        }
+    }
+
     /// Describes the type for messages, such as `an integer` or `a string or an object`.
     pub fn describe(&self) -> String {
         match self {

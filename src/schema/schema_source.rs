@@ -121,6 +121,11 @@ impl SchemaSource {
         Self { document: found.map(|(_, document)| *document), ..self }
     }
 
+    /// True for the type of a field that is named as a policy.
+    pub fn is_policy(self) -> bool {
+        self.document == Some(Document::Policy)
+    }
+
     /// True if an input that this source lists as a string may also accept a map. The aws SDK lists
     /// many IAM policies as strings, where the provider's schema has a union.
     pub fn string_may_accept_map(self) -> bool {
