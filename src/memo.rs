@@ -28,6 +28,10 @@ impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
         self.entries().values_mut().for_each(update);
     }
 
+    pub fn clear(&self) {
+        self.entries().clear();
+    }
+
     fn entries(&self) -> MutexGuard<'_, HashMap<K, V>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -14,7 +14,7 @@ pub(crate) enum Role {
     Main,
     /// The config file of the named stack.
     Stack(String),
-    /// One component of a `PulumiPlugin.yaml`, by its index in that file.
+    /// One component in a file of a plugin, by its index in that file.
     Component(usize),
     /// `.pyamlfix.yaml`
     Settings,
@@ -129,13 +129,18 @@ impl File {
 
     /// Returns the document's root or, for a component, that component's node.
     pub fn root(&self) -> &Node {
-        let whole = &self.document.root;
-        match self.role {
-            Role::Component(index) => {
-                components(whole).nth(index).map_or(whole, |entry| &entry.value)
-            }
-            _ => whole,
-        }
+        self.component_entry().map_or(&self.document.root, |entry| &entry.value)
+    }
+
+    /// Returns the entry under `components:` that this file stands for, if it is a component.
+    pub fn component_entry(&self) -> Option<&Entry> {
+        let Role::Component(index) = self.role else { return None };
+        self.document.root.field("components")?.mapping()?.iter().as_slice().get(index)
+    }
+
+    /// Returns a copy of the file with another role.
+    pub fn with_role(&self, role: Role) -> Self {
+        Self { role, ..self.clone() }
     }
 
     /// Returns the location of a span. In a merged program, the location is in the member file.

@@ -1,7 +1,8 @@
 //! The parsed files of one project, and access to the other projects in its repository.
 
-use super::{File, Key, Role, SecretPlace, Settings};
+use super::{File, Key, Role, SecretPlace, Settings, components};
 use crate::text::Source;
+use crate::yaml::Node;
 use foldhash::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -28,10 +29,10 @@ pub(crate) struct Files {
     pub schema: Option<Arc<Source>>,
     /// The YAML files under `sdks/`, among which are the packages' lock files.
     pub locks: Vec<Arc<Source>>,
-    /// The `PulumiPlugin.yaml` of each local plugin that the project uses.
-    pub plugins: Vec<File>,
+    /// The local YAML plugins that the project names, and those that they name in turn.
+    pub plugins: Vec<Arc<LocalPlugin>>,
     /// For a plugin, every `.yaml` file in its folder, in the order that the host merges them.
-    pub plugin_files: Vec<File>,
+    pub plugin_files: Arc<[File]>,
     /// A stack that has no file, and whose config Pulumi Cloud may hold.
     pub remote_stack: Option<String>,
     /// The settings from the nearest `.pyamlfix.yaml`.
@@ -61,7 +62,7 @@ impl Files {
             schema: None,
             locks: Vec::new(),
             plugins: Vec::new(),
-            plugin_files: Vec::new(),
+            plugin_files: Arc::default(),
             remote_stack: None,
             settings: Settings::default(),
             flags: Settings::default(),
@@ -78,12 +79,25 @@ impl Files {
     pub fn iter(&self) -> impl Iterator<Item = &File> {
         let program =
             self.main.iter().flat_map(File::real_files).filter(|file| file.role != Role::Project);
-        program.chain([&self.project]).chain(&self.stacks)
+        // A component is confined to the one file that defines it.
+        let plugin = if self.project.role == Role::Project { &self.plugin_files[..] } else { &[] };
+        let plugin = plugin.iter().filter(|file| file.role != Role::Project);
+        program.chain(plugin).chain([&self.project]).chain(&self.stacks)
+    }
+
+    /// Like `iter`, but also yields the files of the local plugins that the project uses.
+    pub fn iter_with_plugins(&self) -> impl Iterator<Item = &File> {
+        self.iter().chain(self.plugins.iter().flat_map(|plugin| plugin.files.iter()))
     }
 
     /// Returns a copy in which each file is replaced by the edited file with the same canonical
     /// path. The edited files may come from another project, and one may replace two links.
     pub fn with_edited(&self, edited: Vec<File>) -> Self {
+        let plugins = self
+            .plugins
+            .iter()
+            .map(|plugin| plugin.with_edited(&edited).map_or_else(|| plugin.clone(), Arc::new));
+        let plugins = plugins.collect();
         // Of two edits to one file, the first is kept.
         let edited: HashMap<&Path, &File> = edited
             .iter()
@@ -104,10 +118,20 @@ impl Files {
             }
             _ => apply_edit(main),
         });
+        let project = apply_edit(&self.project);
+        // Secrets are located by the identity of a source, so the two copies must share theirs.
+        let edit_plugin_file = |file: &File| {
+            if file.role == Role::Project { project.clone() } else { apply_edit(file) }
+        };
         Self {
             main,
-            project: apply_edit(&self.project),
             stacks: self.stacks.iter().map(apply_edit).collect(),
+            plugin_files: match self.project.role {
+                Role::Component(_) => self.plugin_files.clone(),
+                _ => self.plugin_files.iter().map(edit_plugin_file).collect(),
+            },
+            plugins,
+            project,
             ..self.clone()
         }
     }
@@ -171,7 +195,23 @@ impl Files {
     }
 
     pub fn is_plugin(&self) -> bool {
-        self.project.source.path.ends_with(PLUGIN_NAME)
+        matches!(self.project.role, Role::Component(_))
+            || self.project.source.path.ends_with(PLUGIN_NAME)
+    }
+
+    /// Returns the name of the package that this plugin provides. Any of its files may have it.
+    pub fn plugin_name(&self) -> &str {
+        let mut names =
+            self.plugin_files.iter().filter_map(|file| file.document.root.field("name"));
+        names.find_map(Node::text).unwrap_or_default()
+    }
+
+    /// Returns a view of each component of this plugin, in the order that the host reads them.
+    pub fn component_files(&self) -> impl Iterator<Item = File> {
+        self.plugin_files.iter().flat_map(|file| {
+            let indexes = 0..components(&file.document.root).count();
+            indexes.map(|index| file.with_role(Role::Component(index)))
+        })
     }
 
     pub fn is_rendered(&self) -> bool {
@@ -180,6 +220,43 @@ impl Files {
 
     pub fn stack_names(&self) -> Vec<&str> {
         self.stacks.iter().filter_map(File::stack_name).collect()
+    }
+}
+
+/// A plugin's files, with an index of the components in all of them.
+#[derive(Debug)]
+pub(crate) struct LocalPlugin {
+    pub files: Files,
+    pub components: Vec<LocalComponent>,
+}
+
+#[derive(Debug)]
+pub(crate) struct LocalComponent {
+    /// The file that defines the component, in the role `Role::Component`.
+    pub file: File,
+    /// The component as a project of its own, built when a program first uses it.
+    project: OnceLock<Files>,
+}
+
+impl LocalPlugin {
+    pub fn new(files: Files) -> Self {
+        let components =
+            files.component_files().map(|file| LocalComponent { file, project: OnceLock::new() });
+        Self { components: components.collect(), files }
+    }
+
+    /// Returns the plugin with the edits applied, or `None` if they touch none of its files.
+    fn with_edited(&self, edited: &[File]) -> Option<Self> {
+        let files = self.files.with_edited(edited.to_vec());
+        let is_changed = self.files.changed_files(&files).next().is_some();
+        is_changed.then(|| Self::new(files))
+    }
+
+    /// Returns the component's files, from which its program can be read.
+    pub fn project_of<'p>(&'p self, component: &'p LocalComponent) -> &'p Files {
+        component
+            .project
+            .get_or_init(|| Files { project: component.file.clone(), ..self.files.clone() })
     }
 }
 

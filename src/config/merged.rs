@@ -31,7 +31,7 @@ impl File {
             .iter()
             .find_map(|member| Some(member.file.document.first_alias?.shifted(member.start)));
         let root = map_node(Span::new(0, text.len()), merge_top_level(&members));
-        let document = Document { root, comments, first_alias, end: text.len() };
+        let document = Document { root, comments: comments.into(), first_alias, end: text.len() };
         let source = Arc::new(Source::new(folder.join("*.yaml"), text));
         Self {
             role: Role::Main,

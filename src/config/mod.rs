@@ -30,7 +30,8 @@ pub(crate) use declaration::{Block, Declaration};
 pub(crate) use disk::{Disk, ReadDisk};
 pub(crate) use file::{File, Role, components};
 pub(crate) use files::{
-    Files, MAIN_NAMES, OtherProject, PLUGIN_NAME, RENDER_SOURCE_NAME, Repository, SearchRepository,
+    Files, LocalPlugin, MAIN_NAMES, OtherProject, PLUGIN_NAME, RENDER_SOURCE_NAME, Repository,
+    SearchRepository,
 };
 pub(crate) use inline::{esc_references, inline_config};
 pub(crate) use key::{Key, KeyPath, Storage};

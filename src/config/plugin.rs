@@ -29,48 +29,32 @@ impl File {
             starts.next().unwrap_or(self.source.text.len()),
         )
     }
-
-    /// Returns a copy of the file with another role.
-    pub fn with_role(&self, role: Role) -> Self {
-        Self { role, ..self.clone() }
-    }
 }
 
 impl Files {
-    /// Returns the number of components in a YAML plugin, or 0 for a program or a single component.
-    pub fn component_count(&self) -> usize {
-        let is_whole = self.is_plugin() && self.project.role == Role::Project;
-        if is_whole && Layout::read(&self.project).is_yaml {
-            components(self.project.root()).count()
-        } else {
-            0
-        }
+    /// Returns each component of a YAML plugin as a project of its own. Yields nothing for a
+    /// program or a single component.
+    pub fn components(&self) -> impl Iterator<Item = Self> {
+        let is_whole = self.project.role == Role::Project && Layout::read(&self.project).is_yaml;
+        let files = self.component_files().filter(move |_| is_whole);
+        files.map(|project| Self { project, ..self.clone() })
     }
 
     /// Returns the units to check: one project per component of a plugin, or else this project.
     pub fn split_by_component(&self) -> Vec<Cow<'_, Self>> {
-        match self.component_count() {
-            0 => vec![Cow::Borrowed(self)],
-            count => (0..count).map(|index| Cow::Owned(self.component(index))).collect(),
-        }
+        let components: Vec<_> = self.components().map(Cow::Owned).collect();
+        if components.is_empty() { vec![Cow::Borrowed(self)] } else { components }
     }
 
     /// Narrows a plugin to the component at an offset. Returns `self` if no component is there.
     pub fn narrow_to_component_at(self, path: &Path, offset: usize) -> Self {
-        if self.component_count() == 0 || self.project.source.path != path {
-            return self;
-        }
-        let enclosing = components(self.project.root()).position(|entry| {
-            Span::new(entry.key.span.start, entry.value.span.end).touches(offset)
-        });
-        match enclosing {
-            Some(index) => self.component(index),
-            None => self,
-        }
-    }
-
-    /// Returns a copy whose program is the component at `index`.
-    pub fn component(&self, index: usize) -> Self {
-        Self { project: self.project.with_role(Role::Component(index)), ..self.clone() }
+        let is_there = |file: &File| {
+            file.source.path == path
+                && file.component_entry().is_some_and(|entry| {
+                    Span::new(entry.key.span.start, entry.value.span.end).touches(offset)
+                })
+        };
+        let enclosing = self.components().find(|component| is_there(&component.project));
+        enclosing.unwrap_or(self)
     }
 }

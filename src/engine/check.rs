@@ -2,7 +2,7 @@
 //! withheld.
 
 use super::deployed::failures_by_stack;
-use super::{Outcome, read};
+use super::{Outcome, plugin, read};
 use crate::config::Files;
 use crate::diagnostic::{Finding, Safety, Severity};
 use crate::infer::Analysis;
@@ -27,14 +27,11 @@ pub(crate) fn pre_deploy_check(files: &Files, stack: Option<&str>) -> Outcome {
     outcome
 }
 
-/// Checks the project's program, or each component in turn if the project is a plugin.
+/// Checks the project's program, or each component if the project is a plugin.
 fn check_with(files: &Files, stack: Option<&str>, binding_policy: BindingPolicy) -> Outcome {
-    let mut outcome = Outcome::default();
-    files
-        .split_by_component()
-        .iter()
-        .for_each(|part| outcome.merge(check_program(part, stack, binding_policy)));
-    outcome
+    plugin::check_each_program(files, stack, |files, stack| {
+        check_program(files, stack, binding_policy)
+    })
 }
 
 fn check_program(files: &Files, stack: Option<&str>, binding_policy: BindingPolicy) -> Outcome {

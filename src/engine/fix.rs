@@ -5,8 +5,8 @@ use super::check::{add_fix_statuses, check, run_lints, select_lint_fixes, with_f
 use super::deployed::failures_by_stack;
 use super::merge_findings::merge_by_cause;
 use super::outcome::redact;
-use super::{DeprecationRemedy, Outcome, deprecation, read};
-use crate::config::{Files, Role};
+use super::{DeprecationRemedy, Outcome, deprecation, plugin, read};
+use crate::config::Files;
 use crate::diagnostic::{FatalError, Finding, Safety};
 use crate::infer::Analysis;
 use crate::lint::{self, BindingPolicy, Context, ListedKeys};
@@ -54,25 +54,13 @@ enum Round {
 
 /// Applies every fix that `options` allows and the proof accepts. Writes nothing to disk.
 pub(crate) fn fix(original: &Files, options: FixOptions<'_>) -> Result<FixResult, FatalError> {
-    match original.component_count() {
-        0 => fix_program(original, options),
-        count => fix_components(original, count, options),
+    if original.components().next().is_none() {
+        return fix_program(original, options);
     }
-}
-
-/// Fixes a plugin's components in turn. They share one file, so each starts from the previous one's
-/// result, and a final check gives the remaining findings their correct locations.
-fn fix_components(
-    original: &Files,
-    count: usize,
-    options: FixOptions<'_>,
-) -> Result<FixResult, FatalError> {
-    let (mut files, mut applied) = (original.clone(), Vec::new());
-    for index in 0..count {
-        let fixed = fix_program(&files.component(index), options)?;
-        files.project = fixed.files.project.with_role(Role::Project);
-        applied.extend(fixed.applied);
-    }
+    let (files, applied) = plugin::fix_components(original, |component| {
+        fix_program(component, options).map(|fixed| (fixed.files, fixed.applied))
+    })?;
+    // A final check gives the remaining findings their locations in the fixed files.
     Ok(FixResult { outcome: check(&files, None), files, applied, remedies: BTreeSet::new() })
 }
 

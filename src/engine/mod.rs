@@ -13,6 +13,7 @@ mod init;
 mod merge_findings;
 mod outcome;
 mod packages;
+mod plugin;
 pub(crate) mod read;
 mod render;
 mod reshape_proof;

@@ -18,7 +18,7 @@ pub(crate) fn affected_readers<'f>(
     // project would be proven again for every other project's edit.
     let may_be_affected = move |other: &Files| {
         changed.iter().any(|(file, only_own_keys_changed)| {
-            other.iter().any(|own| own.source.real_path() == file.source.real_path())
+            other.iter_with_plugins().any(|own| own.source.real_path() == file.source.real_path())
                 && (!only_own_keys_changed || may_read_keys_with(&prefix, other))
         })
     };

@@ -2,9 +2,10 @@
 
 use super::FieldType;
 use super::fields::{Fields, Member};
-use crate::config::{components, literal_value, local_providers, package_sources};
+use crate::config::{Files, components, literal_value, local_providers, package_sources};
 use crate::text::Named;
 use crate::yaml::{Node, Value};
+use std::collections::BTreeMap;
 
 /// Returns the folders of the local plugins that a project file names, relative to that file.
 pub(crate) fn component_paths(project_file: &Node) -> impl Iterator<Item = &str> {
@@ -12,12 +13,47 @@ pub(crate) fn component_paths(project_file: &Node) -> impl Iterator<Item = &str>
     package_sources(project_file).filter(|text| text.starts_with(['.', '/'])).chain(paths)
 }
 
-/// Returns the token and type of each component in a `PulumiPlugin.yaml`.
-pub(super) fn resources(plugin: &Node) -> impl Iterator<Item = (String, Member)> {
-    let package = plugin.field("name").and_then(Node::text).unwrap_or_default();
-    components(plugin).map(move |component| {
-        (format!("{package}:index:{}", component.name()), read_component(&component.value))
-    })
+/// The components of every local plugin, by package and then by name in lower case.
+#[derive(Debug, Default)]
+pub(super) struct ComponentTypes(BTreeMap<String, BTreeMap<String, (String, Member)>>);
+
+impl ComponentTypes {
+    pub fn read<'f>(plugins: impl Iterator<Item = &'f Files>) -> Self {
+        let mut packages: BTreeMap<String, BTreeMap<_, _>> = BTreeMap::new();
+        for plugin in plugins {
+            let package = plugin.plugin_name();
+            for entry in plugin.plugin_files.iter().flat_map(|file| components(&file.document.root))
+            {
+                let token = format!("{package}:index:{}", entry.name());
+                let by_name = packages.entry(package.to_owned()).or_default();
+                let slot = by_name.entry(entry.name().to_ascii_lowercase());
+                slot.or_insert_with(|| (token, read_component(&entry.value)));
+            }
+        }
+        Self(packages)
+    }
+
+    pub fn packages(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    pub fn tokens_of(&self, package: &str) -> impl Iterator<Item = &str> {
+        self.0.get(package).into_iter().flat_map(BTreeMap::values).map(|(token, _)| token.as_str())
+    }
+
+    /// Returns the full token and the type of the component that a spelling names.
+    pub fn find(&self, spelling: &str) -> Option<(&str, &Member)> {
+        let (package, name) = component_name(spelling)?;
+        let (token, member) = self.0.get(package)?.get(&name.to_ascii_lowercase())?;
+        Some((token, member))
+    }
+}
+
+/// Returns the package and name in `web:Site` or `web:index:Site`, the two ways to name a component.
+pub(crate) fn component_name(spelling: &str) -> Option<(&str, &str)> {
+    let (package, rest) = spelling.split_once(':')?;
+    let name = rest.strip_prefix("index:").unwrap_or(rest);
+    (!name.contains(':')).then_some((package, name))
 }
 
 /// Reads a component's inputs and outputs. As in the host, an input without a default is required,
@@ -68,10 +104,8 @@ mod tests {
 
     #[test]
     fn inputs_have_their_declared_types() {
-        let text =
-            "name: web\ncomponents: {Site: {inputs: {a: {type: array, items: {type: string}}}}}";
-        let (token, site) = resources(&load(text, false).unwrap().root).next().unwrap();
-        assert_eq!(token, "web:index:Site");
+        let text = "inputs: {a: {type: array, items: {type: string}}}";
+        let site = read_component(&load(text, false).unwrap().root);
         assert_eq!(site.inputs.types["a"], FieldType::Array(Box::new(FieldType::String)));
     }
 }

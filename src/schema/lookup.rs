@@ -2,19 +2,20 @@
 //! over the built-in tables.
 
 use super::built_in::{BuiltIn, PROVIDERS};
+use super::component::ComponentTypes;
 use super::fields::{Fields, Member};
 use super::majors::Majors;
 use super::pin::Pins;
 use super::token::STACK_REFERENCE;
 use super::{
     FieldType, PackageLock, SavedSchema, SchemaSource, SchemaSourceKind, StringCoercion, Token,
-    TokenKind, Typed, TypedMember, TypedRecord, component, token,
+    TokenKind, Typed, TypedMember, TypedRecord, token,
 };
 use crate::config::{Files, Step};
 use crate::diagnostic::FatalError;
 use crate::text::shorten;
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
+use std::collections::BTreeSet;
+use std::sync::{Arc, LazyLock};
 
 static STACK_REFERENCE_MEMBER: LazyLock<Member> = LazyLock::new(|| {
     let fields = |types: &[(&str, FieldType)]| Fields {
@@ -39,8 +40,8 @@ const COMPONENT_SOURCE: SchemaSource = SchemaSource {
 /// All the provider types that are available to one project.
 #[derive(Debug, Default)]
 pub(crate) struct Schema {
-    saved: SavedSchema,
-    components: BTreeMap<String, Member>,
+    saved: Arc<SavedSchema>,
+    components: Arc<ComponentTypes>,
     pins: Pins,
 }
 
@@ -73,10 +74,15 @@ impl Schema {
         let saved = files.schema.as_ref().map(SavedSchema::read).transpose()?.unwrap_or_default();
         let pins =
             Pins::read(&files.project.document.root, tokens, &PackageLock::read_all(files), &saved);
-        let plugins = files.plugins.iter().chain(files.is_plugin().then_some(&files.project));
-        let components =
-            plugins.flat_map(|file| component::resources(&file.document.root)).collect();
-        Ok(Self { saved, components, pins })
+        let plugins = files.plugins.iter().map(|plugin| &plugin.files).chain([files]);
+        let components = Arc::new(ComponentTypes::read(plugins));
+        Ok(Self { saved: Arc::new(saved), components, pins })
+    }
+
+    /// Returns the types for a component that has these tokens, and otherwise shares this project's.
+    pub fn for_component(&self, tokens: &[Token<'_>]) -> Self {
+        let pins = self.pins.clone().with_options_of(tokens);
+        Self { saved: self.saved.clone(), components: self.components.clone(), pins }
     }
 
     /// Returns the resource type or function that a token names.
@@ -96,7 +102,7 @@ impl Schema {
     /// Returns the name of every package in any source, and `pulumi`.
     pub fn packages(&self) -> BTreeSet<&str> {
         let saved = self.saved.packages.keys().map(String::as_str);
-        let component_packages = self.components.keys().map(|name| token::package_of(name));
+        let component_packages = self.components.packages();
         saved
             .chain(component_packages)
             .chain(PROVIDERS.iter().map(|provider| provider.name))
@@ -122,9 +128,7 @@ impl Schema {
         if let Some(catalogue) = self.saved.catalogues.get(package) {
             return catalogue.tokens(kind).iter().map(String::as_str).collect();
         }
-        let components = self.components.keys().map(String::as_str);
-        let components: Vec<&str> =
-            components.filter(|name| token::package_of(name) == package).collect();
+        let components: Vec<&str> = self.components.tokens_of(package).collect();
         match BuiltIn::named(package) {
             Some(provider) if components.is_empty() => provider.tokens(kind),
             _ if kind == TokenKind::Resource => components,
@@ -215,7 +219,7 @@ impl Schema {
         if self.saved.packages.contains_key(package) {
             let is_lacking = self.saved.catalogues.get(package)?.find(kind, token.text).is_none();
             return is_lacking.then(|| catalogue(self.saved.schema_source(package)));
-        } else if self.components.keys().any(|name| token::package_of(name) == package) {
+        } else if self.components.tokens_of(package).next().is_some() {
             return Some(catalogue(COMPONENT_SOURCE));
         }
         let provider = BuiltIn::named(package)?;
@@ -249,7 +253,7 @@ impl Schema {
         }
         let component = || {
             let (token, member) =
-                token::find(&self.components, spelling).filter(|_| kind == TokenKind::Resource)?;
+                self.components.find(spelling).filter(|_| kind == TokenKind::Resource)?;
             Some(TypedMember { token, member, schema_source: COMPONENT_SOURCE })
         };
         let built_in = || {

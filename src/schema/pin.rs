@@ -7,7 +7,7 @@ use crate::config::local_providers;
 use crate::yaml::Node;
 
 /// Every version constraint that a project puts on a built-in provider.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Pins(Vec<(&'static BuiltIn, Pin)>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,16 +41,7 @@ impl Pins {
         locks: &[PackageLock],
         saved: &SavedSchema,
     ) -> Self {
-        let mut pins = Self::default();
-        for token in tokens {
-            let single_use =
-                |version| parse_major(version).map_or(Pin::Unsupported, Pin::SingleUse);
-            pins.add(token.package(), token.version.map(single_use));
-            pins.add(
-                token.package(),
-                token.download_url.filter(|url| !is_official_server(url)).map(|_| Pin::CustomBuild),
-            );
-        }
+        let mut pins = Self::default().with_options_of(tokens);
         for plugin in local_providers(project_file) {
             let name = plugin.get("name").and_then(Node::text).unwrap_or_default();
             pins.add(name, Some(Pin::CustomBuild));
@@ -66,6 +57,20 @@ impl Pins {
             pins.add(name, declared_pin(name, &package.value));
         }
         pins
+    }
+
+    /// Adds the pins in the options of resources and calls.
+    pub fn with_options_of(mut self, tokens: &[Token<'_>]) -> Self {
+        for token in tokens {
+            let single_use =
+                |version| parse_major(version).map_or(Pin::Unsupported, Pin::SingleUse);
+            self.add(token.package(), token.version.map(single_use));
+            self.add(
+                token.package(),
+                token.download_url.filter(|url| !is_official_server(url)).map(|_| Pin::CustomBuild),
+            );
+        }
+        self
     }
 
     /// Records a pin, unless it is a duplicate or the package is not built in.

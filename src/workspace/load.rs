@@ -8,10 +8,10 @@ use super::project_reader::ProjectReader;
 use super::read::{load_yaml, read_source};
 use super::repository::{Index, RepositoryIndexes, search_root};
 use super::settings::{SettingsCache, SettingsResult};
-use super::{Buffers, ProjectPath};
+use super::{Buffers, ProjectPath, plugins};
 use crate::config::{
-    Disk, File, Files, OtherProject, RELEASES, RENDER_SOURCE_NAME, Repository, Role,
-    SearchRepository, Settings,
+    Disk, File, Files, Layout, LocalPlugin, OtherProject, RELEASES, RENDER_SOURCE_NAME, Repository,
+    Role, SearchRepository, Settings,
 };
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
 use crate::memo::{Memo, get_or_compute};
@@ -90,6 +90,7 @@ impl Workspace {
             shared_workspace: Arc::new(self.clone()),
             indexes,
             other_projects: Arc::default(),
+            plugins: Memo::default(),
         }
     }
 
@@ -123,11 +124,15 @@ pub(crate) struct Batch<'a> {
     shared_workspace: Arc<Workspace>,
     indexes: Arc<RepositoryIndexes>,
     other_projects: Arc<OtherProjectCache>,
+    plugins: Memo<ProjectPath, Option<Arc<LocalPlugin>>>,
 }
 
 impl Batch<'_> {
     /// Updates the cached projects after `written` was saved, since they may share its files.
     pub fn record_writes(&self, written: &Files) {
+        if written.is_plugin() {
+            self.plugins.clear();
+        }
         self.other_projects.update_all(|other| {
             if let Some(other) = other {
                 let files = Arc::new(other.files.with_shared_files_from(written));
@@ -137,6 +142,25 @@ impl Batch<'_> {
     }
 
     pub fn load(&self, project_path: &ProjectPath) -> LoadedProject {
+        let mut loaded = self.load_without_plugins(project_path);
+        if let Some(files) = &mut loaded.files {
+            let load = |path: &ProjectPath| self.load_plugin(path);
+            files.plugins =
+                plugins::load_all(project_path, &files.project, load, |it| &it.files.project);
+        }
+        loaded
+    }
+
+    /// Loads a plugin for the projects that use it. A broken one is skipped here, and is reported
+    /// when that plugin itself is checked.
+    fn load_plugin(&self, path: &ProjectPath) -> Option<Arc<LocalPlugin>> {
+        self.plugins.get_or_compute(path, || {
+            let files = self.load_without_plugins(path).files?;
+            Layout::read(&files.project).is_yaml.then(|| Arc::new(LocalPlugin::new(files)))
+        })
+    }
+
+    fn load_without_plugins(&self, project_path: &ProjectPath) -> LoadedProject {
         let mut loaded = LoadedProject {
             files: None,
             failures: Vec::new(),
@@ -188,7 +212,11 @@ impl Batch<'_> {
             None
         };
         let main = reader.read_program(&project)?;
-        let others = || main.iter().flat_map(File::real_files).chain(&stacks);
+        let plugin_files = reader.read_own_plugin_files(&project);
+        let others = || {
+            let components = plugin_files.iter().filter(|file| file.role != Role::Project);
+            main.iter().flat_map(File::real_files).chain(&stacks).chain(components)
+        };
         let paths = others().map(|file| &file.source.path);
         let real_paths =
             others().chain([&project]).map(|file| file.source.real_path().to_owned()).collect();
@@ -200,8 +228,8 @@ impl Batch<'_> {
             generated,
             schema: reader.read_relative(SAVED_PATH)?,
             locks: reader.read_locks(),
-            plugins: reader.read_component_plugins(&project),
-            plugin_files: reader.read_own_plugin_files(),
+            plugins: Vec::new(),
+            plugin_files,
             repository: Repository::with_finder(RepositorySearch {
                 project_path: project_path.clone(),
                 paths: real_paths,

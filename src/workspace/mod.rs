@@ -4,6 +4,7 @@ mod discover;
 mod disk;
 mod exclude;
 mod load;
+mod plugins;
 mod project_path;
 mod project_reader;
 mod read;

@@ -1,5 +1,5 @@
-//! Given a project file, finds and reads the project's other files: its program, stack files,
-//! package locks and component plugins.
+//! Given a project file, finds and reads the project's other files: its program, stack files
+//! and package locks.
 
 use super::project_path::{
     FALLBACK_PROGRAM_NAMES, has_yaml_extension, is_project_file, is_stack_file, resolve_folder,
@@ -10,7 +10,6 @@ use super::{Buffers, MAX_FILE_BYTES, ProjectPath, read_file};
 use crate::config::{File, Layout, MAIN_NAMES, PLUGIN_NAME, Role};
 use crate::diagnostic::FatalError;
 use crate::parallel;
-use crate::schema::component_paths;
 use crate::text::Source;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -24,6 +23,12 @@ fn list_folder(folder: &Path, buffers: &Buffers) -> BTreeSet<String> {
     let unsaved = buffers.keys().filter(|path| path.parent() == Some(folder));
     let unsaved = unsaved.filter_map(|path| Some(path.file_name()?.to_owned()));
     on_disk.chain(unsaved).filter_map(|name| name.into_string().ok()).collect()
+}
+
+/// Returns the paths of the files that make up the plugin in `folder`, in the host's order.
+pub(super) fn plugin_file_paths(folder: &Path, buffers: &Buffers) -> impl Iterator<Item = PathBuf> {
+    let names = list_folder(folder, buffers).into_iter().filter(|name| name.ends_with(".yaml"));
+    names.map(move |name| folder.join(name))
 }
 
 /// Reads the files of one project from the locations that its project file specifies.
@@ -170,26 +175,18 @@ impl<'a> ProjectReader<'a> {
     }
 
     /// If this project is a plugin, reads the `.yaml` files in its folder, skipping broken ones.
-    pub fn read_own_plugin_files(&self) -> Vec<File> {
+    pub fn read_own_plugin_files(&self, project: &File) -> Arc<[File]> {
         if !self.project_path.0.ends_with(PLUGIN_NAME) {
-            return Vec::new();
+            return Arc::default();
         }
-        let folder = self.project_path.folder();
-        let names = self.list_folder(folder);
-        let names: BTreeSet<&String> =
-            names.iter().filter(|name| name.ends_with(".yaml")).collect();
-        let read = |name: &String| load_yaml(Role::Main, &folder.join(name), self.buffers).ok();
-        names.into_iter().filter_map(read).collect()
-    }
-
-    /// Reads the `PulumiPlugin.yaml` of each local component package that the project uses. A
-    /// broken one is skipped here, and is reported when that plugin itself is checked.
-    pub fn read_component_plugins(&self, project: &File) -> Vec<File> {
-        let folders = component_paths(project.root())
-            .map(|path| resolve_folder(self.project_path.folder(), path));
-        folders
-            .filter_map(|path| load_yaml(Role::Project, &path.join(PLUGIN_NAME), self.buffers).ok())
-            .collect()
+        let read = |path: PathBuf| {
+            if path == self.project_path.0 {
+                Some(project.clone())
+            } else {
+                load_yaml(Role::Main, &path, self.buffers).ok()
+            }
+        };
+        plugin_file_paths(self.project_path.folder(), self.buffers).filter_map(read).collect()
     }
 
     /// Reads a file by its path relative to the project's folder. `None` if it does not exist.

@@ -4,9 +4,9 @@
 //! canonical path. The index is built on first use, at most once per run.
 
 use super::discover::projects_below;
-use super::project_reader::ProjectReader;
+use super::project_reader::{ProjectReader, plugin_file_paths};
 use super::read::{link_target, load_yaml};
-use super::{Buffers, ProjectPath};
+use super::{Buffers, ProjectPath, plugins};
 use crate::config::{Layout, Role};
 use crate::memo::Memo;
 use foldhash::{HashMap, HashSet};
@@ -24,7 +24,7 @@ pub(super) struct Index {
 struct IndexedProject {
     project_path: ProjectPath,
     name: String,
-    /// The canonical paths of its project file, program and stack files.
+    /// The canonical paths of its project file, program, stack files and local plugins.
     paths: Vec<PathBuf>,
 }
 
@@ -32,7 +32,12 @@ impl IndexedProject {
     /// Returns `None` if the project file does not load. Pulumi cannot deploy that project either.
     fn read(project_path: ProjectPath, buffers: &Buffers) -> Option<Self> {
         let project = load_yaml(Role::Project, &project_path.0, buffers).ok()?;
-        let paths = ProjectReader::new(&project_path, &project, buffers).paths();
+        let mut paths = ProjectReader::new(&project_path, &project, buffers).paths();
+        let load = |path: &ProjectPath| load_yaml(Role::Project, &path.0, buffers).ok();
+        for plugin in plugins::load_all(&project_path, &project, load, |file| file) {
+            let folder = plugin.source.path.parent().into_iter();
+            paths.extend(folder.flat_map(|folder| plugin_file_paths(folder, buffers)));
+        }
         let paths = paths.into_iter().map(|path| link_target(&path).unwrap_or(path)).collect();
         Some(Self { name: Layout::read(&project).name.to_owned(), paths, project_path })
     }

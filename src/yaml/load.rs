@@ -69,7 +69,7 @@ fn load_document(
     let end = end.unwrap_or(Ok(text.len()))?;
     loader.read_gap(end)?;
     let root = loader.finished.pop().unwrap_or_else(|| scalar_node(Span::at(0), "", Style::Plain));
-    Ok(Document { root, comments: loader.comments, first_alias: loader.first_alias, end })
+    Ok(Document { root, comments: loader.comments.into(), first_alias: loader.first_alias, end })
 }
 
 type Parsed<'a> = Result<(Event<'a>, Range<usize>), Box<ScanError>>;

@@ -9,7 +9,7 @@ pub(crate) const MAX_DEPTH: usize = 200;
 #[derive(Clone, Debug)]
 pub(crate) struct Document {
     pub root: Node,
-    pub comments: Vec<Span>,
+    pub comments: Arc<[Span]>,
     /// The first YAML alias (`*name`), if any. Pulumi refuses aliases in a program.
     pub first_alias: Option<Span>,
     /// The offset at which the file's first document ends. Pulumi ignores any later ones.
