@@ -53,6 +53,9 @@ pub(crate) const INVALID_FILE: &str = "invalid-file";
 /// The rule name for a command that cannot do its work although the files are readable.
 pub(crate) const CANNOT_RUN: &str = "cannot-run";
 
+/// The rule name for a cycle. One among components keeps the program from being read.
+pub(crate) const REFERENCE_CYCLE: &str = "reference-cycle";
+
 /// How much of the source line may be printed with a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Excerpt {
@@ -91,6 +94,8 @@ pub(crate) struct Finding {
     pub masks_own_secrets: bool,
     /// True if the next deployment is correct despite this finding, so the pre-deploy check passes.
     pub allows_deployment: bool,
+    /// True if the finding is in a local component, and was made for a program that uses it.
+    pub is_from_component: bool,
     /// The project's folder, where the commands in `help` must be run.
     pub folder: Option<PathBuf>,
 }
@@ -117,6 +122,7 @@ impl Finding {
             excerpt: Excerpt::NamesOnly,
             masks_own_secrets: false,
             allows_deployment: false,
+            is_from_component: false,
             folder: None,
         }
     }

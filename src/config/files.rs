@@ -214,6 +214,11 @@ impl Files {
         })
     }
 
+    /// Returns the local YAML component that a resource type names.
+    pub fn local_component(&self, token: &str) -> Option<&Files> {
+        self.plugins.iter().find_map(|plugin| plugin.component(token))
+    }
+
     pub fn is_rendered(&self) -> bool {
         self.project.source.path.ends_with(RENDER_SOURCE_NAME)
     }
@@ -223,26 +228,30 @@ impl Files {
     }
 }
 
-/// A plugin's files, with an index of the components in all of them.
+/// A local YAML plugin, as the programs that use its components see it.
 #[derive(Debug)]
 pub(crate) struct LocalPlugin {
     pub files: Files,
-    pub components: Vec<LocalComponent>,
+    /// The components by their names in lower case. Of two with one name, the host runs the first.
+    components: HashMap<String, LocalComponent>,
 }
 
 #[derive(Debug)]
-pub(crate) struct LocalComponent {
-    /// The file that defines the component, in the role `Role::Component`.
-    pub file: File,
+struct LocalComponent {
+    file: File,
     /// The component as a project of its own, built when a program first uses it.
     project: OnceLock<Files>,
 }
 
 impl LocalPlugin {
     pub fn new(files: Files) -> Self {
-        let components =
-            files.component_files().map(|file| LocalComponent { file, project: OnceLock::new() });
-        Self { components: components.collect(), files }
+        let mut components = HashMap::default();
+        for file in files.component_files() {
+            let name = file.component_entry().and_then(|entry| entry.key.text());
+            let slot = components.entry(name.unwrap_or_default().to_ascii_lowercase());
+            slot.or_insert(LocalComponent { file, project: OnceLock::new() });
+        }
+        Self { files, components }
     }
 
     /// Returns the plugin with the edits applied, or `None` if they touch none of its files.
@@ -252,12 +261,20 @@ impl LocalPlugin {
         is_changed.then(|| Self::new(files))
     }
 
-    /// Returns the component's files, from which its program can be read.
-    pub fn project_of<'p>(&'p self, component: &'p LocalComponent) -> &'p Files {
-        component
-            .project
-            .get_or_init(|| Files { project: component.file.clone(), ..self.files.clone() })
+    /// Returns the component that a resource type names, as a project of its own.
+    pub fn component(&self, token: &str) -> Option<&Files> {
+        let (package, name) = component_name(token)?;
+        let component = self.components.get(&name.to_ascii_lowercase())?;
+        let project = || Files { project: component.file.clone(), ..self.files.clone() };
+        (package == self.files.plugin_name()).then(|| component.project.get_or_init(project))
     }
+}
+
+/// Returns the package and name in `web:Site` or `web:index:Site`, the two ways to name a component.
+pub(crate) fn component_name(spelling: &str) -> Option<(&str, &str)> {
+    let (package, rest) = spelling.split_once(':')?;
+    let name = rest.strip_prefix("index:").unwrap_or(rest);
+    (!name.contains(':')).then_some((package, name))
 }
 
 /// Another project in the repository. It is loaded once and shared by all projects that need it.

@@ -31,7 +31,7 @@ pub(crate) use disk::{Disk, ReadDisk};
 pub(crate) use file::{File, Role, components};
 pub(crate) use files::{
     Files, LocalPlugin, MAIN_NAMES, OtherProject, PLUGIN_NAME, RENDER_SOURCE_NAME, Repository,
-    SearchRepository,
+    SearchRepository, component_name,
 };
 pub(crate) use inline::{esc_references, inline_config};
 pub(crate) use key::{Key, KeyPath, Storage};

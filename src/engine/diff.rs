@@ -5,9 +5,9 @@ use super::read;
 use super::values::{StackValues, values_for_comparison};
 use crate::config::{Files, HiddenReason, KeyPath, Lookup, Stack, Step, is_secret};
 use crate::diagnostic::FatalError;
-use crate::eval::{Comparison, Config, Nested, Sides, find_differences};
-use crate::program::{DataFlow, InputGroup, Program};
-use crate::snapshot::{SECRET_MARKER_PREFIX, call_number, path_in_snapshot};
+use crate::eval::{Comparison, Config, Nested, Scope, Sides, evaluate, find_differences};
+use crate::program::{DataFlow, ExprKind, InputGroup, Program};
+use crate::snapshot::{SECRET_MARKER_PREFIX, call_number, path_in_scope};
 use crate::text::{Location, OrderedSet};
 use crate::yaml::{Node, Value};
 use foldhash::HashMap;
@@ -71,7 +71,9 @@ pub(crate) fn diff_stacks(files: &Files, names: [&str; 2]) -> Result<StackDiff, 
             .find(|stack| stack.name == Some(name))
             .unwrap_or(&program.project.defaults)
     };
-    let tracer = KeyTracer::new(&program, names.map(stack_named));
+    let stacks = names.map(stack_named);
+    let evaluation = evaluate(&program, stacks[0], program.display_release());
+    let tracer = KeyTracer::new(&program, stacks, evaluation.scopes());
     let differences = differing.into_iter().filter_map(|(path, values)| {
         let keys = tracer.differing_keys(&path);
         (values[0] != values[1] || !keys.is_empty()).then_some(StackDifference {
@@ -106,22 +108,33 @@ fn compare_leaves(path: &[Step], sides: Sides<'_, Value>) -> Comparison<(Vec<Ste
 struct KeyTracer<'a> {
     program: &'a Program<'a>,
     configs: [Config<'a>; 2],
-    /// The program's input groups, keyed by their path in a snapshot.
-    input_groups: HashMap<Vec<Step>, &'a InputGroup<'a>>,
+    scopes: Vec<Scope<'a, 'a>>,
+    /// The input groups of the program and its components, each with the index of its scope. They
+    /// are keyed by their path in a snapshot.
+    input_groups: HashMap<Vec<Step>, (usize, &'a InputGroup<'a>)>,
 }
 
 impl<'a> KeyTracer<'a> {
-    fn new(program: &'a Program<'a>, stacks: [&'a Stack<'a>; 2]) -> Self {
+    fn new(
+        program: &'a Program<'a>,
+        stacks: [&'a Stack<'a>; 2],
+        scopes: Vec<Scope<'a, 'a>>,
+    ) -> Self {
         let configs = stacks.map(|stack| Config::new(program, stack, program.display_release()));
-        Self {
-            program,
-            configs,
-            input_groups: program
+        let all = scopes.iter().enumerate().flat_map(|(index, scope)| {
+            scope
+                .evaluation
+                .program
                 .input_groups
                 .iter()
-                .map(|input_group| (path_in_snapshot(input_group), input_group))
-                .collect(),
-        }
+                .map(move |input_group| (index, input_group))
+        });
+        let input_groups = all
+            .filter_map(|(index, group)| {
+                Some((path_in_scope(&scopes, index, group)?, (index, group)))
+            })
+            .collect();
+        Self { program, configs, scopes, input_groups }
     }
 
     fn differing_keys(&self, path: &[Step]) -> Vec<DifferingKey> {
@@ -148,9 +161,46 @@ impl<'a> KeyTracer<'a> {
         }
         let mut splits = (1..=path.len().min(4)).map(|length| path.split_at(length));
         let found = splits.find_map(|(start, rest)| Some((self.input_groups.get(start)?, rest)));
-        let reached = found
-            .map(|(input_group, rest)| DataFlow::trace_input(self.program, input_group, rest).keys);
-        reached.into_iter().flatten().map(|reached| reached.key_path).collect()
+        let keys = found.map(|(&(scope, input_group), rest)| self.trace(scope, input_group, rest));
+        keys.unwrap_or_default()
+    }
+
+    /// Returns the config keys that reach `path` in an input group. A component's keys are its
+    /// inputs, which lead on to its caller, or to the stack's keys if the caller omits them.
+    fn trace(
+        &self,
+        index: usize,
+        input_group: &'a InputGroup<'a>,
+        path: &[Step],
+    ) -> OrderedSet<KeyPath> {
+        let Some(mut scope) = self.scopes.get(index) else { return OrderedSet::default() };
+        let keys_at = |program, input_group, path: &[Step]| {
+            DataFlow::trace_input(program, input_group, path).keys.into_iter().map(|it| it.key_path)
+        };
+        let mut reached =
+            OrderedSet::from_iter(keys_at(scope.evaluation.program, input_group, path));
+        let mut omitted = Vec::new();
+        while let Some((caller, resource)) = scope.caller
+            && let Some(caller) = self.scopes.get(caller)
+        {
+            let program = caller.evaluation.program;
+            for KeyPath { key, path } in std::mem::take(&mut reached) {
+                let step = Step::Field(key.name().into());
+                let given = program.properties_of(resource).filter(|properties| {
+                    !matches!(properties.expr.kind, ExprKind::Map(_))
+                        || properties.expr.child_at(&step).is_some()
+                });
+                match given {
+                    Some(it) => {
+                        reached.extend(keys_at(program, it, &[&[step], &path[..]].concat()))
+                    }
+                    None => omitted.extend(self.program.project.parse_key_path(key.name())),
+                }
+            }
+            scope = caller;
+        }
+        reached.extend(omitted);
+        reached
     }
 
     /// Describes how a key differs between the stacks, or returns `None` if it is the same. Each

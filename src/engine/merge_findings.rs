@@ -3,6 +3,7 @@
 use super::Outcome;
 use crate::diagnostic::Finding;
 use crate::text::OrderedMap;
+use foldhash::HashSet;
 
 /// Keeps the first finding of each cause, and attaches the locations of the duplicates to it.
 pub(super) fn merge_by_cause(findings: Vec<Finding>) -> Vec<Finding> {
@@ -30,9 +31,21 @@ pub(super) fn merge_by_cause(findings: Vec<Finding>) -> Vec<Finding> {
     merged.into_values().collect()
 }
 
+/// Keeps one finding for a mistake in a component, which each of its callers reports too. The
+/// plugin's own finding is preferred, since it says whether there is a fix.
+fn drop_repeats_from_components(findings: &mut Vec<Finding>) {
+    if findings.iter().any(|finding| finding.is_from_component) {
+        let identity = |finding: &Finding| (finding.rule, finding.place.clone());
+        let own = findings.iter().filter(|finding| !finding.is_from_component);
+        let mut seen: HashSet<_> = own.map(identity).collect();
+        findings.retain(|finding| !finding.is_from_component || seen.insert(identity(finding)));
+    }
+}
+
 impl Outcome {
     /// Merges duplicate findings for a report. Editors skip this, so as to mark every location.
-    pub fn merged_by_cause(self) -> Self {
+    pub fn merged_by_cause(mut self) -> Self {
+        drop_repeats_from_components(&mut self.findings);
         Self { findings: merge_by_cause(self.findings), ..self }
     }
 }

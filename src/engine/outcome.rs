@@ -41,7 +41,8 @@ impl Outcome {
         findings.sort_by(|a, b| a.place.sort_key().cmp(&b.place.sort_key()));
         let project = &program.project;
         let folder = project.files.project.source.path.parent();
-        findings.iter_mut().for_each(|finding| finding.folder = folder.map(Path::to_owned));
+        let own = findings.iter_mut().filter(|finding| !finding.is_from_component);
+        own.for_each(|finding| finding.folder = folder.map(Path::to_owned));
         let fails_strictly = project.settings.strict == Some(true) && !findings.is_empty();
         Self { findings, not_checked, unchecked_parts, fails_strictly }
     }

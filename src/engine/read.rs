@@ -2,7 +2,7 @@
 
 use crate::config::{Files, Project, Shape};
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
-use crate::program::{Dialect, Program, find_program_section};
+use crate::program::{Dialect, Program, check_nesting, find_program_section};
 use crate::schema::Schema;
 use crate::text::{Command, Span, help};
 use std::sync::Arc;
@@ -32,8 +32,12 @@ pub(super) fn program_to_render<'a>(
     with_schema(Program::read(project, Arc::default(), Dialect::WithPlaceholders))
 }
 
-/// Attaches the providers' types, chosen by the provider versions that the program asks for.
+/// Attaches the providers' types, chosen by the provider versions that the program asks for,
+/// and its local components.
 fn with_schema(program: Program<'_>) -> Result<Program<'_>, FatalError> {
+    if program.project.shape != Shape::Component {
+        check_nesting(program.project.files, [program.project.program])?;
+    }
     let schema = Schema::read(program.project.files, &program.tokens)?;
     Ok(program.with_schema(schema))
 }

@@ -5,7 +5,7 @@ use super::deployed::with_deployment;
 use super::read;
 use crate::config::{Files, MASK, Release, Stack, Step};
 use crate::diagnostic::{FatalError, Finding};
-use crate::eval::{Content, DeliveredValue, Evaluation, Marks, evaluate};
+use crate::eval::{Content, DeliveredValue, Evaluation, FailureCause, Marks, Scope, evaluate};
 use crate::program::{InputGroupPart, Owner, Program};
 use crate::secrecy::Sink;
 use crate::snapshot::{self, CallLabels, with_schema_constants};
@@ -142,11 +142,10 @@ fn collect_values(
     evaluation: &Evaluation<'_>,
     labels: CallLabels,
 ) -> Result<StackValues, FatalError> {
-    let Evaluation { program, config, .. } = evaluation;
-    let size = evaluation
-        .delivered
+    let (Evaluation { program, config, .. }, scopes) = (evaluation, evaluation.scopes());
+    let size = scopes
         .iter()
-        .flatten()
+        .flat_map(|scope| scope.evaluation.delivered.iter().flatten())
         .fold(0, |sum: u64, value| sum.saturating_add(value.size()));
     let too_large = || {
         let message = format!("the values are larger than the limit of {} MiB", MAX_SIZE >> 20);
@@ -161,6 +160,7 @@ fn collect_values(
     let failures = evaluation
         .failures
         .iter()
+        .filter(|failure| failure.cause != FailureCause::GarbledInComponent)
         .map(|failure| {
             (
                 failure.place.clone(),
@@ -174,19 +174,26 @@ fn collect_values(
         failures,
         ..StackValues::default()
     };
-    for name in program
-        .resources
-        .iter()
-        .filter_map(|resource| resource.name.text())
-        .filter(|text| !config.shadows(text))
-    {
-        values.resources.insert(name.into(), Value::map::<Text>([]));
+    scopes.iter().for_each(|scope| add_sent_values(&mut values, scope));
+    Ok(values)
+}
+
+/// Adds what the program itself, or one component in it, sends.
+fn add_sent_values(values: &mut StackValues, scope: &Scope<'_, '_>) {
+    let (evaluation, program) = (scope.evaluation, scope.evaluation.program);
+    for (id, resource) in program.resources.with_ids() {
+        if resource.name.text().is_some_and(|name| !evaluation.config.shadows(name)) {
+            values.resources.insert(scope.names[id].clone(), Value::map::<Text>([]));
+        }
     }
     for (input_group, delivered) in program.input_groups.iter().zip(&evaluation.delivered) {
         let Some(delivered) = delivered.as_ref().filter(|value| !is_null(value)) else { continue };
         let value = to_sent_value(delivered, program.sink(input_group), evaluation);
-        let (name, value) =
-            (Text::new(input_group.name), with_schema_constants(value, program, input_group));
+        let value = with_schema_constants(value, program, input_group);
+        let name = match input_group.owner {
+            Owner::Resource(id) => scope.names[id].clone(),
+            _ => Text::new(input_group.name),
+        };
         match (input_group.owner, &input_group.part) {
             (owner, InputGroupPart::State) if !program.reads_existing_resource(owner) => {}
             (Owner::Resource(_), InputGroupPart::Value | InputGroupPart::State) => {
@@ -199,11 +206,12 @@ fn collect_values(
                 values.options.entry(name).or_default().insert(option.clone(), value);
             }
             (Owner::Function(_), InputGroupPart::Value) => values.functions.push((name, value)),
-            (Owner::Output(_), _) => _ = values.outputs.insert(name, value),
+            (Owner::Output(_), _) if scope.caller.is_none() => {
+                _ = values.outputs.insert(name, value)
+            }
             _ => {}
         }
     }
-    Ok(values)
 }
 
 fn is_null(delivered: &DeliveredValue) -> bool {

@@ -12,7 +12,7 @@
 use super::delivered::UnknownSource;
 use super::{Access, Content, DeliveredValue, Marks, cli, print, read_delivered_scalar};
 use crate::config::{
-    HiddenReason, Key, KeyPath, Lookup, Placement, Primitive, Project, Release, Stack, Step,
+    HiddenReason, Key, KeyPath, Lookup, Placement, Primitive, Project, Release, Shape, Stack, Step,
     WrittenValue, is_secret, json_node, literal_value,
 };
 use crate::memo::Memo;
@@ -127,6 +127,10 @@ impl<'a> Config<'a> {
         };
         match self.with_dotted_defaults(key, own) {
             Some(value) => value,
+            // A component that is checked on its own gets this input from some caller.
+            None if self.project.shape == Shape::Component && self.stack.name.is_none() => {
+                self.hidden_value(&key_path).with_marks(Marks::DEFERRED)
+            }
             None if self.stack.hidden_reason_for_unset_keys().is_some() => {
                 self.hidden_value(&key_path)
             }

@@ -18,6 +18,7 @@ use crate::ids::id_kind;
 use crate::program::{Function, Owner, ResourceId};
 use crate::text::{Table, Text};
 use crate::yaml::{MAX_DEPTH, Value};
+use foldhash::HashMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -47,6 +48,9 @@ bitflags::bitflags! {
         /// The value is written in plain text, or computed from plain text, that the `secrecy`
         /// module says not to show. This mark has no counterpart in Pulumi.
         const MASKED = 1 << 8;
+        /// The host holds the value as an `Output`, which some resource options refuse. That is so
+        /// for a resource's outputs, and for the inputs that a component gets from its caller.
+        const DEFERRED = 1 << 9;
 
         const SECRECY = Self::SECRET.bits() | Self::ENCRYPTED.bits();
     }
@@ -355,6 +359,25 @@ impl DeliveredValue {
             all_marks: plain.all_marks - Marks::SECRECY,
             ..plain
         }
+    }
+
+    /// Returns the value as a component receives it from its caller: as plain data that has no
+    /// origin in the component. `known` caches the structures, which many inputs may share.
+    pub(super) fn as_component_input(&self, known: &mut HashMap<Identity, Self>) -> Self {
+        let mut received = match self.content {
+            Content::Resource(_) => Self { content: Content::Unknown(None), ..self.clone() },
+            _ if !self.is_structure() => self.clone(),
+            _ => known.get(&self.identity()).cloned().unwrap_or_else(|| {
+                let plain = Self { own_marks: Marks::empty(), ..self.clone() };
+                let received = plain.map_parts(|part| part.as_component_input(known));
+                known.insert(self.identity(), received.clone());
+                received
+            }),
+        };
+        let lost = Marks::HAS_ORIGIN | Marks::GO_TYPED;
+        (received.origin, received.own_marks) = (None, Marks::empty());
+        received.all_marks -= lost;
+        received.with_marks((self.own_marks - lost) | Marks::DEFERRED)
     }
 
     /// Applies `change` to each item of a list or each value of a map. Scalars are unchanged.

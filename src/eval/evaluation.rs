@@ -2,7 +2,9 @@
 
 use super::{Ambiguity, Config, DeliveredValue, Failure, Mismatch, Origin, Origins};
 use crate::ids::IdList;
-use crate::program::{Input, InputGroupId, InputGroups, Parameters, Program, Variables};
+use crate::program::{
+    Input, InputGroupId, InputGroups, Parameters, Program, ResourceId, Variables,
+};
 use crate::text::OrderedMap;
 
 /// The value of each input group. `None` for a group that Pulumi never evaluates.
@@ -21,6 +23,10 @@ pub(crate) struct Evaluation<'a> {
     pub failures: Vec<Failure>,
     pub ambiguities: Vec<Ambiguity>,
     pub mismatches: Vec<Mismatch<'a>>,
+    /// The evaluation of each local component that the program uses, with the resource that uses it.
+    pub instances: Vec<(ResourceId, Evaluation<'a>)>,
+    /// In a component, the value of `${pulumi}`, which describes the caller's stack.
+    pub(super) callers_pulumi: Option<DeliveredValue>,
 }
 
 impl<'a> Evaluation<'a> {
@@ -33,6 +39,12 @@ impl<'a> Evaluation<'a> {
     /// value.
     pub fn input_value(&self, input: &Input) -> Option<&DeliveredValue> {
         input.path.iter().try_fold(self.group_value(input.input_group)?, DeliveredValue::part)
+    }
+
+    /// Returns the value of a resource's `properties`.
+    pub fn properties_of(&self, resource: ResourceId) -> Option<&DeliveredValue> {
+        let mut input_groups = self.program.resources[resource].input_groups.iter();
+        self.group_value(input_groups.find(|id| self.program.input_groups[*id].is_properties())?)
     }
 
     /// True if the deployment fails. A dropped resource does not count, as Pulumi continues.

@@ -27,6 +27,7 @@
 //! Pulumi would fail at `${host}`. The evaluator records a [`Failure`], substitutes a value marked
 //! `FAILED` and continues, so that one run finds every failure.
 
+use super::components::caller::Caller;
 use super::delivered::UnknownSource;
 use super::{
     Content, DeliveredValue, Evaluation, Failure, FailureCause, FunctionEvaluator, Marks, Origin,
@@ -43,17 +44,22 @@ use crate::yaml::{Scalar, Value};
 
 struct Evaluator<'d, 'a> {
     evaluation: &'d mut Evaluation<'a>,
-    functions: FunctionEvaluator,
+    functions: &'d mut FunctionEvaluator,
+    caller: Option<&'d Caller<'d, 'a>>,
     /// The resources that have been evaluated so far, and can therefore be referenced.
     registered: IdList<Resources, bool>,
 }
 
 /// Evaluates the program, and stores its values, origins and failures in `evaluation`.
-pub(super) fn run(evaluation: &mut Evaluation<'_>, order: &[Item]) {
+pub(super) fn run<'a>(
+    evaluation: &mut Evaluation<'a>,
+    order: &[Item],
+    functions: &mut FunctionEvaluator,
+    caller: Option<&Caller<'_, 'a>>,
+) {
     let program = evaluation.program;
-    let functions = FunctionEvaluator::new(evaluation.config.release);
-    let mut evaluator =
-        Evaluator { evaluation, functions, registered: program.resources.map(|_| false) };
+    let registered = program.resources.map(|_| false);
+    let mut evaluator = Evaluator { evaluation, functions, caller, registered };
     program.parameters.all().iter().for_each(|id| evaluator.eval_parameter(id));
     order.iter().for_each(|item| evaluator.eval_item(*item));
     for (id, input_group) in program.input_groups.with_ids() {
@@ -71,7 +77,10 @@ impl<'a> Evaluator<'_, 'a> {
         }
         let Parameter { declaration, default } = &program.parameters[id];
         let default = default.as_ref().map(|expr| self.eval_expr(expr));
-        let value = parameter::evaluate(&self.evaluation.config, declaration, default);
+        let value = match self.caller {
+            Some(caller) => caller.input(declaration, default),
+            None => parameter::evaluate(&self.evaluation.config, declaration, default),
+        };
         self.evaluation.parameters[id] = Some(value.unwrap_or_else(|failure| {
             let failed = self.failed_parameter_value(id, &failure);
             self.record_failure(*failure);
@@ -253,7 +262,7 @@ impl<'a> Evaluator<'_, 'a> {
     ) -> DeliveredValue {
         let values: Box<[DeliveredValue]> =
             arguments.iter().map(|argument| self.eval_expr(argument)).collect();
-        let result = self.evaluation.call_function(function, &values, &mut self.functions);
+        let result = self.evaluation.call_function(function, &values, self.functions);
         let result = result.map_err(|reason| (reason, failed_call(function, &values)));
         let origin = self.evaluation.origins.push(Origin::Call(function, values));
         let value = result.unwrap_or_else(|(reason, failure)| {
@@ -296,16 +305,14 @@ impl<'a> Evaluator<'_, 'a> {
             Some(Target::Item(Item::Resource(resource))) => self.registered[resource],
             _ => true,
         };
-        match self.evaluation.read_target(target, &reference.path, &mut self.functions) {
+        match self.evaluation.read_target(target, &reference.path, self.functions) {
             Some(Ok(value)) if is_ready => return value.with_origin(origin),
             Some(Err(reason)) => {
                 self.record_expression_failure(reference.span, Some(origin), reason)
             }
             _ => self.record_unresolved(reference, target),
         }
-        self.evaluation
-            .failed_read(reference, &reference.path, &mut self.functions)
-            .with_origin(origin)
+        self.evaluation.failed_read(reference, &reference.path, self.functions).with_origin(origin)
     }
 
     /// Returns the value of `target` if it is a variable other than a binding. Variables that only

@@ -31,6 +31,11 @@ pub(crate) enum FailureCause {
     SchemaMismatch,
     /// The host cannot type-check or evaluate an expression.
     Expression,
+    /// A local component fails, with the inputs that this program gives it.
+    InComponent,
+    /// A local component prints one of its inputs wrongly inside text. Pulumi does not fail, but no
+    /// edit may add this to a program, just as it may add no failure.
+    GarbledInComponent,
 }
 
 /// A reason why Pulumi would fail to deploy a stack.
@@ -49,6 +54,8 @@ pub(crate) struct Failure {
     pub origin: Option<OriginId>,
     pub message: String,
     pub help: Option<Help>,
+    /// For a failure inside a component, its location there, in a copy of the file with no secrets.
+    pub inner_place: Option<Location>,
 }
 
 impl Failure {
@@ -61,14 +68,16 @@ impl Failure {
             origin: None,
             message: message.into(),
             help: None,
+            inner_place: None,
         }
     }
 
-    /// True unless Pulumi merely skips some resources and continues.
+    /// True unless Pulumi continues, as it does after skipping a resource.
     pub fn is_fatal(&self) -> bool {
         !matches!(
             self.cause,
             FailureCause::DroppedResource
+                | FailureCause::GarbledInComponent
                 | FailureCause::StructureError(StructureErrorKind::DroppedResource)
         )
     }

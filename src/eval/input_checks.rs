@@ -2,7 +2,7 @@
 //! example, `protect` must be a boolean, and `dependsOn` must be a list of resources.
 
 use super::{Content, DeliveredValue, Evaluation, Failure, FailureCause, Marks, Origin, OriginId};
-use crate::config::{Primitive, Type};
+use crate::config::{Primitive, Shape, Type};
 use crate::grammar::FieldContent;
 use crate::program::{
     ExprKind, Input, InputGroup, InputGroupId, InputGroupPart, Item, Owner, Reference, Slot,
@@ -41,6 +41,11 @@ impl Evaluation<'_> {
         let InputError { kind, reason, help, origin } =
             match (&input_group.part, input_group.option_content()) {
                 _ if value.contains_mark(Marks::FAILED) => None,
+                (InputGroupPart::Option(name), _)
+                    if value.contains_mark(Marks::DEFERRED) && refuses_outputs(name) =>
+                {
+                    Some(self.deferred_value_error(value))
+                }
                 (InputGroupPart::Value, _) if matches!(input_group.owner, Owner::Resource(_)) => {
                     self.check_properties(input_group, value)
                 }
@@ -89,6 +94,19 @@ impl Evaluation<'_> {
             input: Some(Input { input_group: id, path: Vec::new() }),
             ..failure
         })
+    }
+
+    fn deferred_value_error(&self, value: &DeliveredValue) -> InputError {
+        let deferred = value.parts().find(|part| part.has_mark(Marks::DEFERRED)).unwrap_or(value);
+        let (reason, help) = if self.program.project.shape == Shape::Component {
+            (
+                "cannot come from a component's input or a resource's output",
+                "write the value here, or set the option where the component is used",
+            )
+        } else {
+            ("cannot come from a resource's output", "write the value here, or read a config key")
+        };
+        InputError::new(StructureErrorKind::MalformedField, deferred, reason, help)
     }
 
     fn reference_at(&self, origin: OriginId) -> Option<&Reference<'_>> {
@@ -222,6 +240,11 @@ impl Evaluation<'_> {
             ),
         }
     }
+}
+
+/// True for an option whose value the host needs before it registers the resource.
+fn refuses_outputs(option: &str) -> bool {
+    ["protect", "customTimeouts", "envVarMappings"].iter().any(|it| it.eq_ignore_ascii_case(option))
 }
 
 /// Checks that `value` has the expected type. A boolean must also not be secret.

@@ -11,9 +11,11 @@
 //! | Check default providers and URNs | `registration` |
 //! | Read config values on demand, and guess their types | `config`, `cli`, `guess` |
 //! | Run the host's type check (Pulumi runs it before evaluating) | `typecheck` |
+//! | Take all these steps for each local component, with its caller's values | `components` |
 
 mod access;
 pub(crate) mod cli;
+mod components;
 mod computed_map;
 mod config;
 mod declaration_checks;
@@ -39,6 +41,8 @@ mod tests;
 mod typecheck;
 
 pub(crate) use access::Access;
+pub(crate) use components::failures::COMPONENT_FAILURE_PREFIX;
+pub(crate) use components::scopes::Scope;
 pub(crate) use computed_map::map_with_computed_keys;
 pub(crate) use config::Config;
 pub(crate) use delivered::{Content, DeliveredValue, Identity, Marks, OriginId, Origins};
@@ -58,6 +62,13 @@ pub(crate) use typecheck::{
 use crate::config::{Release, Stack};
 use crate::ids::IdList;
 use crate::program::Program;
+use components::caller::Caller;
+use foldhash::HashMap;
+use std::sync::LazyLock;
+
+/// The stack that a component sees. It sets no key, since `${key}` in a component reads no config.
+static COMPONENT_STACK: LazyLock<Stack<'static>> =
+    LazyLock::new(|| Stack { name: Some(""), ..Stack::default() });
 
 /// Computes what Pulumi would do with `program` on one stack and release.
 pub(crate) fn evaluate<'a>(
@@ -65,23 +76,75 @@ pub(crate) fn evaluate<'a>(
     stack: &'a Stack<'a>,
     release: Release,
 ) -> Evaluation<'a> {
-    let mut evaluation = Evaluation {
-        program,
-        config: Config::new(program, stack, release),
-        delivered: program.input_groups.map(|_| None),
-        variables: program.variables.map(|_| None),
-        parameters: program.parameters.map(|_| None),
-        origins: IdList::default(),
-        failures: startup_checks::check_as_cli(program, stack, release),
-        ambiguities: Vec::new(),
-        mismatches: Vec::new(),
-    };
-    evaluation.failures.extend(startup_checks::check_as_host(program, &evaluation.config));
-    let order = order::sort(&mut evaluation);
-    evaluator::run(&mut evaluation, &order);
-    evaluation.failures.extend(registration::check(&evaluation, &order));
-    typecheck::run(&mut evaluation, &order);
+    let mut functions = FunctionEvaluator::new(release);
+    let mut evaluation = Evaluation::start(Config::new(program, stack, release), program);
+    evaluation.run(&mut functions, None);
+    if !program.components.is_empty() {
+        // The host does not tell a component its root directory.
+        let fields = evaluation
+            .pulumi_variable()
+            .entries()
+            .map(|(name, value)| {
+                let is_blank = name == "rootDirectory";
+                (name.clone(), if is_blank { DeliveredValue::string("") } else { value.clone() })
+            })
+            .collect();
+        let pulumi = DeliveredValue::map(fields).with_marks(Marks::UNKNOWN);
+        let config = Config::new(program, stack, release);
+        evaluation.run_components(&config, &pulumi, &mut functions);
+    }
     evaluation
+}
+
+impl<'a> Evaluation<'a> {
+    fn start(config: Config<'a>, program: &'a Program<'a>) -> Self {
+        Self {
+            program,
+            delivered: program.input_groups.map(|_| None),
+            variables: program.variables.map(|_| None),
+            parameters: program.parameters.map(|_| None),
+            origins: IdList::default(),
+            failures: startup_checks::check_as_cli(program, config.stack, config.release),
+            ambiguities: Vec::new(),
+            mismatches: Vec::new(),
+            instances: Vec::new(),
+            callers_pulumi: None,
+            config,
+        }
+    }
+
+    fn run(&mut self, functions: &mut FunctionEvaluator, caller: Option<&Caller<'_, 'a>>) {
+        self.failures.extend(startup_checks::check_as_host(self.program, &self.config));
+        let order = order::sort(self);
+        evaluator::run(self, &order, functions, caller);
+        self.failures.extend(registration::check(self, &order));
+        typecheck::run(self, &order);
+    }
+
+    /// Evaluates each component that the program uses. This can come last, because a component's
+    /// outputs count as unknown, like those of any resource.
+    fn run_components(
+        &mut self,
+        config: &Config<'a>,
+        pulumi: &DeliveredValue,
+        functions: &mut FunctionEvaluator,
+    ) {
+        let (program, mut structures) = (self.program, HashMap::default());
+        for (id, component) in &program.components {
+            if program.resources[*id].name.text().is_some_and(|name| self.config.shadows(name)) {
+                continue;
+            }
+            let properties =
+                self.properties_of(*id).map(|it| it.as_component_input(&mut structures));
+            let own_config = Config::new(component, &COMPONENT_STACK, config.release);
+            let mut instance = Evaluation::start(own_config, component);
+            instance.callers_pulumi = Some(pulumi.clone());
+            instance.run(functions, Some(&Caller { config, properties }));
+            instance.run_components(config, pulumi, functions);
+            self.instances.push((*id, instance));
+        }
+        self.failures.extend(components::failures::collect(self));
+    }
 }
 
 #[cfg(test)]

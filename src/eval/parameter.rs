@@ -45,11 +45,10 @@ pub(super) fn evaluate(
         Some(default)
             if !config.has_value(&key) && !config.project.is_hidden_secret(config.stack, &key) =>
         {
-            default.with_marks(if config.stack.may_have_esc_values {
-                Marks::OVERRIDABLE
-            } else {
-                Marks::empty()
-            })
+            let mut marks = Marks::empty();
+            marks.set(Marks::OVERRIDABLE, config.stack.may_have_esc_values);
+            marks.set(Marks::GO_TYPED, ty == Type::Integer);
+            default.with_marks(marks)
         }
         None if !config.has_value(&key)
             && config.stack.hidden_reason_for_unset_keys().is_none() =>

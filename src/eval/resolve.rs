@@ -75,7 +75,10 @@ impl Evaluation<'_> {
             Target::Key(key) => return Some(self.config.read_natively(key, path, functions)),
             Target::Parameter(id) => self.parameters[id].clone()?,
             Target::Item(Item::Variable(id)) => self.variables[id].clone()?,
-            Target::Item(Item::Resource(id)) => DeliveredValue::resource(id),
+            Target::Item(Item::Resource(id)) if path.is_empty() => DeliveredValue::resource(id),
+            Target::Item(Item::Resource(id)) => {
+                DeliveredValue::resource(id).with_marks(Marks::DEFERRED)
+            }
             Target::Pulumi => self.pulumi_variable(),
         };
         Some(functions.follow_path(&root, path).map(|value| value.with_secrecy_of(&root)))
@@ -117,7 +120,10 @@ impl Evaluation<'_> {
     }
 
     /// Returns the value of `${pulumi}`. Only the project and stack names can be known.
-    fn pulumi_variable(&self) -> DeliveredValue {
+    pub(super) fn pulumi_variable(&self) -> DeliveredValue {
+        if let Some(callers) = &self.callers_pulumi {
+            return callers.clone();
+        }
         let stack = self.config.stack;
         let entry = |name: &str| {
             let value = match (name, stack.name) {

@@ -4,6 +4,7 @@
 //! `registry` lists them all. A rule may propose edits, but never decides that they are safe:
 //! `plan` keeps only those that pass the proof.
 
+mod component_errors;
 mod consequences;
 mod context;
 mod finding;

@@ -129,8 +129,10 @@ pub(crate) fn list_unchecked_parts(program: &Program<'_>) -> Vec<UncheckedPart> 
         }];
     }
     let mut seen = HashSet::default();
-    let tokens = program.tokens.iter().filter(|token| seen.insert((token.kind, token.text)));
-    let parts = tokens.filter_map(|token| {
+    let programs = [program].into_iter().chain(program.used_components());
+    let tokens = programs.flat_map(|program| program.tokens.iter().map(move |it| (program, it)));
+    let tokens = tokens.filter(|(_, token)| seen.insert((token.kind, token.text)));
+    let parts = tokens.filter_map(|(program, token)| {
         Some(UncheckedPart {
             reason: missing_types_reason(&program.schema, token)?,
             provider: Some(token.package().to_owned()),

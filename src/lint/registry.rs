@@ -51,6 +51,7 @@ pub(crate) static RULES: &[Rule] = &[
     failures::refused_declaration::RULE,
     failures::refused_value::RULE,
     failures::failing_expression::RULE,
+    failures::failing_component::RULE,
     secrets::secret_in_clear::RULE,
     missing_values::stack_output::RULE,
     provider_names::unknown_type::RULE,

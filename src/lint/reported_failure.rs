@@ -17,7 +17,8 @@ impl<'s, 'a> Context<'s, 'a> {
         &self,
         is_wanted: impl Fn(&Failure) -> bool,
     ) -> impl Iterator<Item = &'s (&'a Stack<'a>, Failure)> {
-        const NEVER_DEFERRED: [FailureCause; 2] = [
+        const NEVER_DEFERRED: [FailureCause; 3] = [
+            FailureCause::GarbledInComponent,
             FailureCause::Cycle,
             FailureCause::StructureError(StructureErrorKind::DroppedResource),
         ];

@@ -2,13 +2,21 @@
 
 use super::registry::{RULES, rule_names};
 use super::rules::bindings::invalid_declaration;
-use super::{Check, Context, Lint, Pass, Renderer, Rule, consequences};
+use super::{Check, Context, Lint, Pass, Renderer, Rule, component_errors, consequences};
 use crate::config::{SettingError, Settings};
 use crate::diagnostic::Finding;
 use crate::infer::Analysis;
 
-/// Runs every rule that needs only an analysis.
+/// Runs every rule that needs only an analysis, on the program and its local components.
 pub(crate) fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    component_errors::add_to(check_program(context), &errors_in_components(context))
+}
+
+fn errors_in_components(context: &Context<'_, '_>) -> Vec<Finding> {
+    component_errors::find(context.program, check_program)
+}
+
+fn check_program<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     consequences::drop_all(context, RULES.iter().flat_map(|rule| rule.run(context)).collect())
 }
 
@@ -16,7 +24,8 @@ pub(crate) fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 /// are about this deployment.
 pub(crate) fn check_for_output<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let lints = RULES.iter().flat_map(|rule| rule.run_for_output(context));
-    consequences::drop_all(context, lints.collect())
+    let lints = consequences::drop_all(context, lints.collect());
+    component_errors::add_to(lints, &errors_in_components(context))
 }
 
 /// Returns `check_for_output` for two contexts that differ only in that the second defers failures.
@@ -32,7 +41,11 @@ pub(crate) fn check_for_failing_output<'a>(
         immediate.extend(if may_differ { rule.run_for_output(deferring) } else { lints.clone() });
         all.extend(lints);
     }
-    (consequences::drop_all(complete, all), consequences::drop_all(deferring, immediate))
+    let errors = errors_in_components(complete);
+    (
+        component_errors::add_to(consequences::drop_all(complete, all), &errors),
+        component_errors::add_to(consequences::drop_all(deferring, immediate), &errors),
+    )
 }
 
 /// Finds the config values that would not reach their inputs intact.

@@ -126,6 +126,14 @@ impl<'a> DataFlow<'a> {
         {
             walk.visit(Visit::for_input(input_group, program));
         }
+        for (resource, component) in &program.components {
+            let Some(properties) = program.properties_of(*resource) else { continue };
+            for (KeyPath { key, path }, sink) in &component.secrets().credential_reads {
+                let remaining_path = [&[Step::Field(key.name().into())][..], path].concat();
+                let visit = Visit::for_definition(&properties.expr, *sink);
+                walk.visit(Visit { remaining_path, ..visit });
+            }
+        }
         for variable in &program.variables {
             let sink = Sink::for_definition(variable.name.text().unwrap_or_default());
             walk.enqueue(Visit::for_definition(&variable.value, sink));

@@ -7,6 +7,7 @@
 mod alias;
 mod binding;
 mod checked_value;
+mod components;
 mod data_flow;
 mod encrypted;
 mod expr;
@@ -14,6 +15,7 @@ mod function;
 mod ids;
 mod input_group;
 mod names;
+mod nesting;
 mod parse;
 mod preserved_text;
 mod provider_client;
@@ -38,6 +40,7 @@ pub(crate) use ids::{
 };
 pub(crate) use input_group::{Input, InputGroup, InputGroupPart, Owner};
 pub(crate) use names::{Candidate, Candidates, Target};
+pub(crate) use nesting::check_nesting;
 pub(crate) use preserved_text::{is_guessed_value_reference, preserving_expression};
 pub(crate) use provider_client::ProviderClient;
 pub(crate) use read::find_program_section;
@@ -84,6 +87,10 @@ pub(crate) struct Program<'a> {
     pub malformed_placeholders: Vec<MalformedPlaceholder>,
     /// The structure errors in the program and the project file, but not in stack files.
     pub structure_errors: Vec<StructureError<'a>>,
+    /// Each resource whose type is a local YAML component, with that component's program.
+    pub components: Vec<(ResourceId, Arc<Program<'a>>)>,
+    /// The packages that those components use, at any depth.
+    component_packages: foldhash::HashSet<&'a str>,
     scope: scope::Scope<'a>,
     secrets: OnceLock<Secrets>,
 }
@@ -122,6 +129,7 @@ impl<'a> Program<'a> {
     pub fn is_constant(&self) -> bool {
         self.references.iter().next().is_none()
             && self.functions.is_empty()
+            && self.components.is_empty()
             && self.project.declarations.is_empty()
     }
 
@@ -129,8 +137,13 @@ impl<'a> Program<'a> {
     pub fn is_provider_setting(&self, key: &Key) -> bool {
         let namespace = key.namespace();
         !key.is_in_project(self.project.name)
-            && (self.schema.provider(namespace).is_some()
-                || self.tokens.iter().any(|token| token.package() == namespace))
+            && (self.schema.provider(namespace).is_some() || self.uses_package(namespace))
+    }
+
+    /// True if the program, or a component inside it, has a resource or call of this package.
+    fn uses_package(&self, package: &str) -> bool {
+        self.component_packages.contains(package)
+            || self.tokens.iter().any(|token| token.package() == package)
     }
 
     /// True if a provider or Pulumi itself may read the key. This includes the project's own keys
@@ -138,7 +151,7 @@ impl<'a> Program<'a> {
     /// and so configures the provider, unless the provider's schema has no such setting.
     pub fn may_configure_provider(&self, key: &Key) -> bool {
         let is_setting_of_same_named_provider = || {
-            self.tokens.iter().any(|token| token.package() == key.namespace())
+            self.uses_package(key.namespace())
                 && self.schema.provider(key.namespace()).is_none_or(|provider| {
                     !provider.inputs().lacks(key.name())
                         || provider.reads_extra_config_key(key.name())

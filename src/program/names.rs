@@ -164,13 +164,14 @@ impl<'a> Program<'a> {
         self.scope.items.contains_key(name)
     }
 
-    /// Returns every config key that some reference may read, directly or through an alias.
+    /// Returns every config key that some reference may read, directly or through an alias, and
+    /// those that components read.
     pub fn keys_read(&self) -> foldhash::HashSet<Key> {
         let keys = self.references.iter().flat_map(|reference| {
             let aliased = self.alias(reference).map(|alias| alias.key);
             reference.candidates.key().cloned().into_iter().chain(aliased)
         });
-        keys.collect()
+        keys.chain(self.omitted_inputs().into_iter().map(|input| input.key)).collect()
     }
 }
 

@@ -53,17 +53,18 @@ impl<'a> Program<'a> {
     /// Attaches the providers' schemas. They can be loaded only after parsing, because they depend
     /// on the provider versions that the program asks for.
     pub fn with_schema(self, schema: Schema) -> Self {
-        Self { schema: Arc::new(schema), secrets: OnceLock::new(), ..self }
+        Self { schema: Arc::new(schema), secrets: OnceLock::new(), ..self }.with_components()
     }
 
     /// Parses an edited copy of this project's files, reusing the schemas.
     pub fn with_files<'f>(&self, files: &'f Files) -> Program<'f> {
-        Program::from_project(Project::read(files, None), self.schema.clone())
+        Program::from_project(Project::read(files, None), self.schema.clone()).with_components()
     }
 
     /// Like `with_files`, but parses as Pulumi does, so placeholders are plain text.
     pub fn read_natively<'f>(&self, files: &'f Files) -> Program<'f> {
         Program::read(Project::read(files, None), self.schema.clone(), Dialect::Native)
+            .with_components()
     }
 
     fn empty(project: Project<'a>, schema: Arc<Schema>) -> Self {
@@ -79,6 +80,8 @@ impl<'a> Program<'a> {
             functions: Vec::new(),
             malformed_placeholders: Vec::new(),
             structure_errors: Vec::new(),
+            components: Vec::new(),
+            component_packages: HashSet::default(),
             scope: Default::default(),
             secrets: OnceLock::new(),
         }

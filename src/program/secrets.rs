@@ -3,7 +3,7 @@
 use super::{
     DataFlow, Expr, ExprKind, InputGroup, Owner, Program, Reference, TemplatePart, template_parts,
 };
-use crate::config::{KeyPath, OtherProject, SecretPlace, Step};
+use crate::config::{Key, KeyPath, OtherProject, SecretPlace, Step};
 use crate::grammar::PulumiReaction;
 use crate::memo::get_or_compute;
 use crate::schema::{Token, TokenKind};
@@ -60,8 +60,24 @@ fn classify<'a>(program: &'a Program<'a>) -> Classifier<'a> {
         classifier
             .add_key_use(KeyPath::whole(key), Sink::for_provider_setting(key, &program.schema));
     }
+    record_keys_that_components_read(program, &mut classifier);
     record_misread_text(program, &mut classifier);
     classifier
+}
+
+/// Makes a key secret if a component reads it for an omitted input, and treats that as a secret.
+fn record_keys_that_components_read<'a>(program: &'a Program<'a>, classifier: &mut Classifier<'a>) {
+    for input in program.omitted_inputs() {
+        let (secrets, name) = (input.component.secrets(), input.declaration.spelling);
+        let reaches_secret_input = Key::parse(name, input.component.project.name)
+            .is_some_and(|key| secrets.reaches_secret_input(&key));
+        let is_secret = input.declaration.is_secret() || reaches_secret_input;
+        let sink = if is_secret { Sink::SUSPECTED } else { Sink::default() };
+        classifier.add_key_use(KeyPath::whole(&input.key), sink);
+        for (read, sink) in secrets.credential_reads.iter().filter(|it| it.0.key.name() == name) {
+            classifier.add_key_use(KeyPath::whole(&input.key).join(&read.path), *sink);
+        }
+    }
 }
 
 fn record_data_flow<'a>(

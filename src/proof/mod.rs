@@ -20,6 +20,7 @@
 
 mod changes;
 mod compare;
+mod components;
 mod counterparts;
 mod differ;
 mod edit;

@@ -2,6 +2,7 @@
 //! violations: new failures, inputs with a wrong value, and lost secrecy.
 
 use super::compare::InputChecker;
+use super::components::component_violations;
 use super::counterparts::Counterparts;
 use super::failures::{attribute_to_first_failure, new_ambiguities, new_failures};
 use super::settings::setting_violations;
@@ -190,6 +191,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         } else {
             new_failures(before, after, &self.counterparts)
         };
+        kinds.extend(component_violations(before, after, self.goal));
         let is_primary = before.config.release == self.before.project.releases.primary;
         let cannot_run =
             || intended.received.iter().flatten().any(|value| value.contains_mark(Marks::FAILED));

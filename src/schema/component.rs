@@ -2,7 +2,9 @@
 
 use super::FieldType;
 use super::fields::{Fields, Member};
-use crate::config::{Files, components, literal_value, local_providers, package_sources};
+use crate::config::{
+    Files, component_name, components, literal_value, local_providers, package_sources,
+};
 use crate::text::Named;
 use crate::yaml::{Node, Value};
 use std::collections::BTreeMap;
@@ -47,13 +49,6 @@ impl ComponentTypes {
         let (token, member) = self.0.get(package)?.get(&name.to_ascii_lowercase())?;
         Some((token, member))
     }
-}
-
-/// Returns the package and name in `web:Site` or `web:index:Site`, the two ways to name a component.
-pub(crate) fn component_name(spelling: &str) -> Option<(&str, &str)> {
-    let (package, rest) = spelling.split_once(':')?;
-    let name = rest.strip_prefix("index:").unwrap_or(rest);
-    (!name.contains(':')).then_some((package, name))
 }
 
 /// Reads a component's inputs and outputs. As in the host, an input without a default is required,

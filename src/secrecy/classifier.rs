@@ -78,6 +78,10 @@ impl<'a> Classifier<'a> {
         if sink.is_secret_in_pulumi() || sink.masks_scalar() {
             self.secrets.keys_at_secret_inputs.insert(key.clone());
         }
+        if let Some(sink) = sink.as_credential() {
+            let key_path = KeyPath { key: key.clone(), path: path.clone() };
+            self.secrets.credential_reads.insert((key_path, sink));
+        }
         self.reads.entry(key).or_default().insert((path, sink));
     }
 

@@ -1,7 +1,8 @@
 //! Defines `Secrets`, the scalars that must be masked, and formats masked values for messages.
 
+use super::Sink;
 use crate::config::{File, Files, Key, KeyPath, MASK, SecretPlace, Step, WrittenValue, is_secret};
-use crate::text::{Location, Span, shorten};
+use crate::text::{Location, OrderedSet, Span, shorten};
 use crate::yaml::{Node, Style, quote};
 use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
@@ -51,6 +52,9 @@ pub(crate) struct Secrets {
     pub(super) unanalysed: Vec<Location>,
     /// The keys that reach a secret input, even if another use makes their values public.
     pub(super) keys_at_secret_inputs: HashSet<Key>,
+    /// The config values that are the whole of a credential input, each with that input's sink. For
+    /// a component they are its inputs, so its callers must mask what they pass there.
+    pub credential_reads: OrderedSet<(KeyPath, Sink<'static>)>,
     /// Sorted by file and position.
     pub clear_credentials: Vec<ClearCredential>,
 }

@@ -111,6 +111,16 @@ impl<'a> Sink<'a> {
     /// The sink for a value that may be secret, although no secret input is known to receive it.
     pub const SUSPECTED: Self = Self { inherited: Sensitivity::Suspected, ..Self::ORDINARY };
 
+    /// Returns a sink with no types for which a scalar is a credential, if it is one for this sink.
+    pub(super) fn as_credential(self) -> Option<Sink<'static>> {
+        let credential = self.credential?;
+        Some(Sink {
+            credential: Some(credential),
+            inherited: self.inherited,
+            types: SinkType::Unmarked,
+        })
+    }
+
     /// True if Pulumi treats values here as secret, due to `fn::secret` or the provider's schema.
     pub fn is_secret_in_pulumi(self) -> bool {
         matches!(self.inherited, Sensitivity::SecretInput | Sensitivity::NextToSecret)

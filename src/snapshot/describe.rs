@@ -5,14 +5,15 @@
 //! result, so a project has the same snapshot in every shape.
 
 use super::description::{Description, Segment, sort_keys};
+use super::paths::call_number_in;
 use crate::config::{MASK, Step, path_text};
 use crate::eval::{
-    Content, DeliveredValue, Evaluation, FunctionEvaluator, Marks, Origin, print_as_text,
+    Content, DeliveredValue, Evaluation, FunctionEvaluator, Marks, Origin, Scope, print_as_text,
 };
-use crate::program::{Expr, ExprKind, Function, InputGroup, InputGroupPart, Owner};
+use crate::program::{Expr, ExprKind, Function, InputGroup, InputGroupPart, Owner, ResourceId};
 use crate::schema::{Token, short_spelling};
 use crate::secrecy::Sink;
-use crate::text::{OrderedMap, short_sha1};
+use crate::text::{OrderedMap, Text, short_sha1};
 use crate::yaml::{EmitStyle, MAX_DEPTH, Value, to_flow_yaml};
 use foldhash::HashMap;
 use std::collections::BTreeSet;
@@ -34,13 +35,18 @@ pub(crate) enum CallLabels {
 
 /// Describes the values of one stack, and collects the calls and files that they depend on.
 pub(super) struct Describer<'d, 'a> {
+    /// The program and each use of a component in it.
+    pub scopes: &'d [Scope<'d, 'a>],
+    /// The index in `scopes` of the one that the values being described belong to.
+    pub scope: usize,
+    /// That scope's evaluation.
     pub evaluation: &'d Evaluation<'a>,
     /// The provider function calls described so far, by label.
     pub calls: OrderedMap<String, Value>,
     /// The paths of the files that the program reads, except those read into a secret.
     pub files: BTreeSet<String>,
     label_style: CallLabels,
-    labels: HashMap<Owner, String>,
+    labels: HashMap<(usize, Owner), String>,
     pub functions: FunctionEvaluator,
     /// The bytes of `BUDGET` used so far.
     spent: u64,
@@ -48,10 +54,47 @@ pub(super) struct Describer<'d, 'a> {
 }
 
 impl<'d, 'a> Describer<'d, 'a> {
-    pub fn new(evaluation: &'d Evaluation<'a>, label_style: CallLabels) -> Self {
+    /// `scopes` are those of `evaluation`.
+    pub fn new(
+        evaluation: &'d Evaluation<'a>,
+        scopes: &'d [Scope<'d, 'a>],
+        label_style: CallLabels,
+    ) -> Self {
         let functions = FunctionEvaluator::new(evaluation.config.release);
-        let (calls, files, labels) = Default::default();
-        Self { evaluation, calls, files, label_style, labels, functions, spent: 0, depth: 0 }
+        let (calls, files, labels, scope, spent, depth) = Default::default();
+        Self {
+            scopes,
+            scope,
+            evaluation,
+            calls,
+            files,
+            label_style,
+            labels,
+            functions,
+            spent,
+            depth,
+        }
+    }
+
+    /// Runs `describe` on values of the scope with this index.
+    pub fn in_scope<T>(&mut self, index: usize, describe: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.scope, self.evaluation);
+        if let Some(scope) = self.scopes.get(index) {
+            (self.scope, self.evaluation) = (index, scope.evaluation);
+        }
+        let described = describe(self);
+        (self.scope, self.evaluation) = outer;
+        described
+    }
+
+    /// Returns the name under which the snapshot lists a resource of the current scope.
+    pub fn resource_name(&self, id: ResourceId) -> Text {
+        self.scopes.get(self.scope).map(|scope| scope.names[id].clone()).unwrap_or_default()
+    }
+
+    /// Returns the scope and the resource that use the current scope, if that is a component.
+    pub fn caller(&self) -> Option<(usize, ResourceId)> {
+        self.scopes.get(self.scope)?.caller
     }
 
     pub fn is_over_budget(&self) -> bool {
@@ -257,7 +300,7 @@ impl<'d, 'a> Describer<'d, 'a> {
         let Some(first) = input_groups.first().map(|id| &program.input_groups[id]) else {
             return String::new();
         };
-        if let Some(label) = self.labels.get(&first.owner) {
+        if let Some(label) = self.labels.get(&(self.scope, first.owner)) {
             return label.clone();
         }
         let (mut arguments, mut options) = (Value::Null, Vec::new());
@@ -273,14 +316,14 @@ impl<'d, 'a> Describer<'d, 'a> {
         let options = (!options.is_empty()).then(|| ("options", Value::map(options)));
         let described = Value::map([("arguments", arguments)].into_iter().chain(options));
         let mark = match (self.label_style, first.owner) {
-            (CallLabels::ByOrder, Owner::Function(number)) => (number + 1).to_string(),
+            (CallLabels::ByOrder, Owner::Function(number)) => call_number_in(self.scope, number),
             _ => short_sha1(&to_flow_yaml(&sort_keys(described.clone()), EmitStyle::Compact), 8),
         };
         let label = format!(
             "{}#{mark}",
             first.token.map(|token| self.canonical_token(&token)).unwrap_or_default()
         );
-        self.labels.insert(first.owner, label.clone());
+        self.labels.insert((self.scope, first.owner), label.clone());
         self.calls.insert(label.clone(), described);
         label
     }

@@ -12,21 +12,27 @@ use crate::text::{OrderedMap, Text};
 use crate::yaml::{Node, Value};
 use std::collections::BTreeMap;
 
+/// The field of a resource inside a component that names the resource which uses that component.
+pub(super) const INSIDE_COMPONENT: &str = "component";
+/// The field that holds a local component's outputs, in the resource that uses the component.
+pub(super) const COMPONENT_OUTPUTS: &str = "outputs";
+
+type Resources = OrderedMap<Text, Value>;
+
 /// Returns the sections of the snapshot, or `None` if it would be too large to write.
 pub(crate) fn build_document<'a>(
     evaluation: &Evaluation<'a>,
     label_style: CallLabels,
 ) -> Option<OrderedMap<Text, Value>> {
     let Evaluation { program, config, .. } = evaluation;
-    let mut describer = Describer::new(evaluation, label_style);
-    let resources = program.resources.iter().filter_map(|resource| {
-        let name = resource.name.text().filter(|name| !config.shadows(name))?;
-        Some((name, describe_resource(&mut describer, resource)))
-    });
-    let resources = Value::map(resources.collect::<Vec<_>>());
-    let outputs = describe_outputs(&mut describer);
-    // Pulumi calls a provider function even if nothing reads its result, so list every call.
-    program.expressions().for_each(|expr| label_calls(&mut describer, expr));
+    let scopes = evaluation.scopes();
+    let mut describer = Describer::new(evaluation, &scopes, label_style);
+    let mut resources = OrderedMap::default();
+    let outputs = describe_program(&mut describer, &mut resources);
+    for index in 1..scopes.len() {
+        describer.in_scope(index, |describer| describe_component(describer, &mut resources));
+    }
+    let resources = Value::Map(Box::new(resources));
     let providers = describe_providers(&mut describer);
     let files = file_digests(program, &describer);
     describer.calls.sort_unstable_keys();
@@ -46,13 +52,44 @@ pub(crate) fn build_document<'a>(
         .then(|| sections.into_iter().map(|(name, section)| (name.into(), section)).collect())
 }
 
+/// Adds the current scope's resources to `resources`, and returns its outputs.
+fn describe_program(describer: &mut Describer<'_, '_>, resources: &mut Resources) -> Value {
+    let Evaluation { program, config, .. } = describer.evaluation;
+    for (id, resource) in program.resources.with_ids() {
+        if resource.name.text().is_some_and(|name| !config.shadows(name)) {
+            resources.insert(describer.resource_name(id), describe_resource(describer, resource));
+        }
+    }
+    let outputs = describe_outputs(describer);
+    // Pulumi calls a provider function even if nothing reads its result, so list every call.
+    program.expressions().for_each(|expr| label_calls(describer, expr));
+    outputs
+}
+
+/// Adds the resources of the current scope, which is a component. Its outputs go in the entry of
+/// the resource that uses it.
+fn describe_component(describer: &mut Describer<'_, '_>, resources: &mut Resources) {
+    let outputs = describe_program(describer, resources);
+    if let Some(Value::Map(fields)) = caller_name(describer).and_then(|it| resources.get_mut(&it)) {
+        fields.insert(COMPONENT_OUTPUTS.into(), outputs);
+    }
+}
+
+fn caller_name(describer: &mut Describer<'_, '_>) -> Option<Text> {
+    let (scope, resource) = describer.caller()?;
+    Some(describer.in_scope(scope, |caller| caller.resource_name(resource)))
+}
+
 fn describe_resource<'a>(describer: &mut Describer<'_, 'a>, resource: &Resource<'a>) -> Value {
     let (evaluation, program) = (describer.evaluation, describer.evaluation.program);
     let mut fields = Vec::from_iter(
         resource.token.map(|token| ("type", Value::string(describer.canonical_token(&token)))),
     );
     let name = resource.urn_name().text().filter(|name| Some(*name) != resource.name.text());
-    fields.extend(name.map(|name| ("name", Value::string(name))));
+    fields.extend(match caller_name(describer) {
+        Some(caller) => Some((INSIDE_COMPONENT, Value::String(caller))),
+        None => name.map(|name| ("name", Value::string(name))),
+    });
     let (mut get, mut options) = (Vec::new(), Vec::new());
     for (input_group, sent) in resource
         .input_groups

@@ -2,9 +2,9 @@
 
 use super::describe::{Describer, collection, output_marker};
 use super::description::Description;
-use crate::config::{HiddenReason, KeyPath, MASK, Step, descend_until_secret, is_secret};
+use crate::config::{HiddenReason, Key, KeyPath, MASK, Step, descend_until_secret, is_secret};
 use crate::eval::{Content, DeliveredValue, Evaluation, Marks, Origin};
-use crate::program::{Function, Item, Reference, Target};
+use crate::program::{Function, Item, ParameterId, Reference, Target};
 use crate::secrecy::Sink;
 use crate::text::short_sha1;
 use crate::yaml::{EmitStyle, Node, to_flow_yaml};
@@ -25,8 +25,11 @@ impl<'a> Describer<'_, 'a> {
         let value = self.evaluation.read_reference(reference, &path, &mut self.functions);
         let key = match (target, program.alias(reference)) {
             (Some(Target::Key(key)), _) => key.clone(),
-            (Some(Target::Item(Item::Resource(_))), _) => {
-                return output_marker(Step::Field(reference.name.clone()), &path, sink);
+            (Some(Target::Item(Item::Resource(id))), _) => {
+                return output_marker(Step::Field(self.resource_name(id)), &path, sink);
+            }
+            (Some(Target::Parameter(id)), _) if self.caller().is_some() => {
+                return self.describe_component_input(id, &value, path, sink);
             }
             (Some(Target::Pulumi), _) if value.contains_mark(Marks::UNKNOWN) => {
                 return output_marker(Step::Field("pulumi".into()), &path, sink);
@@ -48,6 +51,38 @@ impl<'a> Describer<'_, 'a> {
             _ => return self.describe_content(&value, sink),
         };
         self.describe_config_value(&value, KeyPath { key, path }, sink)
+    }
+
+    /// Describes `value`, the part at `path` of a component's input, by where the caller got it.
+    fn describe_component_input(
+        &mut self,
+        id: ParameterId,
+        value: &DeliveredValue,
+        path: Vec<Step>,
+        sink: Sink<'a>,
+    ) -> Description {
+        let declaration = &self.evaluation.program.parameters[id].declaration;
+        let sink = if declaration.is_secret() { sink.inside_fn_secret() } else { sink };
+        let was_given = self.evaluation.parameters[id].as_ref();
+        let was_given = was_given.is_some_and(|input| input.has_mark(Marks::DEFERRED));
+        let described = match self.caller().filter(|_| was_given) {
+            Some((scope, resource)) => self.in_scope(scope, |caller| {
+                let path = [&[Step::Field(declaration.spelling.into())][..], &path].concat();
+                caller.describe(
+                    caller.evaluation.properties_of(resource).unwrap_or(value),
+                    &path,
+                    sink,
+                )
+            }),
+            // The input is the stack's key of that name, or else the input's default.
+            None => self.in_scope(0, |program| {
+                match Key::parse(declaration.spelling, program.evaluation.program.project.name) {
+                    Some(key) => program.describe_config_value(value, KeyPath { key, path }, sink),
+                    None => Description::marker(DeliveredValue::UNKNOWN_TEXT),
+                }
+            }),
+        };
+        if declaration.is_secret() { described.into_secret() } else { described }
     }
 
     /// Describes `value`, which the program reads from the config at `key_path`. A plain part is

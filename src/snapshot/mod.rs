@@ -10,6 +10,7 @@
 //! `describe` and `keys` produce these values. `document` assembles them with the stack's provider
 //! settings, its ESC environments and the files that it reads.
 
+mod components;
 mod describe;
 mod description;
 mod document;
@@ -18,8 +19,9 @@ mod keys;
 mod new_secrets;
 mod paths;
 
+pub(crate) use components::{has_components, without_components};
 pub(crate) use describe::CallLabels;
 pub(crate) use description::SECRET_MARKER_PREFIX;
 pub(crate) use document::{build_document, with_schema_constants};
 pub(crate) use new_secrets::masks_new_secret;
-pub(crate) use paths::{call_number, path_in_snapshot, value_in_snapshot};
+pub(crate) use paths::{call_number, path_in_scope, value_in_snapshot};

@@ -1,6 +1,7 @@
 //! Locates input groups in a snapshot that was built with `CallLabels::ByOrder`.
 
 use crate::config::Step;
+use crate::eval::Scope;
 use crate::program::{InputGroup, InputGroupPart, Owner};
 use crate::yaml::Value;
 
@@ -9,7 +10,7 @@ use crate::yaml::Value;
 pub(crate) fn path_in_snapshot(input_group: &InputGroup<'_>) -> Vec<Step> {
     let (section, name) = match input_group.owner {
         Owner::Resource(_) => ("resources", input_group.name.to_owned()),
-        Owner::Function(number) => ("functions", (number + 1).to_string()),
+        Owner::Function(number) => ("functions", call_number_in(0, number)),
         Owner::Output(_) => ("outputs", input_group.name.to_owned()),
         Owner::Project => ("", String::new()),
     };
@@ -22,6 +23,32 @@ pub(crate) fn path_in_snapshot(input_group: &InputGroup<'_>) -> Vec<Step> {
         (InputGroupPart::Option(option), _) => vec!["options", option],
     };
     [section, &name].into_iter().chain(inside).map(|name| Step::Field(name.into())).collect()
+}
+
+/// Like `path_in_snapshot`, for an input group of the scope at `index`, which may be a component.
+pub(crate) fn path_in_scope(
+    scopes: &[Scope<'_, '_>],
+    index: usize,
+    input_group: &InputGroup<'_>,
+) -> Option<Vec<Step>> {
+    let (scope, mut path) = (scopes.get(index)?, path_in_snapshot(input_group));
+    match (input_group.owner, scope.caller) {
+        (Owner::Resource(id), _) => *path.get_mut(1)? = Step::Field(scope.names[id].clone()),
+        (Owner::Function(number), _) => {
+            *path.get_mut(1)? = Step::Field(call_number_in(index, number).into())
+        }
+        (Owner::Output(_), Some((caller, id))) => {
+            let owner = ["resources".into(), scopes.get(caller)?.names[id].clone()];
+            path.splice(..0, owner.map(Step::Field));
+        }
+        _ => {}
+    }
+    Some(path)
+}
+
+/// Numbers the call at `position` in a scope: `2` in the program, and `1.2` in its first component.
+pub(super) fn call_number_in(scope: usize, position: usize) -> String {
+    if scope == 0 { (position + 1).to_string() } else { format!("{scope}.{}", position + 1) }
 }
 
 /// Returns the number in a call's label: `2` for `aws:getRegion#2`.

@@ -14,6 +14,7 @@ mod bindings;
 mod check;
 mod compile;
 mod completion;
+mod components;
 mod config;
 mod conversions;
 mod docs;

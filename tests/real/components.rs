@@ -1,9 +1,10 @@
 //! A component written in YAML, run by the real language host from a local path.
 
-use crate::pulumi::Pulumi;
-use crate::support::Dir;
+use crate::pulumi::{Pulumi, met_the_hosts_race, pairs_or, secret};
+use crate::support::component_projects::generate;
 use crate::support::editor::Editor;
-use serde_json::json;
+use crate::support::{Dir, seeds};
+use serde_json::{Value as Json, json};
 
 const PLUGIN: &str = "\
 runtime: yaml
@@ -67,4 +68,75 @@ fn pulumi_sees_no_change_after_a_resource_of_a_component_is_renamed() {
     editor.save(&edit);
     assert!(pulumi.dir.read("web/PulumiPlugin.yaml").contains("page:"));
     pulumi.run("preview --expect-no-changes -s dev").ok();
+}
+
+/// True if `sent` is what `predicted` says, which may leave a part unknown or secret.
+fn is_as_predicted(sent: &Json, predicted: &Json) -> bool {
+    let is_secret = *sent == secret(sent["value"].clone());
+    match (sent, predicted) {
+        _ if predicted == "[unknown]" => true,
+        _ if predicted == "[secret]" || is_secret => {
+            // The provider gets a whole list or map as a secret, or each secret in it.
+            is_secret && (predicted == "[secret]" || predicted.to_string().contains("[secret]"))
+        }
+        (Json::Object(sent), Json::Object(predicted)) => {
+            sent.len() == predicted.len()
+                && sent
+                    .iter()
+                    .all(|(name, it)| predicted.get(name).is_some_and(|p| is_as_predicted(it, p)))
+        }
+        (Json::Array(sent), Json::Array(predicted)) => {
+            sent.len() == predicted.len()
+                && sent.iter().zip(predicted).all(|(it, p)| is_as_predicted(it, p))
+        }
+        _ => sent == predicted || sent.as_f64().is_some_and(|it| Some(it) == predicted.as_f64()),
+    }
+}
+
+/// Deploys from an empty state, and requires what `values` predicts. Returns what was sent.
+fn deploy_as_predicted(pulumi: &Pulumi) -> Option<Json> {
+    let predicted = pulumi.predicted("dev");
+    let up = || {
+        pulumi.received();
+        pulumi.run("up --yes --skip-preview -s dev")
+    };
+    let run = Some(up()).filter(|run| !met_the_hosts_race(run)).unwrap_or_else(up);
+    assert_eq!(
+        run.code != 0,
+        predicted["stops"] != json!([]),
+        "{}\n{}",
+        predicted["stops"],
+        run.all()
+    );
+    if run.code != 0 {
+        return None;
+    }
+    let (sent, resources) =
+        (pulumi.received(), predicted["snapshot"]["resources"].as_object().unwrap());
+    let things = resources.iter().filter(|(_, resource)| resource["type"] == "probe:Thing");
+    let things = things.map(|(name, _)| (name.clone(), predicted["resources"][name].clone()));
+    let things = Json::Object(things.collect());
+    assert!(is_as_predicted(&sent, &things), "sent {sent}\npredicted {things}");
+    Some(sent)
+}
+
+#[test]
+fn generated_components_send_what_is_predicted_and_keep_their_digits_once_fixed() {
+    for pair in pairs_or(&["current"]) {
+        for seed in seeds(8) {
+            println!("seed {seed} on the {pair} pair");
+            let mut pulumi = Pulumi::new(pair, generate(seed));
+            let before = deploy_as_predicted(&pulumi);
+            if seed % 2 == 1 {
+                pulumi.hooked = pulumi.dir.run("init").code == 0;
+            }
+            let passes = pulumi.dir.run("fix").code == 0;
+            let after = deploy_as_predicted(&pulumi);
+            assert!(after.is_some() || !passes && (before.is_none() || pulumi.hooked));
+            if let Some(sent) = after.filter(|_| passes).map(|sent| sent.to_string()) {
+                let garbled = ["e+", "1.1\"", "1.1-", "1.1,", "1.2\"", "1.2,", "2.5}"];
+                assert!(!garbled.iter().any(|text| sent.contains(text)), "{sent}");
+            }
+        }
+    }
 }

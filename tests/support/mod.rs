@@ -1,6 +1,7 @@
 //! A scratch folder in which tests write files and run the real binary.
 #![allow(dead_code, reason = "each test binary uses a part")]
 
+pub mod component_projects;
 pub mod drift;
 pub mod editor;
 pub mod fixtures;

@@ -2,6 +2,7 @@
 
 pub(crate) mod conflicting_fields;
 pub(crate) mod duplicate_name;
+pub(crate) mod failing_component;
 pub(crate) mod failing_expression;
 pub(crate) mod invalid_package;
 pub(crate) mod invalid_type;

@@ -2,12 +2,14 @@
 //!
 //! This is only a warning, since a build step may create the file before Pulumi runs.
 
-use crate::config::Step;
-use crate::diagnostic::Severity;
+use crate::config::{MASK, Shape, Step};
+use crate::diagnostic::{Finding, Severity};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::{Expr, ExprKind, Function, Piece, Program};
-use crate::text::shorten;
+use crate::text::{Location, Span, shorten};
+use foldhash::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub(crate) const RULE: Rule = Rule {
     name: "missing-file",
@@ -17,7 +19,7 @@ pub(crate) const RULE: Rule = Rule {
     summary: "A function reads a file that does not exist.",
     explanation: r#"
 A function such as `fn::readFile` names a file that does not exist. Pulumi fails, unless a build
-step creates the file first.
+step creates the file first. A path in a component starts at the folder of the program that uses it.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -30,16 +32,50 @@ const FILE_FUNCTIONS: [Function; 3] =
     [Function::ReadFile, Function::FileBase64, Function::FileBase64Sha256];
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mut lints = Vec::new();
-    if context.program.functions.iter().any(|function| FILE_FUNCTIONS.contains(function)) {
-        context.program.expressions().for_each(|expr| check_expression(context, expr, &mut lints));
+    let (program, mut findings) = (context.program, Vec::new());
+    for (path, span) in missing_files(program, program) {
+        let finding =
+            RULE.finding(program.place(span), format!("there is no file `{}`", shorten(path)));
+        findings.push(finding.help("the path is relative to the program's folder"));
     }
-    lints
+    let mut seen = HashSet::default();
+    for (resource, outermost) in &program.components {
+        if !seen.insert(Arc::as_ptr(outermost)) {
+            continue;
+        }
+        let place = program.place(program.resources[*resource].name.span);
+        for component in [&**outermost].into_iter().chain(outermost.used_components()) {
+            findings.extend(report_in_component(program, component, &place));
+        }
+    }
+    let label = "Pulumi fails here, unless the file is created first";
+    findings.into_iter().map(|finding| finding.label(label).into()).collect()
+}
+
+/// Reports the files that a component lacks. `place` is the resource in `deployed` that uses it.
+fn report_in_component(
+    deployed: &Program<'_>,
+    component: &Program<'_>,
+    place: &Location,
+) -> Vec<Finding> {
+    let report = |(path, span): (&str, Span)| {
+        let (mut excerpts, inner) = (component.excerpts(), component.place(span));
+        let path = if excerpts.is_in_secret(&inner) { MASK.to_owned() } else { shorten(path) };
+        let message = format!("there is no file `{path}`, which this component reads");
+        let mut finding = RULE.finding(place.clone(), message);
+        finding.related.extend(excerpts.masked_location(&inner).map(|it| (it, "here".to_owned())));
+        finding.help("the path is relative to this program's folder, and not to the plugin's")
+    };
+    missing_files(deployed, component).into_iter().map(report).collect()
 }
 
 /// Returns the path that a file function's argument names, as written and on disk. It must be a
 /// literal, or one that follows `${pulumi.cwd}`.
+///
+/// `argument` is in `program`, which is `deployed` or a component inside it. A path starts at the
+/// folder of the deployed program, so a component that is checked on its own names no file.
 pub(super) fn named_file<'e>(
+    deployed: &Program<'_>,
     program: &Program<'_>,
     argument: &'e Expr<'_>,
 ) -> Option<(&'e str, PathBuf)> {
@@ -53,25 +89,26 @@ pub(super) fn named_file<'e>(
     } else {
         argument.literal_text()?.as_str()
     };
-    Some((path, program.place(argument.node.span).source.path.parent()?.join(path)))
+    let folder = deployed.project.program.source.path.parent()?;
+    (deployed.project.shape != Shape::Component).then(|| (path, folder.join(path)))
 }
 
-/// Reports each call in `expr`, at any depth, whose path names no file.
-fn check_expression<'a>(context: &Context<'_, 'a>, expr: &Expr<'a>, lints: &mut Vec<Lint<'a>>) {
-    if let ExprKind::Call(function, arguments) = &expr.kind
-        && FILE_FUNCTIONS.contains(function)
-        && let [argument] = &arguments[..]
-        && let Some((path, on_disk)) = named_file(context.program, argument)
-        && !context.project.files.disk.exists(&on_disk)
-    {
-        let place = context.program.place(argument.node.span);
-        let finding = RULE.finding(place, format!("there is no file `{}`", shorten(path)));
-        lints.push(
-            finding
-                .label("Pulumi fails here, unless the file is created first")
-                .help("the path is relative to the program's folder")
-                .into(),
-        );
+/// Returns each path in `program` that a file function reads and that names no file, with its span.
+fn missing_files<'p>(deployed: &Program<'_>, program: &'p Program<'_>) -> Vec<(&'p str, Span)> {
+    if !program.functions.iter().any(|function| FILE_FUNCTIONS.contains(function)) {
+        return Vec::new();
     }
-    expr.children().for_each(|child| check_expression(context, child, lints));
+    let (mut missing, mut pending) = (Vec::new(), Vec::from_iter(program.expressions()));
+    while let Some(expr) = pending.pop() {
+        if let ExprKind::Call(function, arguments) = &expr.kind
+            && FILE_FUNCTIONS.contains(function)
+            && let [argument] = &arguments[..]
+            && let Some((path, on_disk)) = named_file(deployed, program, argument)
+            && !deployed.project.files.disk.exists(&on_disk)
+        {
+            missing.push((path, argument.node.span));
+        }
+        pending.extend(expr.children());
+    }
+    missing
 }

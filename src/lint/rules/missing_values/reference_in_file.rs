@@ -62,7 +62,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let templates = scan.find_templates(program);
     let mut seen = HashSet::default();
     let lints = scan.file_arguments.iter().filter_map(|argument| {
-        let (path, on_disk) = named_file(program, argument)?;
+        let (path, on_disk) = named_file(program, program, argument)?;
         if templates.contains(&argument.node.span.start) || !seen.insert(on_disk.clone()) {
             return None;
         }

@@ -1,0 +1,105 @@
+//! The local YAML components that a program uses, each parsed once as a program of its own.
+
+use super::{ExprKind, InputGroup, Program, ResourceId, check_nesting};
+use crate::config::{Declaration, Files, Key, Project, Shape, Step};
+use crate::schema::Schema;
+use crate::yaml::Value;
+use foldhash::{HashMap, HashSet};
+use std::sync::Arc;
+
+/// The components that have been parsed so far, by the address of their files.
+type Parsed<'a> = HashMap<*const Files, Arc<Program<'a>>>;
+
+/// A component's input that a caller may leave out. The host then reads the stack's key of the same
+/// name, and takes the input's default only if the stack does not set that key.
+pub(crate) struct OmittedInput<'p, 'a> {
+    pub key: Key,
+    pub component: &'p Program<'a>,
+    pub declaration: &'p Declaration<'a>,
+}
+
+impl<'a> Program<'a> {
+    /// Links each resource whose type is a local component to that component's program. A component
+    /// that is checked on its own gets no links, and neither does a program that fails
+    /// `check_nesting`.
+    pub(super) fn with_components(self) -> Self {
+        let files = self.project.files;
+        let can_expand = !files.plugins.is_empty()
+            && self.project.shape != Shape::Component
+            && check_nesting(files, [self.project.program]).is_ok();
+        if can_expand { self.link_components(files, &mut Parsed::default()) } else { self }
+    }
+
+    /// `caller` has the files of the project that is deployed, whose plugins serve every level.
+    fn link_components(mut self, caller: &'a Files, parsed: &mut Parsed<'a>) -> Self {
+        let schema = self.schema.clone();
+        let used = self.resources.with_ids().filter_map(|(id, resource)| {
+            let files = caller.local_component(resource.token?.text)?;
+            Some((id, parse_component(files, &schema, caller, parsed)))
+        });
+        self.components = used.collect();
+        let inner = self.components.iter().flat_map(|(_, component)| {
+            let own = component.tokens.iter().map(|token| token.package());
+            own.chain(component.component_packages.iter().copied())
+        });
+        self.component_packages = inner.collect();
+        self
+    }
+
+    /// Returns the components that the program uses at any depth, each once.
+    pub fn used_components(&self) -> Vec<&Program<'a>> {
+        let (mut found, mut seen, mut next) = (vec![self], HashSet::default(), 0);
+        while let Some(&program) = found.get(next) {
+            let inner = program.components.iter().map(|(_, component)| component);
+            found.extend(inner.filter(|it| seen.insert(Arc::as_ptr(it))).map(Arc::as_ref));
+            next += 1;
+        }
+        found.split_off(1)
+    }
+
+    /// Returns the input group of a resource's `properties`.
+    pub fn properties_of(&self, resource: ResourceId) -> Option<&InputGroup<'a>> {
+        self.input_groups[self.resources[resource].input_groups]
+            .iter()
+            .find(|it| it.is_properties())
+    }
+
+    /// Returns the inputs, of components at any depth, that may read this project's config.
+    pub fn omitted_inputs(&self) -> Vec<OmittedInput<'_, 'a>> {
+        let (mut omitted, mut seen) = (Vec::new(), HashSet::default());
+        for caller in [self].into_iter().chain(self.used_components()) {
+            for (resource, component) in &caller.components {
+                let properties = caller.properties_of(*resource);
+                for declaration in component.parameters.iter().map(|it| &it.declaration) {
+                    let step = Step::Field(declaration.spelling.into());
+                    let given = properties.and_then(|group| group.expr.child_at(&step));
+                    let is_given =
+                        given.is_some_and(|it| !matches!(it.kind, ExprKind::Literal(Value::Null)));
+                    if !is_given
+                        && seen.insert(std::ptr::from_ref(declaration))
+                        && let Some(key) = Key::parse(declaration.spelling, self.project.name)
+                    {
+                        omitted.push(OmittedInput { key, component, declaration });
+                    }
+                }
+            }
+        }
+        omitted
+    }
+}
+
+fn parse_component<'a>(
+    files: &'a Files,
+    callers_schema: &Schema,
+    caller: &'a Files,
+    parsed: &mut Parsed<'a>,
+) -> Arc<Program<'a>> {
+    if let Some(known) = parsed.get(&std::ptr::from_ref(files)) {
+        return known.clone();
+    }
+    let untyped = Program::from_project(Project::read(files, None), Arc::default());
+    let schema = callers_schema.for_component(&untyped.tokens);
+    let program = Arc::new(untyped.with_schema(schema).link_components(caller, parsed));
+    parsed.insert(files, program.clone());
+    program
+}
