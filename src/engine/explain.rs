@@ -2,8 +2,8 @@
 
 use super::read;
 use crate::config::{
-    Files, HiddenReason, KeyPath, Layout, Lookup, Placement, Primitive, Shape, Stack, Type,
-    WrittenValue,
+    Declaration, Files, HiddenReason, KeyPath, Layout, Lookup, Placement, Primitive, Shape, Stack,
+    Type, WrittenValue,
 };
 use crate::diagnostic::FatalError;
 use crate::eval::{Config, DeliveredValue, Marks, print_as_text};
@@ -113,17 +113,33 @@ impl<'s, 'a> Explainer<'s, 'a> {
         let program = self.analysis.program;
         let first = sites.first().copied();
         let declared_type = || Some(find_declared_type(&program.project, key_path)?.expected_type);
+        let mut uses =
+            Vec::from_iter(sites.iter().map(|site| program.place(site.reference().span)));
+        let omitted = program.omitted_inputs.get(&key_path.key).and_then(|inputs| inputs.first());
+        let omitted = omitted.filter(|_| sites.is_empty()).map(|input| &input.declaration);
+        uses.extend(omitted.map(Declaration::place_of_key));
+        let parsed_as = omitted.and_then(Declaration::primitive);
         KeyExplanation {
             key: key_path.text(program.project.name),
             expected_type: first
                 .map_or_else(declared_type, |site| site.first.type_context.expected_type()),
-            uses: sites.iter().map(|site| program.place(site.reference().span)).collect(),
-            rows: self.configs.iter().map(|config| build_row(config, key_path, first)).collect(),
+            uses,
+            rows: self
+                .configs
+                .iter()
+                .map(|config| build_row(config, key_path, first, parsed_as))
+                .collect(),
         }
     }
 }
 
-fn build_row(config: &Config<'_>, key_path: &KeyPath, site: Option<UseSite<'_, '_>>) -> Row {
+/// `parsed_as` is the type of the component's input that the key stands in for, if there is one.
+fn build_row(
+    config: &Config<'_>,
+    key_path: &KeyPath,
+    site: Option<UseSite<'_, '_>>,
+    parsed_as: Option<Primitive>,
+) -> Row {
     let stack = config.stack.name.map(str::to_owned);
     let absent = |cell: Cell| {
         let from = config.stack.entries.get(&key_path.key).map(|setting| setting.place_of_key());
@@ -141,7 +157,9 @@ fn build_row(config: &Config<'_>, key_path: &KeyPath, site: Option<UseSite<'_, '
     let is_bound = site.is_some_and(|site| site.first.alias.is_some());
     let mut pulumi_value = match stack_use {
         Some(stack_use) if is_bound => stack_use.delivered.clone(),
-        _ => value_without_binding(config, key_path, &written),
+        _ => parsed_as
+            .and_then(|primitive| config.read_through_alias(&key_path.key, primitive))
+            .unwrap_or_else(|| value_without_binding(config, key_path, &written)),
     };
     if site.is_some_and(|site| site.first.type_context.is_interpolated()) {
         pulumi_value = print_as_text(&pulumi_value);

@@ -64,7 +64,7 @@ pub(crate) fn find_config_mismatches<'a>(analysis: &Analysis<'a>) -> Vec<ConfigM
             search(
                 setting.file,
                 &setting.entry.value,
-                TypeContext::for_provider_setting(program, &key_path),
+                TypeContext::for_implicit_read(program, &key_path),
                 &key_path,
                 stack.name,
             );

@@ -126,16 +126,18 @@ impl<'a> TypeContext<'a> {
         }
     }
 
-    /// Returns the context of a key such as `aws:region`, which is an input of the provider that
-    /// its namespace names. Any other key gets an unknown context.
-    pub(super) fn for_provider_setting(program: &'a Program<'a>, key_path: &KeyPath) -> Self {
+    /// Returns the context of a key that is read without a reference. `aws:region` is an input of
+    /// the provider that its namespace names, and `size` stands in for a component's omitted input
+    /// of that name. Any other key gets an unknown context.
+    pub(super) fn for_implicit_read(program: &'a Program<'a>, key_path: &KeyPath) -> Self {
         let (key, schema) = (&key_path.key, &*program.schema);
-
-        let is_setting = !key.is_in_project(program.project.name) && key_path.path.is_empty();
-        match is_setting.then(|| schema.provider(key.namespace())).flatten() {
-            Some(provider) => Self::for_record(provider.inputs()).field(key.name(), schema),
-            None => Self::default(),
-        }
+        let reader = match program.omitted_inputs.get(key).and_then(|inputs| inputs.first()) {
+            _ if !key_path.path.is_empty() => None,
+            Some(input) => schema.resource(input.token),
+            None if key.is_in_project(program.project.name) => None,
+            None => schema.provider(key.namespace()),
+        };
+        reader.map(|it| Self::for_record(it.inputs()).field(key.name(), schema)).unwrap_or_default()
     }
 
     /// Returns the context of `input`. The program's list and map literals are consulted as far as

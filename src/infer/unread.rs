@@ -1,5 +1,5 @@
 //! Converts config values that no reference reads. Their expected types come from declarations and
-//! from the schemas of provider settings.
+//! from the schemas of provider settings and components.
 
 use super::convert::Converter;
 use super::{
@@ -77,7 +77,7 @@ fn convert_unread<'a>(
     let Some(written) = config.lookup(&key_path).written_value().cloned() else {
         return IntendedValue::AsSent;
     };
-    let context = TypeContext::for_provider_setting(program, &key_path);
+    let context = TypeContext::for_implicit_read(program, &key_path);
     let context = resolver.resolve_context(&key_path, Syntax::Native, None, context);
     Converter::new(config, &program.schema, assumptions, key_path, leaves)
         .convert(&written, context)

@@ -184,8 +184,11 @@ impl<'s, 'a> Context<'s, 'a> {
             || candidates.key().is_some_and(|key| self.is_known_key(key))
     }
 
-    /// True if a provider, or a program that we cannot see, may read the key without a reference.
+    /// True if a provider, a component, or a program that we cannot see may read the key without a
+    /// reference.
     pub(super) fn is_read_without_reference(&self, key: &Key) -> bool {
-        self.project.shape == Shape::Foreign || self.program.is_provider_setting(key)
+        self.project.shape == Shape::Foreign
+            || self.program.is_provider_setting(key)
+            || self.program.omitted_inputs.contains_key(key)
     }
 }

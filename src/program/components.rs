@@ -3,6 +3,7 @@
 use super::{ExprKind, InputGroup, Program, ResourceId, check_nesting};
 use crate::config::{Declaration, Files, Key, Project, Shape, Step};
 use crate::schema::Schema;
+use crate::text::OrderedMap;
 use crate::yaml::Value;
 use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
@@ -12,10 +13,11 @@ type Parsed<'a> = HashMap<*const Files, Arc<Program<'a>>>;
 
 /// A component's input that a caller may leave out. The host then reads the stack's key of the same
 /// name, and takes the input's default only if the stack does not set that key.
-pub(crate) struct OmittedInput<'p, 'a> {
-    pub key: Key,
-    pub component: &'p Program<'a>,
-    pub declaration: &'p Declaration<'a>,
+pub(crate) struct OmittedInput<'a> {
+    /// The type of a resource that omits the input, such as `web:Site`.
+    pub token: &'a str,
+    pub component: Arc<Program<'a>>,
+    pub declaration: Declaration<'a>,
 }
 
 impl<'a> Program<'a> {
@@ -27,7 +29,11 @@ impl<'a> Program<'a> {
         let can_expand = !files.plugins.is_empty()
             && self.project.shape != Shape::Component
             && check_nesting(files, [self.project.program]).is_ok();
-        if can_expand { self.link_components(files, &mut Parsed::default()) } else { self }
+        if !can_expand {
+            return self;
+        }
+        let linked = self.link_components(files, &mut Parsed::default());
+        Self { omitted_inputs: linked.find_omitted_inputs(), ..linked }
     }
 
     /// `caller` has the files of the project that is deployed, whose plugins serve every level.
@@ -64,9 +70,8 @@ impl<'a> Program<'a> {
             .find(|it| it.is_properties())
     }
 
-    /// Returns the inputs, of components at any depth, that may read this project's config.
-    pub fn omitted_inputs(&self) -> Vec<OmittedInput<'_, 'a>> {
-        let (mut omitted, mut seen) = (Vec::new(), HashSet::default());
+    fn find_omitted_inputs(&self) -> OrderedMap<Key, Vec<OmittedInput<'a>>> {
+        let (mut omitted, mut seen) = (OrderedMap::<_, Vec<_>>::default(), HashSet::default());
         for caller in [self].into_iter().chain(self.used_components()) {
             for (resource, component) in &caller.components {
                 let properties = caller.properties_of(*resource);
@@ -79,7 +84,13 @@ impl<'a> Program<'a> {
                         && seen.insert(std::ptr::from_ref(declaration))
                         && let Some(key) = Key::parse(declaration.spelling, self.project.name)
                     {
-                        omitted.push(OmittedInput { key, component, declaration });
+                        let token = caller.resources[*resource].token.map_or("", |it| it.text);
+                        let (component, declaration) = (component.clone(), *declaration);
+                        omitted.entry(key).or_default().push(OmittedInput {
+                            token,
+                            component,
+                            declaration,
+                        });
                     }
                 }
             }

@@ -31,6 +31,7 @@ mod template;
 pub(crate) use alias::Alias;
 pub(crate) use binding::{Binding, RAW_SUFFIX, TypeChoice};
 pub(crate) use checked_value::{checked_expression, exempt_stacks_of};
+pub(crate) use components::OmittedInput;
 pub(crate) use data_flow::{DataFlow, KeyFlow, Protection};
 pub(crate) use expr::{Expr, ExprKind, Piece};
 pub(crate) use function::{ArgumentType, Function, ReturnType, function_name};
@@ -56,7 +57,7 @@ use crate::config::{Declaration, Key, Project, Release};
 use crate::ids::{IdList, IdRange};
 use crate::schema::{Schema, Token};
 use crate::secrecy::Secrets;
-use crate::text::{Location, Span};
+use crate::text::{Location, OrderedMap, Span};
 use crate::yaml::Node;
 use std::sync::{Arc, OnceLock};
 
@@ -89,6 +90,8 @@ pub(crate) struct Program<'a> {
     pub structure_errors: Vec<StructureError<'a>>,
     /// Each resource whose type is a local YAML component, with that component's program.
     pub components: Vec<(ResourceId, Arc<Program<'a>>)>,
+    /// The inputs of those components, at any depth, that may read this project's config keys.
+    pub omitted_inputs: OrderedMap<Key, Vec<OmittedInput<'a>>>,
     /// The packages that those components use, at any depth.
     component_packages: foldhash::HashSet<&'a str>,
     scope: scope::Scope<'a>,

@@ -171,7 +171,7 @@ impl<'a> Program<'a> {
             let aliased = self.alias(reference).map(|alias| alias.key);
             reference.candidates.key().cloned().into_iter().chain(aliased)
         });
-        keys.chain(self.omitted_inputs().into_iter().map(|input| input.key)).collect()
+        keys.chain(self.omitted_inputs.keys().cloned()).collect()
     }
 }
 

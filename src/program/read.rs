@@ -81,6 +81,7 @@ impl<'a> Program<'a> {
             malformed_placeholders: Vec::new(),
             structure_errors: Vec::new(),
             components: Vec::new(),
+            omitted_inputs: Default::default(),
             component_packages: HashSet::default(),
             scope: Default::default(),
             secrets: OnceLock::new(),

@@ -67,15 +67,16 @@ fn classify<'a>(program: &'a Program<'a>) -> Classifier<'a> {
 
 /// Makes a key secret if a component reads it for an omitted input, and treats that as a secret.
 fn record_keys_that_components_read<'a>(program: &'a Program<'a>, classifier: &mut Classifier<'a>) {
-    for input in program.omitted_inputs() {
+    let by_key = program.omitted_inputs.iter();
+    for (key, input) in by_key.flat_map(|(key, inputs)| inputs.iter().map(move |it| (key, it))) {
         let (secrets, name) = (input.component.secrets(), input.declaration.spelling);
         let reaches_secret_input = Key::parse(name, input.component.project.name)
             .is_some_and(|key| secrets.reaches_secret_input(&key));
         let is_secret = input.declaration.is_secret() || reaches_secret_input;
         let sink = if is_secret { Sink::SUSPECTED } else { Sink::default() };
-        classifier.add_key_use(KeyPath::whole(&input.key), sink);
+        classifier.add_key_use(KeyPath::whole(key), sink);
         for (read, sink) in secrets.credential_reads.iter().filter(|it| it.0.key.name() == name) {
-            classifier.add_key_use(KeyPath::whole(&input.key).join(&read.path), *sink);
+            classifier.add_key_use(KeyPath::whole(key).join(&read.path), *sink);
         }
     }
 }
