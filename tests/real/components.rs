@@ -70,6 +70,32 @@ fn pulumi_sees_no_change_after_a_resource_of_a_component_is_renamed() {
     pulumi.run("preview --expect-no-changes -s dev").ok();
 }
 
+#[test]
+fn a_component_gets_the_default_provider_only_if_it_is_passed() {
+    let program = "packages: {web: ./web}
+resources:
+  north: {type: 'pulumi:providers:probe', defaultProvider: true}
+  home: {type: 'web:Site'}
+";
+    let dir = Dir::project(program, "");
+    let site = "components: {Site: {resources: {page: {type: 'probe:Thing'}}}}";
+    dir.write("web/PulumiPlugin.yaml", format!("name: web\nruntime: yaml\n{site}"));
+    let pulumi = Pulumi::new("current", dir);
+    let uses_north = || {
+        pulumi.run("up --yes --skip-preview -s dev").ok();
+        let state = pulumi.run("stack export -s dev").ok().json();
+        let mut resources = state["deployment"]["resources"].as_array().unwrap().iter();
+        let page = resources.find(|it| it["urn"].as_str().unwrap().ends_with("home-page")).unwrap();
+        page["provider"].as_str().unwrap().contains("::north::")
+    };
+    assert!(!uses_north());
+    pulumi.dir.run("check").exits(1).says("missed-provider").says("providers: [\"${north}\"]");
+
+    pulumi.dir.edit("Pulumi.yaml", "Site'}", "Site', options: {providers: ['${north}']}}");
+    assert!(uses_north());
+    pulumi.dir.run("check").ok();
+}
+
 /// True if `sent` is what `predicted` says, which may leave a part unknown or secret.
 fn is_as_predicted(sent: &Json, predicted: &Json) -> bool {
     let is_secret = *sent == secret(sent["value"].clone());

@@ -15,7 +15,9 @@ use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::{Expr, ExprKind, InputGroups, Item, Program, ProviderClient, ResourceId};
 use crate::schema::TokenKind;
 use crate::text::shorten;
+use crate::yaml::{Value, nest_under, yaml_snippet};
 use foldhash::{HashMap, HashSet};
+use std::collections::BTreeSet;
 
 pub(crate) const RULE: Rule = Rule {
     name: "missed-provider",
@@ -26,7 +28,8 @@ pub(crate) const RULE: Rule = Rule {
     explanation: r#"
 A resource or a call goes to another provider than the program appears to give it, and so perhaps to
 another region or account. Pulumi gives the provider with `defaultProvider: true` only to resources,
-and to calls that are a variable's whole value. Any other call uses the stack's config instead.
+and to calls that are a variable's whole value. Any other call uses the stack's config instead, and so
+do the resources in a local component, unless it gets the provider under `providers`.
 
 ```yaml Pulumi.yaml
 resources:
@@ -42,6 +45,9 @@ package counts. Two findings are warnings: the default provider replaces a paren
 "#,
 };
 
+/// The options through which a resource or a call can get a provider.
+const PROVIDER_OPTIONS: [&str; 3] = ["provider", "providers", "parent"];
+
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let (program, analysis) = (context.program, context.analysis);
     if !program.resources.iter().any(|it| it.token.is_some_and(|token| token.is_provider())) {
@@ -51,7 +57,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     clients.retain(|client| !client.token.text.contains('$'));
     let mut findings = check_replaced_defaults(program, &clients, &defaults);
     let varies = clients.iter().any(|client| has_computed_option(program, client));
-    let mut seen = HashSet::default();
+    let (mut seen, mut seen_components) = (HashSet::default(), HashSet::default());
+    let mut inherited_packages = InheritedPackages::default();
     for stack in analysis.stacks.iter().take(if varies { usize::MAX } else { 1 }) {
         let fresh =
             analysis.evaluation.is_none().then(|| evaluate(program, stack, analysis.release));
@@ -65,6 +72,10 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                     .filter(|it| seen.insert((index, it.severity == Severity::Error))),
             );
         }
+        for (id, component) in &program.components {
+            let missed = providers.check_component(*id, inherited_packages.of(component));
+            findings.extend(missed.filter(|_| seen_components.insert(*id)));
+        }
     }
     findings.into_iter().map(Lint::from).collect()
 }
@@ -75,8 +86,7 @@ fn has_computed_option(program: &Program<'_>, client: &ProviderClient<'_>) -> bo
         matches!(expr.kind, ExprKind::Reference(id)
             if matches!(program.references[id].candidates.item(), Some(Item::Resource(_))))
     };
-    let options =
-        ["provider", "providers", "parent"].map(|name| program.option(client.input_groups, name));
+    let options = PROVIDER_OPTIONS.map(|name| program.option(client.input_groups, name));
     options.into_iter().flatten().map(|id| &program.input_groups[id].expr).any(|expr| {
         match &expr.kind {
             ExprKind::List(items) => !items.iter().all(is_resource),
@@ -117,6 +127,34 @@ fn check_replaced_defaults(
 
 fn name_of(program: &Program<'_>, id: ResourceId) -> String {
     shorten(program.resources[id].name.text().unwrap_or_default()).to_string()
+}
+
+/// The packages whose provider each local component takes from the resource that uses it.
+#[derive(Default)]
+struct InheritedPackages<'a>(HashMap<*const Program<'a>, BTreeSet<&'a str>>);
+
+impl<'a> InheritedPackages<'a> {
+    fn of(&mut self, component: &Program<'a>) -> &BTreeSet<&'a str> {
+        if !self.0.contains_key(&std::ptr::from_ref(component)) {
+            let names_no_provider = |options: IdRange<InputGroups>| {
+                PROVIDER_OPTIONS.iter().all(|name| component.option(options, name).is_none())
+            };
+            let own_defaults = component.default_providers();
+            let clients = component.provider_clients().into_iter();
+            let mut packages: BTreeSet<&str> = clients
+                .filter(|client| names_no_provider(client.input_groups))
+                .map(|client| client.token.package())
+                .filter(|package| !own_defaults.contains_key(package))
+                .collect();
+            for (id, inner) in &component.components {
+                if names_no_provider(component.resources[*id].input_groups) {
+                    packages.extend(self.of(inner));
+                }
+            }
+            self.0.insert(component, packages);
+        }
+        self.0.entry(component).or_default()
+    }
 }
 
 /// Works out the providers on one stack.
@@ -191,6 +229,30 @@ impl<'a> Providers<'_, 'a> {
             "the call is not a variable's whole value, so Pulumi uses the stack's config"
         };
         Some(report(message, label, default))
+    }
+
+    /// Reports a default provider that a local component needs for one of `packages`, and that the
+    /// resource `id` does not pass to it.
+    fn check_component(&mut self, id: ResourceId, packages: &BTreeSet<&'a str>) -> Option<Finding> {
+        let program = self.evaluation.program;
+        let (options, token) = (program.resources[id].input_groups, program.resources[id].token?);
+        let missed = packages.iter().filter(|it| **it != token.package()).find_map(|package| {
+            let default = *self.defaults.get(package)?;
+            let given = (self.provider_in(options, "provider", package))
+                .or_else(|| self.provider_in(options, "providers", package))
+                .or_else(|| self.inherited(options, package));
+            given.is_none().then_some(default)
+        })?;
+        let name = name_of(program, missed);
+        let message =
+            format!("the resources in this component do not use the default provider `{name}`");
+        let option = nest_under(&["options", "providers"], Value::Null);
+        let lines = yaml_snippet(&option, &format!("[\"${{{name}}}\"]"));
+        Some(
+            RULE.finding(program.place(token.node.span), message)
+                .label("Pulumi uses the stack's config for them")
+                .help(format!("pass the provider to the component:{lines}")),
+        )
     }
 
     /// Returns the provider of `package` that the owner of `options` inherits from its parent.
