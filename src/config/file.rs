@@ -135,7 +135,12 @@ impl File {
     /// Returns the entry under `components:` that this file stands for, if it is a component.
     pub fn component_entry(&self) -> Option<&Entry> {
         let Role::Component(index) = self.role else { return None };
-        self.document.root.field("components")?.mapping()?.iter().as_slice().get(index)
+        self.component_entries().get(index)
+    }
+
+    pub(super) fn component_entries(&self) -> &[Entry] {
+        let block = self.document.root.field("components").and_then(Node::mapping);
+        block.map_or(&[], |entries| entries.iter().as_slice())
     }
 
     /// Returns a copy of the file with another role.

@@ -1,9 +1,9 @@
-//! Local plugins: where a project declares them, and how a `PulumiPlugin.yaml` is split into
+//! Local plugins: where a project declares them, and how a plugin's files are split into
 //! components, each of which is checked as a program of its own.
 
-use super::{File, Files, Layout, Role, components};
+use super::{File, Files, Layout, Role, Settings};
 use crate::text::Span;
-use crate::yaml::Node;
+use crate::yaml::{Entry, Node};
 use std::borrow::Cow;
 use std::path::Path;
 
@@ -19,15 +19,50 @@ pub(crate) fn package_sources(root: &Node) -> impl Iterator<Item = &str> {
 }
 
 impl File {
-    /// Returns the span of the whole file or, for a component, of that component.
+    /// Returns the span of the whole file or, for a component, of its lines and the comments above.
     pub fn role_span(&self) -> Span {
         let Role::Component(index) = self.role else { return Span::new(0, self.source.text.len()) };
-        let mut starts =
-            components(&self.document.root).skip(index).map(|entry| entry.key.span.start);
-        Span::new(
-            starts.next().unwrap_or_default(),
-            starts.next().unwrap_or(self.source.text.len()),
-        )
+        let start_of = |index: usize| match self.component_entries().get(index) {
+            Some(entry) => self.start_with_comments(entry),
+            None => self.components_span().end,
+        };
+        Span::new(start_of(index), start_of(index + 1))
+    }
+
+    /// Returns the text that the file's components divide among them. Empty if it has none.
+    pub fn components_span(&self) -> Span {
+        let root = &self.document.root;
+        let (Some(block), Some(first)) =
+            (root.field("components"), self.component_entries().first())
+        else {
+            return Span::at(0);
+        };
+        let mut keys = root.entries().map(|(_, entry)| entry.key.span.start);
+        let end = match keys.find(|start| *start > first.key.span.start) {
+            _ if block.flow => block.span.end.saturating_sub(1),
+            Some(next) => next - self.source.line_prefix(next).len(),
+            None => self.document.end,
+        };
+        Span::new(self.start_with_comments(first), end)
+    }
+
+    /// Returns the start of an entry's first line, or of the comment lines right above it. In flow
+    /// style, an entry that follows other text on its line starts at its key.
+    fn start_with_comments(&self, entry: &Entry) -> usize {
+        let (source, comments) = (&self.source, &self.document.comments);
+        let starts_line = |offset| source.line_prefix(offset).trim_start().is_empty();
+        let key = entry.key.span.start;
+        if entry.key.flow && !starts_line(key) {
+            return key;
+        }
+        let mut line = source.line_of(key);
+        for comment in comments.iter().take(comments.partition_point(|it| it.start < key)).rev() {
+            if source.line_of(comment.start) + 1 != line || !starts_line(comment.start) {
+                break;
+            }
+            line -= 1;
+        }
+        source.line_span(line).start
     }
 }
 
@@ -37,7 +72,15 @@ impl Files {
     pub fn components(&self) -> impl Iterator<Item = Self> {
         let is_whole = self.project.role == Role::Project && Layout::read(&self.project).is_yaml;
         let files = self.component_files().filter(move |_| is_whole);
-        files.map(|project| Self { project, ..self.clone() })
+        let block = self.project.root().get("pyamlfix").filter(|_| self.is_plugin());
+        files.map(move |project| {
+            // The settings in `PulumiPlugin.yaml` hold for the plugin's other files too.
+            let inherited = block.filter(|_| !project.is_same_file(&self.project));
+            let inherited = inherited.map(|node| Settings::read(&self.project, node, &["types"]));
+            let settings =
+                inherited.into_iter().fold(self.settings.clone(), Settings::overridden_by);
+            Self { project, settings, ..self.clone() }
+        })
     }
 
     /// Returns the units to check: one project per component of a plugin, or else this project.

@@ -1,8 +1,9 @@
 //! Finds the deployed values that an edit changes. `fix`, `init` and the default command list them.
 
 use super::deployed::with_deployment;
+use super::plugin::Plugin;
 use super::{FixResult, read};
-use crate::config::{Files, Stack};
+use crate::config::{Files, Shape, Stack};
 use crate::eval::{Evaluation, evaluate};
 use crate::infer::{Assumptions, IntendedInputs, TypeResolver};
 use crate::parallel;
@@ -20,6 +21,7 @@ pub(crate) struct ChangedValues {
 /// An input's old and new value on the listed stacks. Secrets are masked in both.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct ValueTransition {
+    /// For a component, which has no stacks, says which of its uses the values are true for.
     pub stacks: Vec<String>,
     pub before: String,
     pub after: String,
@@ -34,18 +36,25 @@ impl FixResult {
         {
             return Vec::new();
         }
-        let (old_parts, new_parts) =
-            (original.split_by_component(), self.files.split_by_component());
-        let mut changes = Vec::from_iter(
-            old_parts
-                .iter()
-                .zip(&new_parts)
-                .flat_map(|(old, new)| changes_in_program(old, new, |_| String::new())),
-        );
+        let mut changes = Vec::new();
+        if let (Some(old), Some(new)) = (Plugin::split(original), Plugin::split(&self.files)) {
+            for (before, after) in old.components.iter().zip(&new.components) {
+                let (before, after) = (&before.alone, &after.alone);
+                if before.project.source.text != after.project.source.text {
+                    let name = before.project.component_entry().and_then(|it| it.key.text());
+                    let suffix =
+                        format!(" in the component `{}`", shorten(name.unwrap_or_default()));
+                    let program = read::component(before, &old.schema);
+                    changes.extend(changes_in_program(&program, after, &suffix));
+                }
+            }
+        } else if let Ok(program) = read::program(original, None) {
+            changes.extend(changes_in_program(&program, &self.files, ""));
+        }
         for (old, new) in affected_readers(original, &self.files) {
-            changes.extend(changes_in_program(&old, &new, |name| {
-                format!(" in the project `{}`", shorten(name))
-            }));
+            let Ok(program) = read::program(&old, None) else { continue };
+            let suffix = format!(" in the project `{}`", shorten(program.project.name));
+            changes.extend(changes_in_program(&program, &new, &suffix));
         }
         let mut grouped: OrderedMap<Vec<ValueTransition>, Vec<String>> = OrderedMap::default();
         for (subject, transitions) in changes {
@@ -58,24 +67,26 @@ impl FixResult {
     }
 }
 
-/// Returns the changes to each input of one program, keyed by the input's description. `suffix`
-/// turns the project's name into text to append to that description.
-fn changes_in_program(
-    old: &Files,
+/// Returns the changes to each input of one program, keyed by the input's description with `suffix`
+/// appended.
+fn changes_in_program<'a>(
+    before: &'a Program<'a>,
     new: &Files,
-    suffix: impl Fn(&str) -> String,
+    suffix: &str,
 ) -> OrderedMap<String, Vec<ValueTransition>> {
     let mut by_subject: OrderedMap<String, Vec<ValueTransition>> = OrderedMap::default();
-    let Ok(before) = read::program(old, None) else { return by_subject };
-    let (after, suffix) = (before.with_files(new), suffix(before.project.name));
+    let after = before.with_files(new);
     let stacks = Vec::from_iter(before.project.stacks.iter().zip(&after.project.stacks));
     let by_stack = parallel::map(&stacks, before.references.len(), |(old, new)| {
-        changes_on_stack((&before, old), (&after, new))
+        changes_on_stack((before, old), (&after, new))
     });
     for ((stack, _), changes) in stacks.iter().zip(by_stack) {
+        let is_component = before.project.shape == Shape::Component;
+        let label =
+            if is_component { "where a caller sets no optional input" } else { stack.label() };
         for ValueChange { subject, before, after } in changes {
-            let transitions = by_subject.entry(subject + &suffix).or_default();
-            let name = stack.label().to_owned();
+            let transitions = by_subject.entry(subject + suffix).or_default();
+            let name = label.to_owned();
             match transitions
                 .iter_mut()
                 .find(|existing| existing.before == before && existing.after == after)

@@ -1,9 +1,11 @@
 //! The old and new text of each file that a fix changes, for `--diff` to print.
 
 use super::FixResult;
+use super::plugin::Plugin;
 use crate::config::Files;
 use crate::program::Program;
 use crate::text::{Source, Span};
+use foldhash::HashSet;
 use std::sync::Arc;
 
 /// One changed file, with secrets masked in both versions.
@@ -15,25 +17,33 @@ pub(crate) struct FileDiff {
 
 impl FixResult {
     pub fn file_diffs(&self, original: &Files) -> Vec<FileDiff> {
-        let (old_parts, new_parts) =
-            (original.split_by_component(), self.files.split_by_component());
-        let [before, after] = [&old_parts, &new_parts]
-            .map(|parts| Vec::from_iter(parts.iter().map(|part| Program::from_files(part))));
-        let differences = original.changed_files(&self.files).map(|(old, new)| {
-            let (old_spans, new_spans) =
-                (secret_spans(&before, &old.source), secret_spans(&after, &new.source));
-            FileDiff {
-                has_secrets: !old_spans.is_empty() || !new_spans.is_empty(),
-                old: Arc::new(old.source.masked(&old_spans)),
-                new: Arc::new(new.source.masked(&new_spans)),
-            }
+        let (old, new): (Vec<_>, Vec<_>) = original
+            .changed_files(&self.files)
+            .map(|(old, new)| (&old.source, &new.source))
+            .unzip();
+        let (before, after) = (secret_spans(original, &old), secret_spans(&self.files, &new));
+        let versions = old.iter().zip(before).zip(new.iter().zip(after));
+        let differences = versions.map(|((old, old_spans), (new, new_spans))| FileDiff {
+            has_secrets: !old_spans.is_empty() || !new_spans.is_empty(),
+            old: Arc::new(old.masked(&old_spans)),
+            new: Arc::new(new.masked(&new_spans)),
         });
         differences.collect()
     }
 }
 
-/// Returns the spans of `source` that are secret in any of the programs. There are several programs
-/// when a plugin's components share one file.
-fn secret_spans(programs: &[Program<'_>], source: &Arc<Source>) -> Vec<Span> {
-    programs.iter().flat_map(|program| program.excerpts().secret_spans(source).to_vec()).collect()
+/// Returns the secret spans of each of `sources`, which are among the project's files.
+fn secret_spans(files: &Files, sources: &[&Arc<Source>]) -> Vec<Vec<Span>> {
+    if sources.is_empty() {
+        return Vec::new();
+    }
+    let (program, plugin) = (Program::from_files(files), Plugin::split(files));
+    let paths: HashSet<_> = sources.iter().map(|source| source.path.as_path()).collect();
+    let mut in_components = plugin.as_ref().map(|it| it.secret_spans(&paths)).unwrap_or_default();
+    let mut excerpts = program.excerpts();
+    let spans = sources.iter().map(|source| {
+        let own = in_components.remove(source.path.as_path());
+        own.unwrap_or_else(|| excerpts.secret_spans(source).to_vec())
+    });
+    spans.collect()
 }

@@ -1,7 +1,7 @@
 //! Reads `# pyamlfix: ignore[rule]` comments, and matches them with lints.
 
 use super::Lint;
-use crate::config::{File, Project};
+use crate::config::{File, Project, Shape};
 use crate::text::{OrderedMap, Span};
 use std::path::Path;
 
@@ -41,16 +41,29 @@ pub(crate) type Ignores<'a> = OrderedMap<(&'a Path, usize, &'a str), Ignore<'a>>
 pub(super) fn read_ignores<'a>(project: &Project<'a>) -> Ignores<'a> {
     let mut ignores = Ignores::default();
     for file in project.files.iter() {
-        let extent = file.role_span();
-        let is_in_file = |comment: &&Span| (extent.start..extent.end).contains(&comment.start);
-        for &comment in file.document.comments.iter().filter(is_in_file) {
+        for &comment in file.document.comments.iter() {
             for rule in rules_named_in(comment.slice(&file.source.text)).into_iter().flatten() {
-                let slot = (file.source.path.as_path(), covered_line(file, comment), rule);
-                ignores.insert(slot, Ignore { file, comment, is_used: false });
+                let line = covered_line(file, comment);
+                let is_used = may_serve_another_part(project, file, comment, line);
+                let slot = (file.source.path.as_path(), line, rule);
+                ignores.insert(slot, Ignore { file, comment, is_used });
             }
         }
     }
     ignores
+}
+
+/// True if the comment, which covers `line`, may be for a part of a plugin that is checked apart
+/// from this one. Each component is one part, and the text around the components is another.
+fn may_serve_another_part(project: &Project<'_>, file: &File, comment: Span, line: usize) -> bool {
+    let contains = |span: Span| (span.start..span.end).contains(&comment.start);
+    if project.shape == Shape::Component {
+        return !contains(file.role_span());
+    } else if !project.files.is_plugin() {
+        return false;
+    }
+    let (components, covered) = (file.components_span(), file.source.line_span(line));
+    contains(components) || covered.start < components.end && components.start < covered.end
 }
 
 /// Drops the lints that a comment ignores, and marks those comments as used.

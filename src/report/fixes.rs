@@ -50,6 +50,8 @@ pub(crate) struct FixTotals {
     pub applied: usize,
     /// The folders of the projects in which a deployed value changes.
     folders: Vec<PathBuf>,
+    /// True if one of those is a plugin, which cannot be previewed itself.
+    has_plugin: bool,
     /// Each way to avoid Pulumi's deprecation warning, with the folder of one project it applies
     /// to.
     remedies: BTreeMap<DeprecationRemedy, PathBuf>,
@@ -60,6 +62,7 @@ impl FixTotals {
         self.applied += fixed.applied.len();
         if !changed.is_empty() && !self.folders.iter().any(|known| known == folder) {
             self.folders.push(folder.to_owned());
+            self.has_plugin |= fixed.files.is_plugin();
         }
         self.remedies.extend(fixed.remedies.iter().map(|remedy| (*remedy, folder.to_owned())));
     }
@@ -73,7 +76,7 @@ impl FixTotals {
 
 /// Counts the applied fixes, and warns about changed values and Pulumi's deprecation warning.
 pub(crate) fn fix_summary(
-    FixTotals { applied, folders, remedies }: &FixTotals,
+    FixTotals { applied, folders, has_plugin, remedies }: &FixTotals,
     paths: &Paths,
 ) -> String {
     let mut out = String::new();
@@ -81,6 +84,7 @@ pub(crate) fn fix_summary(
         Vec::from_iter((*applied > 0).then(|| format!("Applied {}.", pluralize(*applied, "fix"))));
     if !folders.is_empty() {
         let preview = match &folders[..] {
+            [_] if *has_plugin => "preview each project that uses the plugin".into(),
             [folder] => paths.adjust_commands(help!["run ", Command::PREVIEW], folder),
             _ => "preview each project".into(),
         };

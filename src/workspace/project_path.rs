@@ -98,6 +98,16 @@ impl ProjectPath {
             .then_some(project_path)
     }
 
+    /// Returns the YAML plugin that the file at `path` is a part of, if any.
+    fn for_plugin_file(path: &Path, is_open: impl Fn(&Path) -> bool) -> Option<Self> {
+        let plugin = path.with_file_name(PLUGIN_NAME);
+        let is_yaml = || match load_yaml(Role::Project, &plugin, &Buffers::default()) {
+            Ok(file) => Layout::read(&file).is_yaml,
+            Err(_) => plugin.is_file() || is_open(&plugin),
+        };
+        (path.extension()? == "yaml" && is_yaml()).then_some(Self(plugin))
+    }
+
     /// Returns the project above if this file has no stack files and is only that project's
     /// program, through `main`. Otherwise returns `self`.
     pub(super) fn or_owning_project(self) -> Self {
@@ -118,7 +128,9 @@ impl ProjectPath {
         if path.ends_with(SETTINGS_NAME) {
             return Some((path.clone(), Self(path)));
         } else if !is_pulumi_file(&path) {
-            return Self::for_merged_file(&path).map(|project_path| (path, project_path));
+            let owner =
+                Self::for_merged_file(&path).or_else(|| Self::for_plugin_file(&path, is_open));
+            return owner.map(|project_path| (path, project_path));
         }
         let project_path =
             Self::for_file(&path, |other| other == path || is_open(other) || other.is_file())?;
@@ -140,7 +152,7 @@ pub(super) fn is_stack_file(path: &Path) -> bool {
 }
 
 /// True if `path` is named like a project file, a stack file, a program or a saved schema.
-fn is_pulumi_file(path: &Path) -> bool {
+pub(super) fn is_pulumi_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let has_known_extension =
         [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending));
@@ -172,7 +184,8 @@ pub(crate) fn locate(path: Option<&Path>) -> Result<ProjectPath> {
         Some(project_path) if Some(project_path.folder()) == snapshot_owner => Ok(project_path),
         _ if !is_folder && (!is_pulumi_file(given) || given.ends_with(PLUGIN_NAME)) => {
             let path = folder.join(given.file_name().unwrap_or_default());
-            Ok(ProjectPath::for_merged_file(&path).unwrap_or(ProjectPath(path)))
+            let plugin = || ProjectPath::for_plugin_file(&path, |_| false);
+            Ok(ProjectPath::for_merged_file(&path).or_else(plugin).unwrap_or(ProjectPath(path)))
         }
         Some(project_path) => Ok(project_path.or_owning_project()),
         None => bail!("found no Pulumi.yaml in {} or any folder above it", folder.display()),

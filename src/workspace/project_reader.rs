@@ -2,8 +2,8 @@
 //! and package locks.
 
 use super::project_path::{
-    FALLBACK_PROGRAM_NAMES, has_yaml_extension, is_project_file, is_stack_file, resolve_folder,
-    stack_name,
+    FALLBACK_PROGRAM_NAMES, has_yaml_extension, is_project_file, is_pulumi_file, is_stack_file,
+    resolve_folder, stack_name,
 };
 use super::read::{load_yaml, read_source};
 use super::{Buffers, MAX_FILE_BYTES, ProjectPath, read_file};
@@ -25,10 +25,16 @@ fn list_folder(folder: &Path, buffers: &Buffers) -> BTreeSet<String> {
     on_disk.chain(unsaved).filter_map(|name| name.into_string().ok()).collect()
 }
 
-/// Returns the paths of the files that make up the plugin in `folder`, in the host's order.
+/// Returns the paths of the files that make up the plugin in `folder`, in the host's order. If the
+/// folder also holds a project, that project's files are left out.
 pub(super) fn plugin_file_paths(folder: &Path, buffers: &Buffers) -> impl Iterator<Item = PathBuf> {
-    let names = list_folder(folder, buffers).into_iter().filter(|name| name.ends_with(".yaml"));
-    names.map(move |name| folder.join(name))
+    let names = list_folder(folder, buffers);
+    let has_project =
+        names.iter().any(|name| name != PLUGIN_NAME && is_project_file(name.as_ref()));
+    let paths = names.into_iter().filter(|name| name.ends_with(".yaml"));
+    paths.map(move |name| folder.join(name)).filter(move |path| {
+        path.ends_with(PLUGIN_NAME) || !(path.is_dir() || has_project && is_pulumi_file(path))
+    })
 }
 
 /// Reads the files of one project from the locations that its project file specifies.
@@ -174,19 +180,19 @@ impl<'a> ProjectReader<'a> {
         paths.filter_map(|path| read_file(path, MAX_FILE_BYTES).ok()?).map(Arc::new).collect()
     }
 
-    /// If this project is a plugin, reads the `.yaml` files in its folder, skipping broken ones.
-    pub fn read_own_plugin_files(&self, project: &File) -> Arc<[File]> {
-        if !self.project_path.0.ends_with(PLUGIN_NAME) {
-            return Arc::default();
+    /// If this project is a YAML plugin, reads its files. As in the host, one broken file fails all.
+    pub fn read_own_plugin_files(&self, project: &File) -> Result<Arc<[File]>, FatalError> {
+        if !self.project_path.is_plugin() || !self.layout.is_yaml {
+            return Ok(Arc::default());
         }
         let read = |path: PathBuf| {
             if path == self.project_path.0 {
-                Some(project.clone())
+                Ok(project.clone())
             } else {
-                load_yaml(Role::Main, &path, self.buffers).ok()
+                load_yaml(Role::Main, &path, self.buffers)
             }
         };
-        plugin_file_paths(self.project_path.folder(), self.buffers).filter_map(read).collect()
+        plugin_file_paths(self.project_path.folder(), self.buffers).map(read).collect()
     }
 
     /// Reads a file by its path relative to the project's folder. `None` if it does not exist.

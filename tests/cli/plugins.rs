@@ -80,3 +80,27 @@ fn a_rename_stays_in_its_component_and_leaves_the_inputs_to_its_callers() {
     let refusal = editor.ask_at("rename", FILE, "tier}", json!({"newName": "size"}));
     assert!(refusal.as_str().unwrap().contains("set the input by its name"));
 }
+
+const BLOG: &str = "components:\n  Wiki: {}\n  Blog:\n    outputs:\n      labels: {a: 1.10}\n";
+
+#[test]
+fn a_later_file_belongs_to_its_plugin_in_the_editor_and_on_standard_input() {
+    let dir = Dir::new(&[(FILE, PLUGIN), ("blog.yaml", BLOG)]);
+    let mut editor = Editor::start(&dir);
+    editor.open("blog.yaml", BLOG);
+    assert_eq!(editor.codes("blog.yaml"), ["unquoted-literal"]);
+    dir.shell("pyamlfix fix --stdin-filename blog.yaml < blog.yaml").ok().says("{a: \"1.10\"}");
+}
+
+#[test]
+fn a_fix_is_withheld_if_it_cannot_be_proven_for_a_project_that_uses_the_plugin() {
+    let project = "name: app\nruntime: {name: yaml, options: {compiler: cue export}}\npackages: {web: ./web}\n";
+    let dir = Dir::new(&[
+        ("Pulumi.yaml", project),
+        ("web/PulumiPlugin.yaml", PLUGIN),
+        ("web/blog.yaml", BLOG),
+    ]);
+    dir.run("check web").exits(1).says("the project `app`");
+    dir.run("fix web").exits(1);
+    assert_eq!(dir.read("web/blog.yaml"), BLOG);
+}

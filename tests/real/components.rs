@@ -68,3 +68,31 @@ fn pulumi_sees_no_change_after_a_resource_of_a_component_is_renamed() {
     assert!(pulumi.dir.read("web/PulumiPlugin.yaml").contains("page:"));
     pulumi.run("preview --expect-no-changes -s dev").ok();
 }
+
+#[test]
+fn check_fails_on_the_plugins_that_the_host_cannot_load() {
+    let input = |input: &str| format!("components: {{Blog: {{inputs: {{a: {input}}}}}}}");
+    let dir = Dir::project(PROGRAM, "account: main");
+    dir.write("web/PulumiPlugin.yaml", "description: Sites\nnamespace: acme\n".to_owned() + PLUGIN);
+    let pulumi = Pulumi::new("current", dir);
+    pulumi.dir.run("fix").ok();
+    for (text, loads) in [
+        (input("{type: string, default: '$${a}'}"), true),
+        (input("{type: array, items: {type: string}, default: [a]}"), false),
+        (input("{type: string, default: '${pulumi.stack}'}"), false),
+        (input("{type: string, default: null}"), false),
+        (input("{default: a}"), false),
+        (input("{type: array}"), false),
+        ("components: {}".to_owned(), true),
+        (String::new(), false),
+        ("# components: {}".to_owned(), false),
+        ("name: web".to_owned(), false),
+        ("description: Sites".to_owned(), false),
+        ("namespace: acme".to_owned(), false),
+        ("components: a: b".to_owned(), false),
+    ] {
+        pulumi.dir.write("web/blog.yaml", &text);
+        let runs = [pulumi.run("preview -s dev"), pulumi.dir.run("check web")];
+        assert_eq!(runs.map(|run| run.code == 0), [loads; 2], "{text}");
+    }
+}

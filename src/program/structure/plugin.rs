@@ -2,6 +2,7 @@
 
 use super::{StructureError, StructureErrorKind};
 use crate::config::{File, components};
+use crate::program::{TemplatePart, template_parts};
 use crate::text::{Span, shorten};
 use crate::yaml::Node;
 use foldhash::HashSet;
@@ -9,8 +10,8 @@ use foldhash::HashSet;
 const PROGRAM_SECTIONS: [&str; 5] =
     ["configuration", "config", "variables", "resources", "outputs"];
 
-/// Reports a missing `name`, misplaced sections and duplicate components. `files` must be in the
-/// order in which the host reads them.
+/// Reports a missing `name`, misplaced sections, and duplicate fields and components. `files` must
+/// be in the order in which the host reads them.
 pub(super) fn check_plugin_files<'a>(
     plugin: &'a File,
     files: &'a [File],
@@ -27,7 +28,68 @@ pub(super) fn check_plugin_files<'a>(
         ));
     }
     errors.extend(files.iter().skip(1).flat_map(check_program_sections));
+    errors.extend(files.iter().filter_map(check_not_empty));
+    errors.extend(check_duplicate_fields(files));
     errors.extend(check_duplicate_components(files));
+    errors
+}
+
+/// Reports each default that is not a plain string, number or boolean. The host panics at it when
+/// it builds the plugin's schema, even if no project uses the component.
+pub(super) fn check_input_defaults(component: &File) -> impl Iterator<Item = StructureError<'_>> {
+    let has_reference = |text| {
+        template_parts(text).into_iter().any(|(_, part)| matches!(part, TemplatePart::Reference(_)))
+    };
+    let inputs = component.root().field("inputs").into_iter().flat_map(Node::entries);
+    inputs.filter_map(move |(name, input)| {
+        let default = input.value.field_entry("default")?;
+        if !default.value.is_null() && default.value.text().is_some_and(|it| !has_reference(it)) {
+            return None;
+        }
+        let message = format!(
+            "the language host crashes on the default of `{}`, which is not a plain string, number or boolean",
+            shorten(name)
+        );
+        let help = if input.value.field("type").and_then(Node::text) == Some("array") {
+            "an `array` input can have no default; delete `default`, and set the input in every caller"
+        } else {
+            "write the value itself, or delete `default` and set the input in every caller"
+        };
+        let kind = StructureErrorKind::MalformedField;
+        let error = StructureError::at_entry(kind, component, input, message, help);
+        Some(StructureError { span: default.key.span, ..error })
+    })
+}
+
+fn check_not_empty(file: &File) -> Option<StructureError<'_>> {
+    file.root().mapping().is_none().then(|| {
+        StructureError::new(
+            StructureErrorKind::MalformedField,
+            file,
+            Span::at(file.source.content_start()),
+            "the language host cannot load a plugin that has an empty file",
+            "delete the file, or write `components: {}` in it",
+        )
+    })
+}
+
+/// Reports the fields that describe the whole plugin, in each file after the first that has them.
+fn check_duplicate_fields(files: &[File]) -> Vec<StructureError<'_>> {
+    let mut errors = Vec::new();
+    for name in ["name", "description", "namespace"] {
+        let mut found =
+            files.iter().filter_map(|file| Some((file, file.root().field_entry(name)?)));
+        let Some((first, _)) = found.next() else { continue };
+        errors.extend(found.map(|(file, entry)| {
+            StructureError::new(
+                StructureErrorKind::DuplicateName,
+                file,
+                entry.key.span,
+                format!("the plugin's `{name}` is also in {}", first.source.file_name()),
+                "keep it in one file, or move a file that is not part of the plugin out of its folder",
+            )
+        }));
+    }
     errors
 }
 

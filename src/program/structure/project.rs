@@ -1,7 +1,7 @@
 //! Project-wide checks: required fields, the Pulumi version, and programs merged from several
 //! files.
 
-use super::plugin::check_plugin_files;
+use super::plugin::{check_input_defaults, check_plugin_files};
 use super::records::RecordChecker;
 use super::{StructureError, StructureErrorKind};
 use crate::config::{
@@ -14,10 +14,13 @@ use foldhash::{HashMap, HashSet};
 
 pub(crate) fn check_project<'a>(project: &Project<'a>) -> Vec<StructureError<'a>> {
     let file = &project.files.project;
+    if file.role == Role::Project && project.files.is_plugin() {
+        return check_plugin_files(file, &project.files.plugin_files);
+    }
     let mut errors = Vec::from_iter(check_required_version(project));
     match file.role {
-        Role::Project if !project.files.is_plugin() => errors.extend(check_required_fields(file)),
-        Role::Component(0) => errors.extend(check_plugin_files(file, &project.files.plugin_files)),
+        Role::Project => errors.extend(check_required_fields(file)),
+        Role::Component(_) => errors.extend(check_input_defaults(file)),
         _ => {}
     }
     if project.releases.primary.host >= Host::PARSES_DESCRIPTIONS {
