@@ -2,7 +2,8 @@
 //! withheld.
 
 use super::deployed::failures_by_stack;
-use super::{Outcome, plugin, read};
+use super::plugin::Plugin;
+use super::{Outcome, read};
 use crate::config::Files;
 use crate::diagnostic::{Finding, Safety, Severity};
 use crate::infer::Analysis;
@@ -10,6 +11,7 @@ use crate::lint::{self, BindingPolicy, Context, Lint, ListedKeys};
 use crate::plan::{FixPolicy, FixSelection, FixStatus, Proposal, Stage, select_fixes};
 use crate::program::Program;
 use crate::render;
+use crate::schema::Schema;
 use foldhash::HashMap;
 
 /// Checks the named stack, or every stack if `stack` is `None`.
@@ -29,13 +31,27 @@ pub(crate) fn pre_deploy_check(files: &Files, stack: Option<&str>) -> Outcome {
 
 /// Checks the project's program, or each component if the project is a plugin.
 fn check_with(files: &Files, stack: Option<&str>, binding_policy: BindingPolicy) -> Outcome {
-    plugin::check_each_program(files, stack, |files, stack| {
-        check_program(files, stack, binding_policy)
-    })
+    let Some(plugin) = Plugin::split(files) else {
+        return check_program(files, stack.filter(|_| !files.is_plugin()), binding_policy, None);
+    };
+    plugin.check(
+        |files, schema| check_program(files, None, binding_policy, Some(schema)),
+        |files, schema, stage| {
+            let program = read::component(files, schema);
+            let analysis = Analysis::for_named_or_all_stacks(&program, None);
+            let lints = run_lints(&analysis, binding_policy);
+            select_lint_fixes(&analysis, &lints, all_fixes_policy(stage)).edited
+        },
+    )
 }
 
-fn check_program(files: &Files, stack: Option<&str>, binding_policy: BindingPolicy) -> Outcome {
-    let program = match read::program(files, stack) {
+fn check_program(
+    files: &Files,
+    stack: Option<&str>,
+    binding_policy: BindingPolicy,
+    plugin_schema: Option<&Schema>,
+) -> Outcome {
+    let program = match read::program_sharing(files, stack, plugin_schema) {
         Ok(program) => program,
         Err(error) => return error.into(),
     };

@@ -5,13 +5,15 @@ use super::check::{add_fix_statuses, check, run_lints, select_lint_fixes, with_f
 use super::deployed::failures_by_stack;
 use super::merge_findings::merge_by_cause;
 use super::outcome::redact;
-use super::{DeprecationRemedy, Outcome, deprecation, plugin, read};
+use super::plugin::Plugin;
+use super::{DeprecationRemedy, Outcome, deprecation, read};
 use crate::config::Files;
 use crate::diagnostic::{FatalError, Finding, Safety};
 use crate::infer::Analysis;
 use crate::lint::{self, BindingPolicy, Context, ListedKeys};
 use crate::plan::{FixPolicy, FixSelection, FixStatus, Stage};
 use crate::program::Program;
+use crate::schema::Schema;
 use crate::text::{Command, Source, Span, help};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -54,20 +56,22 @@ enum Round {
 
 /// Applies every fix that `options` allows and the proof accepts. Writes nothing to disk.
 pub(crate) fn fix(original: &Files, options: FixOptions<'_>) -> Result<FixResult, FatalError> {
-    if original.components().next().is_none() {
-        return fix_program(original, options);
-    }
-    let (files, applied) = plugin::fix_components(original, |component| {
-        fix_program(component, options).map(|fixed| (fixed.files, fixed.applied))
+    let Some(plugin) = Plugin::split(original) else { return fix_program(original, options, None) };
+    let (files, applied) = plugin.fix(|files, schema| {
+        fix_program(files, options, Some(schema)).map(|fixed| (fixed.files, fixed.applied))
     })?;
     // A final check gives the remaining findings their locations in the fixed files.
     Ok(FixResult { outcome: check(&files, None), files, applied, remedies: BTreeSet::new() })
 }
 
-fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<FixResult, FatalError> {
+fn fix_program(
+    original: &Files,
+    options: FixOptions<'_>,
+    plugin_schema: Option<&Schema>,
+) -> Result<FixResult, FatalError> {
     let (mut files, mut applied) = (original.clone(), Vec::new());
     for _ in 0..MAX_ROUNDS {
-        match run_round(&files, options)? {
+        match run_round(&files, options, plugin_schema)? {
             Round::Done(outcome) => {
                 return Ok(FixResult {
                     remedies: deprecation::remedies(original, &files),
@@ -94,8 +98,12 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<FixResult, F
 }
 
 /// Applies the fixes of the first stage that has any.
-fn run_round(files: &Files, options: FixOptions<'_>) -> Result<Round, FatalError> {
-    let program = read::program(files, None)?;
+fn run_round(
+    files: &Files,
+    options: FixOptions<'_>,
+    plugin_schema: Option<&Schema>,
+) -> Result<Round, FatalError> {
+    let program = read::program_sharing(files, None, plugin_schema)?;
     let analysis = Analysis::for_named_or_all_stacks(&program, None);
     let lints = run_lints(&analysis, options.binding_policy);
     let mut findings: Vec<Finding> = lints.iter().map(|lint| lint.finding.clone()).collect();

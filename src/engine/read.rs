@@ -20,6 +20,27 @@ pub(crate) fn program<'a>(
     with_schema(Program::from_project(project, Arc::default()))
 }
 
+/// Like [`program`]. A component takes its types from `plugin_schema`, if that is given.
+pub(super) fn program_sharing<'a>(
+    files: &'a Files,
+    stack: Option<&'a str>,
+    plugin_schema: Option<&Schema>,
+) -> Result<Program<'a>, FatalError> {
+    let Some(schema) = plugin_schema.filter(|_| files.project.component_entry().is_some()) else {
+        return program(files, stack);
+    };
+    let program = component(files, schema);
+    refuse_yaml_aliases(&program.project)?;
+    Ok(program)
+}
+
+/// Reads one component of a plugin, whose types are already loaded.
+pub(super) fn component<'a>(files: &'a Files, plugin_schema: &Schema) -> Program<'a> {
+    let program = Program::from_project(Project::read(files, None), Arc::default());
+    let schema = plugin_schema.for_component(&program.tokens);
+    program.with_schema(schema)
+}
+
 /// Reads the program for `render` and `compile`. Unlike [`program`], this parses it even if the
 /// project has another compiler that may change it before Pulumi reads it.
 pub(super) fn program_to_render<'a>(
@@ -35,9 +56,7 @@ pub(super) fn program_to_render<'a>(
 /// Attaches the providers' types, chosen by the provider versions that the program asks for,
 /// and its local components.
 fn with_schema(program: Program<'_>) -> Result<Program<'_>, FatalError> {
-    if program.project.shape != Shape::Component {
-        check_nesting(program.project.files, [program.project.program])?;
-    }
+    check_nesting(&program.project)?;
     let schema = Schema::read(program.project.files, &program.tokens)?;
     Ok(program.with_schema(schema))
 }

@@ -4,20 +4,29 @@ use super::registry::find_rule;
 use super::rules::failures::failing_component;
 use super::silence::silence;
 use super::{Context, Lint};
+use crate::config::Project;
 use crate::diagnostic::Finding;
 use crate::infer::Analysis;
 use crate::program::Program;
 use crate::text::{Command, Location, help};
 use foldhash::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 /// Runs every rule on one program.
 pub(super) type CheckProgram = for<'a> fn(&Context<'_, 'a>) -> Vec<Lint<'a>>;
 
-/// Returns the errors that each component of `program` has whatever its inputs are. They have no
-/// fixes, since the plugin is a project of its own.
+/// Returns the errors that each component of `program` has whatever its inputs are, and those
+/// that keep its plugin from loading. They have no fixes, since a plugin is a project of its own.
 pub(super) fn find(program: &Program<'_>, check: CheckProgram) -> Vec<Finding> {
-    program.used_components().into_iter().flat_map(|it| errors_of(it, check)).collect()
+    let components = program.used_components();
+    let names: HashSet<&str> = components.iter().map(|it| it.project.files.plugin_name()).collect();
+    let plugins = program.project.files.plugins.iter().map(|plugin| &plugin.files);
+    let in_plugins =
+        plugins.filter(|files| names.contains(files.plugin_name())).flat_map(|files| {
+            errors_of(&Program::from_project(Project::read(files, None), Arc::default()), check)
+        });
+    in_plugins.chain(components.iter().flat_map(|it| errors_of(it, check))).collect()
 }
 
 fn errors_of<'a>(component: &'a Program<'a>, check: CheckProgram) -> Vec<Finding> {

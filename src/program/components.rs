@@ -1,7 +1,7 @@
 //! The local YAML components that a program uses, each parsed once as a program of its own.
 
 use super::{ExprKind, InputGroup, Program, ResourceId, check_nesting};
-use crate::config::{Declaration, Files, Key, Project, Shape, Step};
+use crate::config::{Declaration, Files, Key, Project, Step};
 use crate::schema::Schema;
 use crate::text::OrderedMap;
 use crate::yaml::Value;
@@ -26,9 +26,8 @@ impl<'a> Program<'a> {
     /// `check_nesting`.
     pub(super) fn with_components(self) -> Self {
         let files = self.project.files;
-        let can_expand = !files.plugins.is_empty()
-            && self.project.shape != Shape::Component
-            && check_nesting(files, [self.project.program]).is_ok();
+        let can_expand =
+            !files.plugins.is_empty() && !files.is_plugin() && check_nesting(&self.project).is_ok();
         if !can_expand {
             return self;
         }

@@ -1,23 +1,36 @@
 //! Checks that local components, which may use other components, nest to a finite size.
 
-use crate::config::{File, Files};
+use crate::config::{File, Files, LocalPlugin, Project, Shape};
 use crate::diagnostic::{FatalError, Finding, REFERENCE_CYCLE};
 use crate::text::shorten;
 use crate::yaml::Node;
 use foldhash::HashMap;
+use std::sync::Arc;
 
 const MAX_DEPTH: usize = 32;
 /// The most bytes that a program's components may have in all, if each counts once for every use.
 const MAX_EXPANDED_SIZE: usize = 64 << 20;
 
-/// Fails if the components that `program` uses form a cycle, or are too deep or large to evaluate.
-/// `files` has the plugins in which they are looked up.
-pub(crate) fn check_nesting<'a>(
-    files: &'a Files,
-    programs: impl IntoIterator<Item = &'a File>,
-) -> Result<(), FatalError> {
+/// Fails if the components that a program or a whole plugin uses form a cycle, or are too deep or
+/// large to evaluate.
+pub(crate) fn check_nesting(project: &Project<'_>) -> Result<(), FatalError> {
+    let files = project.files;
+    if project.shape == Shape::Component {
+        Ok(())
+    } else if files.is_plugin() {
+        let mut with_itself = files.clone();
+        with_itself.plugins.insert(0, Arc::new(LocalPlugin::new(files.clone())));
+        expand_all(&with_itself, &Vec::from_iter(files.component_files()))
+    } else {
+        expand_all(files, std::slice::from_ref(project.program))
+    }
+}
+
+/// `files` has the plugins in which the components of `programs` are looked up.
+fn expand_all(files: &Files, programs: &[File]) -> Result<(), FatalError> {
     let mut search = Search { files, path: Vec::new(), finished: HashMap::default() };
-    programs.into_iter().try_for_each(|program| search.expand(program).map(drop))
+    let mut programs = programs.iter().filter(|_| !files.plugins.is_empty());
+    programs.try_for_each(|program| search.expand(program).map(drop))
 }
 
 /// What the components inside one program add up to.

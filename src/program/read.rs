@@ -34,8 +34,8 @@ impl<'a> Program<'a> {
                     );
                     let file = &program.project.files.project;
                     structure::check_environment(file, &mut program.structure_errors);
-                    program.structure_errors.extend(structure::check_project(&program.project));
                 }
+                program.structure_errors.extend(structure::check_project(&program.project));
                 program
             }
             _ => Self::read(project, schema, Dialect::WithPlaceholders),

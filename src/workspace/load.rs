@@ -212,7 +212,7 @@ impl Batch<'_> {
             None
         };
         let main = reader.read_program(&project)?;
-        let plugin_files = reader.read_own_plugin_files(&project);
+        let plugin_files = reader.read_own_plugin_files(&project)?;
         let others = || {
             let components = plugin_files.iter().filter(|file| file.role != Role::Project);
             main.iter().flat_map(File::real_files).chain(&stacks).chain(components)
