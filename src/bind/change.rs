@@ -44,6 +44,9 @@ pub(crate) enum Replacement {
     AsText,
     /// The original reference in `fn::toJSON`, which prints a large number without an exponent.
     AsJson,
+    /// The original reference as text: a number with all its digits, and a string unchanged.
+    /// The last `inner_steps` of its path lead into an output of another stack.
+    WithAllDigits { inner_steps: usize },
     /// The original placeholder with `|TYPE` added.
     Pin(Type),
 }
@@ -107,6 +110,7 @@ impl Replacement {
             | Self::Text(_)
             | Self::AsText
             | Self::AsJson
+            | Self::WithAllDigits { .. }
             | Self::Pin(_) => false,
         }
     }

@@ -2,8 +2,8 @@
 
 use crate::config::{Step, has_secret_inside, path_text};
 use crate::eval::{Content, DeliveredValue, Marks};
-use crate::program::{escape, function_name};
-use crate::text::OrderedSet;
+use crate::program::{ExprKind, Function, Item, Program, Reference, escape, function_name};
+use crate::text::{OrderedSet, Text};
 use crate::yaml::{Node, Value};
 
 /// Builds `{fn::<function>: argument}`.
@@ -54,6 +54,86 @@ pub(crate) fn hide_from_type_check(value: Value) -> Value {
 /// Wraps `expression` so that it fails whenever the guard `variable` fails.
 pub(crate) fn with_guard(expression: Value, variable: &str) -> Value {
     with_secrecy_references(expression, vec![guard_dependency(variable)])
+}
+
+/// Returns the text to interpolate for `reference`: every digit of a number, or a string unchanged.
+/// `fn::toJSON` alone would quote and escape a string. `define` adds a variable whose name has the
+/// given suffix, and returns that name.
+///
+/// `digits` is the JSON up to its first quote: all of a number, and nothing of a string. `string` is
+/// the opposite, because the digits start with a number's JSON, and no string contains its own.
+/// An older host cannot join the result of a split, so only the first part of each is used.
+pub(super) fn with_all_digits(
+    reference: &str,
+    mut define: impl FnMut(&str, Value) -> Text,
+) -> String {
+    let mut define = |suffix, value| format!("${{{}}}", define(suffix, value));
+    let before = |delimiter: &str, text: &str| {
+        select(0, call("split", Value::List(vec![Value::string(delimiter), Value::string(text)])))
+    };
+    let json = define("Json", call("toJSON", Value::string(reference)));
+    let digits = define("Digits", before("\"", &json));
+    let string = define("String", before(&json, &format!("{digits}{reference}")));
+    digits + &string
+}
+
+/// Returns a form of `reference` that can be moved out of text, where the host does not type-check
+/// it. An older host accepts a stack's output only as `outputs["name"]`, and no path into it, so the
+/// last `inner_steps` are applied to a new variable whose type the check cannot see.
+pub(super) fn type_checked_output(
+    program: &Program<'_>,
+    reference: &Reference<'_>,
+    inner_steps: usize,
+    mut define: impl FnMut(&str, Value) -> Text,
+) -> String {
+    let is_outputs = |path: &[Step]| matches!(path, [Step::Field(name)] if name == "outputs");
+    let reads_outputs = |reference: &Reference<'_>, path: &[Step]| {
+        is_outputs(path)
+            && matches!(reference.candidates.item(),
+            Some(Item::Resource(id)) if program.resources[id].is_stack_reference())
+    };
+    let is_outputs_variable = matches!(reference.candidates.item(), Some(Item::Variable(id))
+        if matches!(program.variables[id].value.kind, ExprKind::Reference(id)
+            if reads_outputs(&program.references[id], &program.references[id].path)));
+    let mut steps = reference.path.iter().enumerate().map(|(index, step)| {
+        let is_output_name =
+            index == 0 && is_outputs_variable || reads_outputs(reference, &reference.path[..index]);
+        match step {
+            Step::Field(name) if is_output_name || reference.bracketed.contains(&(index + 1)) => {
+                format!("[\"{}\"]", name.replace('"', "\\\""))
+            }
+            Step::Field(name) => format!(".{name}"),
+            Step::Index(index) => format!("[{index}]"),
+        }
+    });
+    let outer =
+        String::from_iter(steps.by_ref().take(reference.path.len().saturating_sub(inner_steps)));
+    let output = format!("${{{}{outer}}}", path_text([&Step::Field(reference.name.clone())]));
+    match String::from_iter(steps) {
+        inner if inner.is_empty() => output,
+        inner => {
+            format!("${{{}{inner}}}", define("Source", hide_from_type_check(Value::string(output))))
+        }
+    }
+}
+
+/// True if `reference` is the one that [`with_all_digits`] interpolates, where only a string counts.
+pub(crate) fn keeps_all_digits(program: &Program<'_>, reference: &Reference<'_>) -> bool {
+    let is_digits = || {
+        let start = reference.node.text()?.strip_suffix(reference.text())?;
+        let digits =
+            program.references.neighbours(reference.id)[0].filter(|it| it.text() == start)?;
+        let Item::Variable(variable) = digits.candidates.item()? else { return None };
+        let ExprKind::Call(Function::Select, arguments) = &program.variables[variable].value.kind
+        else {
+            return None;
+        };
+        let ExprKind::Call(Function::Split, arguments) = &arguments.last()?.kind else {
+            return None;
+        };
+        Some(arguments.first()?.node.text()? == "\"")
+    };
+    reference.in_variable && is_digits() == Some(true)
 }
 
 /// Escapes every `$` in a value, so that the host reads it as a literal.

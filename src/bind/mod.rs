@@ -56,7 +56,7 @@ pub(crate) use choose::{AccessChooser, INLINING_HELP, apparent_type, type_of};
 pub(crate) use exempt::stacks_to_exempt;
 pub(crate) use expression::{
     call, escape_value, expand_around_secrets, expression_for_value, hide_from_type_check,
-    reference_to, select, with_guard,
+    keeps_all_digits, reference_to, select, with_guard,
 };
 pub(crate) use form::{AliasForm, FormSelector, Purpose};
 pub(crate) use names::NameAllocator;

@@ -8,7 +8,8 @@ use super::binder::{Binder, SecrecyReferenceLocation};
 use super::blocks::BlockEdits;
 use super::draft::Draft;
 use super::expression::{
-    call, guard_dependency, untyped_secrecy_reference, with_secrecy_references,
+    call, guard_dependency, type_checked_output, untyped_secrecy_reference, with_all_digits,
+    with_secrecy_references,
 };
 use super::names::text_variable_name;
 use super::{Change, Purpose, Replacement, escape_value};
@@ -299,6 +300,15 @@ impl<'a> Rewrite<'a> {
                 }
                 let name = self.binder.add_variable(&text_variable_name(reference.text()), json);
                 NewText::Piece(format!("${{{name}}}"))
+            }
+            Replacement::WithAllDigits { inner_steps } => {
+                let name = text_variable_name(reference.text());
+                let stem = name.strip_suffix("Text").unwrap_or(&name);
+                let mut define = |suffix: &str, value| {
+                    self.binder.add_variable(&format!("{stem}{suffix}"), value)
+                };
+                let value = type_checked_output(self.program, reference, *inner_steps, &mut define);
+                NewText::Piece(with_all_digits(&value, define))
             }
             Replacement::Pin(ty) => {
                 NewText::Piece(format!("{}|{ty}>", reference.text().trim_end_matches('>')))

@@ -15,6 +15,7 @@ mod config_names;
 mod convert;
 mod decimal;
 mod expected_type;
+mod exporters;
 mod exports;
 mod exposure;
 mod intended;
@@ -36,6 +37,7 @@ pub(crate) use analysis::Analysis;
 pub(crate) use config_names::{ConfigMismatch, find_config_mismatches};
 pub(crate) use decimal::Decimal;
 pub(crate) use expected_type::{Evidence, ExpectedType, find_declared_type};
+pub(crate) use exporters::{Exponent, Exporters, ImportedValue};
 pub(crate) use exports::Exports;
 pub(crate) use exposure::{
     ExposedSecret, Exposure, LostSecret, find_exposed_secrets, find_lost_secrets,
@@ -50,7 +52,7 @@ pub(crate) use spelling::{
     is_integer_too_long, is_respelled_by_cli, is_respelled_by_reference, is_respelled_literal,
     keys_respelled_by_cli,
 };
-pub(crate) use stack_reference::{ReferencedStack, StackOutputUse};
+pub(crate) use stack_reference::{Exporter, ReferencedStack, StackOutputUse};
 pub(crate) use structure::{Structure, StructureInText, TextPlace};
 pub(crate) use type_context::TypeContext;
 pub(crate) use unread::intended_setting;

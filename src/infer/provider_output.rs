@@ -41,6 +41,18 @@ impl<'a> ProviderOutput<'a> {
         if is_id { None } else { Self::in_record(resource.outputs(), path, schema) }
     }
 
+    /// Looks up the output at `path` in the result of a function.
+    pub(super) fn in_result(
+        function: TypedMember<'a>,
+        path: &[Step],
+        schema: &'a Schema,
+    ) -> Option<Self> {
+        match function.returns() {
+            Some(typed) => Self { typed, is_optional: false }.at_path(path, schema),
+            None => Self::in_record(function.outputs(), path, schema),
+        }
+    }
+
     /// Looks up the output at `path` in a record of outputs.
     pub(super) fn in_record(
         outputs: TypedRecord<'a>,

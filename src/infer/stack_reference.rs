@@ -1,24 +1,55 @@
 //! Works out which project and stack a `StackReference` resource refers to.
 
-use super::ExpectedType;
+use super::{ExpectedType, UseId};
 use crate::config::Step;
 use crate::eval::{DeliveredValue, Evaluation, Marks, Origin};
 use crate::program::{Reference, Resource};
-use crate::text::Text;
+use crate::text::{Span, Text};
 
 /// Marks an unknown part in a stack's name.
 const UNKNOWN_PART: &str = "\0";
 
-/// One way in which an output of a stack reference reaches an input.
+/// One way in which an output of another stack, or of a component, reaches an input. Each stack
+/// reference also has one with no site, so that it is listed even if nothing reads it.
 pub(crate) struct StackOutputUse<'a> {
+    pub id: UseId,
     /// The reference that yields exactly this value.
-    pub site: &'a Reference<'a>,
-    pub target: ReferencedStack,
-    pub output: Text,
-    /// The path into the output.
+    pub site: Option<&'a Reference<'a>>,
+    /// The key of the resource, or the site if the stack is named by `fn::stackReference`.
+    pub declared_at: Span,
+    pub exporter: Exporter,
+    /// The output's name, and then the path into it.
     pub path: Vec<Step>,
-    /// The type that the input expects. `None` if it is unknown or the value is interpolated.
+    /// The type that the input expects, if it is known.
     pub expected_type: Option<ExpectedType>,
+}
+
+impl StackOutputUse<'_> {
+    pub fn output(&self) -> &str {
+        match self.path.first() {
+            Some(Step::Field(name)) => name,
+            _ => "",
+        }
+    }
+}
+
+/// Another program, whose outputs this one reads.
+#[derive(Clone)]
+pub(crate) enum Exporter {
+    Stack(ReferencedStack),
+    /// A component, with the inputs that it is given.
+    Component {
+        token: String,
+        inputs: Option<DeliveredValue>,
+    },
+}
+
+pub(super) fn properties_of<'e>(
+    evaluation: &'e Evaluation<'_>,
+    resource: &Resource<'_>,
+) -> Option<&'e DeliveredValue> {
+    let groups = &evaluation.program.input_groups;
+    evaluation.group_value(resource.input_groups.iter().find(|id| groups[*id].is_properties())?)
 }
 
 /// The target of a stack reference.
@@ -36,17 +67,26 @@ impl ReferencedStack {
         if !resource.is_stack_reference() {
             return None;
         }
-        let program = evaluation.program;
-        let properties =
-            resource.input_groups.iter().find(|id| program.input_groups[*id].is_properties());
-        let properties = properties.and_then(|id| evaluation.group_value(id));
+        let properties = properties_of(evaluation, resource);
         let name = match properties.and_then(|map| map.part(&Step::Field("name".into()))) {
             Some(name) => known_text(evaluation, name, &mut { MAX_STEPS }),
             None if properties.is_some_and(|properties| !properties.is_structure()) => return None,
             // The host defaults to the resource's key, and never to its `name` field.
             None => resource.name.text()?.to_owned(),
         };
-        Self::parse(&name, program.project.name)
+        Self::parse(&name, evaluation.program.project.name)
+    }
+
+    /// Returns the stack and the output that the arguments of `fn::stackReference` name.
+    pub(super) fn from_call(
+        evaluation: &Evaluation<'_>,
+        arguments: &[DeliveredValue],
+    ) -> Option<(Self, Text)> {
+        let [name, output] = arguments else { return None };
+        let [name, output] =
+            [name, output].map(|it| known_text(evaluation, it, &mut { MAX_STEPS }));
+        let target = Self::parse(&name, evaluation.program.project.name)?;
+        (!output.contains(UNKNOWN_PART)).then(|| (target, output.as_str().into()))
     }
 
     /// Parses `organization/project/stack`. The shorter `organization/stack` and `stack` refer to

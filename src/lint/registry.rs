@@ -53,6 +53,7 @@ pub(crate) static RULES: &[Rule] = &[
     failures::failing_expression::RULE,
     secrets::secret_in_clear::RULE,
     missing_values::stack_output::RULE,
+    missing_values::unknown_stack::RULE,
     provider_names::unknown_type::RULE,
     provider_names::unknown_property::RULE,
     provider_names::missing_property::RULE,

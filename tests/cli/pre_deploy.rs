@@ -98,7 +98,7 @@ fn a_misspelt_section_fails_the_pre_deploy_check_with_one_finding_or_else_with_i
 
 /// The rules whose errors may let a deployment through, each with the reason. A rule that is not
 /// listed must block.
-const MAY_ALLOW_DEPLOYMENT: [(&str, &str); 13] = [
+const MAY_ALLOW_DEPLOYMENT: [(&str, &str); 14] = [
     ("unknown-type", "only a built-in table lacks the name"),
     ("unknown-property", "only a built-in table lacks the name"),
     ("unknown-output", "only a built-in table lacks the name"),
@@ -109,6 +109,7 @@ const MAY_ALLOW_DEPLOYMENT: [(&str, &str); 13] = [
     ("unquoted-scalar", "the output inlines the value, or nothing reads it"),
     ("unquoted-literal", "the output quotes it"),
     ("retyped-output", "the output converts it"),
+    ("stack-output", "the output converts it"),
     ("stripped-secret", "the output keeps it secret"),
     ("unreadable-secret", "this stack may be the one that can decrypt a copied secret"),
     ("outdated-binding", "the stack sets the key, so the old default is unused"),

@@ -1,8 +1,8 @@
 //! What one project gets from elsewhere: a stack reference on real Pulumi, and inline values from
 //! ESC's evaluator.
 
-use crate::pulumi::Pulumi;
-use crate::support::{Dir, HEAD, probe_schema, repo};
+use crate::pulumi::{Pulumi, on_each_pair, secret};
+use crate::support::{Dir, HEAD, HOOKED, probe_schema, repo};
 use serde_json::{Value as Json, json};
 
 #[test]
@@ -22,6 +22,86 @@ fn a_stack_reference_gives_null_for_a_missing_output_and_converts_nothing() {
     pulumi.dir.run(&format!("schema --from {}", probe_schema())).ok();
     assert_eq!(pulumi.dir.rules(), ["stack-output"; 3]);
     pulumi.dir.run("check").says("net/Pulumi.yaml:5").never_says("juniper").never_says("tamarind");
+}
+
+const READER: &str = "resources:
+  net: {type: 'pulumi:pulumi:StackReference', properties: {name: organization/net/dev}}
+  it:
+    type: probe:Thing
+    properties:
+      texts: ['a:${net.outputs.account}', 'b:${net.outputs.nested.ids[0]}']
+      text: {fn::join: ['-', [c, '${net.outputs[\"account\"]}']]}
+  hidden: {type: probe:Thing, properties: {text: 'd:${net.outputs.pin}'}}
+";
+
+/// Deploys the project `net`, which exports `value` in three ways.
+fn deploy_exporter(pulumi: &Pulumi, value: &str) {
+    let outputs = "{account: '${v}', nested: {ids: ['${v}']}, pin: {fn::secret: '${v}'}}";
+    let program =
+        format!("name: net\nruntime: yaml\nvariables:\n  v: {value}\noutputs: {outputs}\n");
+    pulumi.dir.write("net/Pulumi.yaml", program);
+    pulumi.run("-C net stack select --create dev").ok();
+    pulumi.run("-C net up --yes --skip-preview -s dev").ok();
+}
+
+fn assert_reader_sends(pulumi: &Pulumi, text: &str) {
+    let texts = [format!("a:{text}"), format!("b:{text}")];
+    pulumi.run("up --yes --skip-preview -s dev").ok();
+    let received = pulumi.received();
+    assert_eq!(received["it"], json!({"texts": texts, "text": format!("c-{text}")}));
+    assert_eq!(received["hidden"]["text"], secret(format!("d:{text}")));
+}
+
+#[test]
+fn the_fix_for_an_exported_number_keeps_its_digits_and_suits_a_string_too() {
+    on_each_pair(
+        || Dir::project(READER, ""),
+        |pulumi| {
+            deploy_exporter(&pulumi, "123456789012");
+            assert_ne!(pulumi.run("up --yes --skip-preview -s dev").says("string").code, 0);
+            pulumi.dir.run("check Pulumi.yaml").exits(1);
+            pulumi.dir.run("fix Pulumi.yaml").ok();
+            assert_reader_sends(&pulumi, "123456789012");
+            deploy_exporter(&pulumi, r#"'0"<&\ 1e+06'"#);
+            assert_reader_sends(&pulumi, r#"0"<&\ 1e+06"#);
+        },
+    );
+}
+
+#[test]
+fn the_hook_and_render_keep_the_digits_of_an_exported_number() {
+    let mut hooked = Pulumi::new("current", Dir::project(READER, ""));
+    hooked.hooked = true;
+    hooked.dir.write("Pulumi.yaml", format!("{HOOKED}{READER}"));
+    deploy_exporter(&hooked, "123456789012");
+    assert_reader_sends(&hooked, "123456789012");
+
+    let rendered = Pulumi::new("current", Dir::project(READER, ""));
+    deploy_exporter(&rendered, "123456789012");
+    rendered
+        .dir
+        .shell("mv Pulumi.yaml Pulumi-src.yaml && pyamlfix render -s dev Pulumi-src.yaml")
+        .ok();
+    assert_reader_sends(&rendered, "123456789012");
+}
+
+#[test]
+fn a_number_from_a_component_or_a_call_of_stack_reference_keeps_its_digits() {
+    let body = "plugins: {providers: [{name: web, path: ./web}]}
+variables:
+  account: {fn::stackReference: [organization/net/dev, account]}
+resources:
+  home: {type: 'web:Site', properties: {size: 5000000}}
+  it: {type: probe:Thing, properties: {text: '${home.n} ${home.size} ${account}'}}
+";
+    let plugin = "name: web\nruntime: yaml\ncomponents:\n  Site:\n    inputs: {size: {type: integer}}\n    outputs: {n: 123456789012, size: '${size}'}\n";
+    let dir = Dir::project(body, "");
+    dir.write("web/PulumiPlugin.yaml", plugin);
+    let pulumi = Pulumi::new("current", dir);
+    deploy_exporter(&pulumi, "7000000");
+    assert_eq!(pulumi.up("dev")["text"], "1.23456789012e+11 5e+06 7e+06");
+    pulumi.dir.run("fix Pulumi.yaml").ok();
+    assert_eq!(pulumi.up("dev")["text"], "123456789012 5000000 7000000");
 }
 
 /// Whether pyamlfix must know each, or may leave it unknown.

@@ -30,7 +30,7 @@ use crate::eval::{
 use crate::infer::{
     Assumptions, IntendedInputs, IntendedValue, TypeContext, TypeResolver, VariableRead,
 };
-use crate::program::{Input, ReferenceId, Syntax};
+use crate::program::{Function, Input, ReferenceId, Syntax};
 use crate::text::Text;
 use crate::yaml::MAX_DEPTH;
 use foldhash::{HashMap, HashSet};
@@ -160,6 +160,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         self.walk_input_groups();
         (self.input, self.is_in_variable) = (None, true);
         self.walk_unused_calls();
+        self.record_stack_references();
         if self.has_placeholders {
             self.walk_unused_placeholders();
         }
@@ -220,6 +221,11 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             Some(Origin::Invoke(call)) => {
                 let part = self.functions.follow_path_or_failed(sent, &route.rest);
                 self.walk_invoke_result(call, part, context, &route)
+            }
+            Some(Origin::Call(Function::StackReference, arguments)) => {
+                let whole = self.walk_composite_cached(sent, context);
+                let part = self.functions.follow_path_or_failed(&whole, &route.rest);
+                self.walk_stack_reference_call(arguments, part, context, &route)
             }
             Some(Origin::Call(function, arguments))
                 if self.forwards_argument(*function, arguments) =>

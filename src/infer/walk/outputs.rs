@@ -4,11 +4,12 @@
 use super::found::Recording;
 use super::origins::{OriginWalk, Route};
 use crate::config::{Primitive, Step, Type};
-use crate::eval::{DeliveredValue, Fingerprint};
+use crate::eval::{DeliveredValue, Fingerprint, FunctionEvaluator};
 use crate::infer::provider_output::ProviderOutput;
+use crate::infer::stack_reference::properties_of;
 use crate::infer::{
-    ExpectedType, OutputUse, ReferencedStack, StackOutputUse, Structure, TextPlace, TypeContext,
-    UseId,
+    ExpectedType, Exporter, OutputUse, ReferencedStack, StackOutputUse, Structure, TextPlace,
+    TypeContext, UseId,
 };
 use crate::program::{Expr, Function, Reference, ResourceId};
 use crate::schema::{FieldType, Schema};
@@ -48,7 +49,6 @@ impl<'a> OriginWalk<'_, 'a> {
         route: &Route<'a>,
     ) -> DeliveredValue {
         let program = self.evaluation.program;
-        self.record_stack_output(resource, origin, context, route);
         let token = program.resources[resource].token.filter(|_| context.is_known());
         let output = token.and_then(|token| {
             ProviderOutput::in_resource(
@@ -67,6 +67,17 @@ impl<'a> OriginWalk<'_, 'a> {
         if self.is_in_json && route.rest.is_empty() && !context.is_interpolated() {
             self.record_structure(site.span, Some(site), Structure::Resource, TextPlace::Json);
         }
+        if let Some((exporter, path)) = self.exporter_of(resource, &route.rest, context) {
+            let declared_at = program.resources[resource].name.span;
+            return self.record_stack_output(
+                exporter,
+                declared_at,
+                path.to_vec(),
+                site,
+                sent,
+                context,
+            );
+        }
         self.record_provider_output(output, &route.rest, sent, site.span, Some(site), context)
     }
 
@@ -81,12 +92,8 @@ impl<'a> OriginWalk<'_, 'a> {
         let program = self.evaluation.program;
         let function = if context.is_known() { program.invoked_function(call) } else { None };
         let path = call.path_in_outputs(&route.rest);
-        let output = function.and_then(|function| match function.returns() {
-            Some(typed) => {
-                ProviderOutput { typed, is_optional: false }.at_path(&path, &program.schema)
-            }
-            None => ProviderOutput::in_record(function.outputs(), &path, &program.schema),
-        });
+        let output = function
+            .and_then(|function| ProviderOutput::in_result(function, &path, &program.schema));
         let site = route.reader.map(|reader| reader.reference);
         let is_all_outputs =
             path.is_empty() && function.is_some_and(|function| function.returns().is_none());
@@ -104,32 +111,100 @@ impl<'a> OriginWalk<'_, 'a> {
         )
     }
 
-    /// Records a `StackOutputUse` if the route reads `outputs.NAME` from a stack reference.
-    fn record_stack_output(
+    /// Returns the intended value of `sent`, which comes from a call of `fn::stackReference`.
+    pub(super) fn walk_stack_reference_call(
         &mut self,
-        resource: ResourceId,
-        origin: &'a Reference<'a>,
+        arguments: &[DeliveredValue],
+        sent: DeliveredValue,
         context: TypeContext<'a>,
         route: &Route<'a>,
-    ) {
-        let resource = &self.evaluation.program.resources[resource];
-        if let [Step::Field(outputs), Step::Field(output), path @ ..] = &route.rest[..]
-            && outputs == "outputs"
-            && self.recording == Recording::Everything
-            && let Some(target) = ReferencedStack::from_resource(self.evaluation, resource)
-        {
-            let (site, expected_type) = (
-                route.reader.map_or(origin, |reader| reader.reference),
-                context.own_expected_type().filter(|_| !context.is_interpolated()),
-            );
-            self.found.stack_outputs.push(StackOutputUse {
-                site,
-                target,
-                output: output.clone(),
-                path: path.to_vec(),
-                expected_type,
-            });
+    ) -> DeliveredValue {
+        let (Some(reader), Some((target, output))) =
+            (route.reader, ReferencedStack::from_call(self.evaluation, arguments))
+        else {
+            return sent;
+        };
+        let (site, path) = (reader.reference, [&[Step::Field(output)], &route.rest[..]].concat());
+        self.record_stack_output(Exporter::Stack(target), site.span, path, site, sent, context)
+    }
+
+    /// If `path` reads an output of a stack reference, or of a component inside text, returns the
+    /// exporter and the path from the output's name on.
+    fn exporter_of<'p>(
+        &self,
+        resource: ResourceId,
+        path: &'p [Step],
+        context: TypeContext<'a>,
+    ) -> Option<(Exporter, &'p [Step])> {
+        let program = self.evaluation.program;
+        let resource = &program.resources[resource];
+        match path {
+            [Step::Field(outputs), path @ ..] if resource.is_stack_reference() => {
+                let is_output = outputs == "outputs" && matches!(path, [Step::Field(_), ..]);
+                let target = ReferencedStack::from_resource(self.evaluation, resource);
+                Some((Exporter::Stack(target.filter(|_| is_output)?), path))
+            }
+            [Step::Field(name), ..]
+                if context.is_interpolated() && !program.project.files.plugins.is_empty() =>
+            {
+                let token = resource.token?;
+                let output = program.schema.member(&token)?.outputs().field(name)?;
+                matches!(output.ty, FieldType::Unknown).then(|| {
+                    let inputs = properties_of(self.evaluation, resource).cloned();
+                    (Exporter::Component { token: token.text.to_owned(), inputs }, path)
+                })
+            }
+            _ => None,
         }
+    }
+
+    /// Records a `StackOutputUse`. Returns `sent`, converted to text if the assumptions include it.
+    fn record_stack_output(
+        &mut self,
+        exporter: Exporter,
+        declared_at: Span,
+        path: Vec<Step>,
+        site: &'a Reference<'a>,
+        sent: DeliveredValue,
+        context: TypeContext<'a>,
+    ) -> DeliveredValue {
+        let id = UseId(Fingerprint::of(("stack output", site.span, context)));
+        if self.recording == Recording::Everything {
+            let (site, expected_type) = (Some(site), context.own_expected_type());
+            let used = StackOutputUse { id, site, declared_at, exporter, path, expected_type };
+            self.found.stack_outputs.push(used);
+        }
+        if self.assumptions.uses.contains_key(&id) { self.with_all_digits(sent) } else { sent }
+    }
+
+    /// Evaluates the expressions that `Replacement::WithAllDigits` writes.
+    fn with_all_digits(&mut self, value: DeliveredValue) -> DeliveredValue {
+        let before = |functions: &mut FunctionEvaluator, delimiter, text| {
+            let parts = functions.call_or_failed(Function::Split, &[delimiter, text]);
+            functions.call_or_failed(Function::Select, &[DeliveredValue::number(0.0), parts])
+        };
+        let functions = &mut self.functions;
+        let json = functions.call_or_failed(Function::ToJson, std::slice::from_ref(&value));
+        let digits = before(functions, DeliveredValue::string("\""), json.clone());
+        let both = functions.interpolate(&[digits.clone(), value]);
+        let string = before(functions, json, both);
+        functions.interpolate(&[digits, string])
+    }
+
+    /// Records the stack that each stack reference names, whether or not an output is read.
+    pub(super) fn record_stack_references(&mut self) {
+        let evaluation = self.evaluation;
+        let uses = evaluation.program.resources.iter().filter_map(|resource| {
+            Some(StackOutputUse {
+                exporter: Exporter::Stack(ReferencedStack::from_resource(evaluation, resource)?),
+                id: UseId(Fingerprint::of(("stack", resource.name.span))),
+                site: None,
+                declared_at: resource.name.span,
+                path: Vec::new(),
+                expected_type: None,
+            })
+        });
+        self.found.stack_outputs.extend(uses);
     }
 
     /// Records an `OutputUse` if `output` is a number or boolean where a string is expected.

@@ -1,11 +1,12 @@
 //! Reports a number or boolean output of a resource or function, such as `${db.port}`, where a
 //! string is expected. Pulumi does not convert it, or inside text may print it with an exponent.
 
-use crate::bind::{Change, Replacement};
+use crate::bind::{Change, Replacement, keeps_all_digits};
 use crate::config::Type;
 use crate::diagnostic::Severity;
 use crate::eval::Access;
-use crate::infer::{Evidence, OutputUse};
+use crate::infer::{Evidence, Exponent, Exporters, ImportedValue, OutputUse, StackOutputUse};
+use crate::lint::rules::missing_values::stack_output::{as_text, uses_by_site};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::program::Reference;
@@ -27,6 +28,11 @@ A number output inside a longer string is reported for that exponent, in a plain
 error if its name says that it is large, as an ID is, and otherwise as a warning. One that is always
 small, such as a port, is accepted. `render` and the hook convert each of them in their output.
 
+The same holds for an output of a local YAML component, and of a referenced stack whose project is
+in the repository. It is an error if their files show a number that gets an exponent. A secret or
+ESC value that Pulumi may take for a number is judged by its name. The fix adds variables that
+keep a number's digits and leave a string unchanged, in case the output becomes one.
+
 ```yaml Pulumi.yaml
 resources:
   db: {type: "aws:rds:Instance", properties: {instanceClass: db.t4g.micro}}
@@ -44,7 +50,11 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     for used in &context.analysis.outputs {
         by_place.entry(used.span).or_default().push(used);
     }
-    by_place.values().filter_map(|uses| check_output(context, uses)).collect()
+    let mut exporters = Exporters::new(context.program);
+    let imported = uses_by_site(context)
+        .into_iter()
+        .filter_map(|(site, uses)| check_imported(context, &mut exporters, site, &uses));
+    by_place.values().filter_map(|uses| check_output(context, uses)).chain(imported).collect()
 }
 
 /// The last words of the names of numbers that stay below a million.
@@ -75,8 +85,8 @@ const SMALL_NUMBERS: [&str; 24] = [
     "storage",
 ];
 /// The last words of the names of numbers that often reach a million.
-const LARGE_NUMBERS: [&str; 9] =
-    ["id", "ids", "number", "serial", "bytes", "timestamp", "time", "at", "unix"];
+const LARGE_NUMBERS: [&str; 10] =
+    ["id", "ids", "account", "number", "serial", "bytes", "timestamp", "time", "at", "unix"];
 
 /// Returns the last word of a name in lower case: `id` for `repoId`, `repoID` or `repo_id`.
 fn last_word(name: &str) -> String {
@@ -100,10 +110,59 @@ fn exponent_severity(name: &str) -> Option<Severity> {
 /// Reports a number inside a longer string, where Pulumi prints a million as `1e+06`.
 fn check_interpolated<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'a>> {
     let used = uses.iter().find(|used| used.output.is_scalar())?;
-    let (site, is_fixable) = (used.site?, used.site?.slot.is_evaluated());
-    let names = uses.iter().map(|used| used.name.as_deref().unwrap_or_default());
+    let (site, names) =
+        (used.site?, uses.iter().map(|used| used.name.as_deref().unwrap_or_default()));
     let severity =
         names.filter_map(exponent_severity).min_by_key(|severity| *severity != Severity::Error);
+    report_exponent(context, site, "is", severity, as_json(site, uses))
+}
+
+/// Returns how serious it is to interpolate an output of another stack or a component.
+fn imported_severity(value: &ImportedValue) -> Option<Severity> {
+    // The name nearest to the value's source says most about it.
+    let mut by_name = value.names.iter().rev().map(|name| exponent_severity(name));
+    let unclear = Some(Severity::Warning);
+    match value.exponent {
+        Exponent::Certain => Some(Severity::Error),
+        Exponent::Possible => by_name.find(|severity| *severity != unclear).unwrap_or(unclear),
+        Exponent::NotYet | Exponent::Never => None,
+    }
+}
+
+/// Reports an output of another stack or a component that is inside text, and may be a number.
+fn check_imported<'a>(
+    context: &Context<'_, 'a>,
+    exporters: &mut Exporters<'_>,
+    site: &'a Reference<'a>,
+    uses: &[&StackOutputUse<'a>],
+) -> Option<Lint<'a>> {
+    if site.is_whole_scalar || keeps_all_digits(context.program, site) {
+        return None;
+    }
+    let values = uses.iter().map(|used| exporters.value_of(used));
+    let values = Vec::from_iter(values.filter(|value| value.exponent != Exponent::Never));
+    let severity =
+        values.iter().filter_map(imported_severity).min_by_key(|it| *it != Severity::Error);
+    let worst = values.iter().max_by_key(|value| value.exponent)?;
+    let is_number = worst.exponent == Exponent::Certain || worst.primitive().is_some();
+    report_exponent(
+        context,
+        site,
+        if is_number { "is" } else { "may be" },
+        severity,
+        as_text(site, uses),
+    )
+}
+
+/// Builds the finding for a number inside text. `severity` is `None` if it should be small.
+fn report_exponent<'a>(
+    context: &Context<'_, 'a>,
+    site: &'a Reference<'a>,
+    verb: &str,
+    severity: Option<Severity>,
+    proposal: Proposal<'a>,
+) -> Option<Lint<'a>> {
+    let is_fixable = site.slot.is_evaluated();
     // A name is only a hint, so generated output converts even a number that should be small.
     let severity = match (is_fixable && context.is_preprocessed(), context.is_producing_output) {
         (true, true) => severity.unwrap_or(Severity::Warning),
@@ -111,14 +170,15 @@ fn check_interpolated<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) ->
         (false, _) => severity?,
     };
     let text = shorten(site.text());
-    let message = format!("`{text}` is a number, and Pulumi prints a million or more as `1e+06`");
+    let message =
+        format!("`{text}` {verb} a number, and Pulumi prints a million or more as `1e+06`");
     let finding = RULE
-        .finding(context.program.place(used.span), message)
+        .finding(context.program.place(site.span), message)
         .with_severity(severity)
         .label("inside a longer string it may get an exponent")
         .help("put it inside `fn::toJSON` in a variable, and read that variable here");
     let proposal = is_fixable.then(|| {
-        as_json(site, uses).with_advice(help![
+        proposal.with_advice(help![
             Command::FIX,
             " reads it through `fn::toJSON`, which writes every digit"
         ])

@@ -8,5 +8,6 @@ pub(crate) mod shadowed_variable;
 pub(crate) mod stack_output;
 pub(crate) mod unknown_key;
 pub(crate) mod unknown_name;
+pub(crate) mod unknown_stack;
 pub(crate) mod unread_key;
 pub(crate) mod unused_variable;

@@ -1,34 +1,38 @@
 //! Checks the outputs that a program reads through a stack reference, when the referenced project
-//! is in the same repository. Reports an output that is missing or has the wrong type.
-//!
-//! These findings never block a deployment, since the deployed stack may differ from its files.
+//! is in the same repository. Reports an output that is missing, has the wrong type, or has lost
+//! digits.
 
-use crate::config::{Primitive, Shape, Type};
+use crate::bind::{Change, Replacement};
+use crate::config::{Primitive, Type};
 use crate::diagnostic::{Finding, Severity};
-use crate::grammar::PulumiReaction;
-use crate::infer::{Evidence, ExpectedType, Exports, StackOutputUse};
+use crate::eval::Access;
+use crate::infer::{
+    Evidence, ExpectedType, Exponent, Exporter, Exporters, Exports, ImportedValue, StackOutputUse,
+};
 use crate::lint::provider_name::closest_name;
 use crate::lint::similar_names::MAX_SUGGESTIONS;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
-use crate::program::Program;
+use crate::plan::Proposal;
+use crate::program::Reference;
 use crate::schema::StringCoercion;
-use crate::text::{Help, Location, OrderedMap, Span, join_names, shorten};
-use crate::yaml::{Node, Value};
-use crate::yaml::{nest_under, yaml_snippet};
-use foldhash::HashSet;
-use std::cell::LazyCell;
+use crate::text::{Command, Help, OrderedMap, help, join_names, shorten};
+use crate::yaml::{Value, nest_under, yaml_snippet};
 
 pub(crate) const RULE: Rule = Rule {
     name: "stack-output",
     severity: Severity::Error,
-    pass: Pass::FullRunOnly,
+    pass: Pass::Output,
     check: Check::Analysis(check),
     summary: "A referenced stack lacks an output, or exports it in the wrong type.",
     explanation: r#"
 A stack reference names a project in the same repository, and reads an output that the project does
 not export, or exports in another type than the [expected type](types.md#the-expected-type). The
 reference is not checked if that project is outside the repository, is written in another language,
-or has the same name as another project.
+or has the same name as another project. An output that it takes from a third project is followed there.
+
+A number or boolean where a string is expected has a fix, which `render` and the hook apply in their
+output. A number that is read as text is also reported if it has lost digits before it is exported,
+as the config value `"1.30"` does. Only the other project can correct that.
 
 ```yaml Pulumi.yaml
 resources:
@@ -46,154 +50,158 @@ outputs:
 "#,
 };
 
-fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mut by_project: OrderedMap<&str, Vec<&StackOutputUse>> = OrderedMap::default();
+/// Groups the outputs that the program reads by the reference that yields them.
+pub(crate) fn uses_by_site<'s, 'a>(
+    context: &Context<'s, 'a>,
+) -> Vec<(&'a Reference<'a>, Vec<&'s StackOutputUse<'a>>)> {
+    let mut by_site = OrderedMap::default();
     for used in &context.analysis.stack_outputs {
-        by_project.entry(&used.target.project).or_default().push(used);
+        let Some(site) = used.site else { continue };
+        by_site.entry(site.id).or_insert((site, Vec::new())).1.push(used);
     }
-    let (mut lints, mut reported) = (Vec::new(), HashSet::default());
-    for (name, uses) in by_project {
-        let Some(files) = context.project.files.repository.project_named(name) else { continue };
-        let exporter = Program::from_files(&files);
-        if exporter.project.shape == Shape::Foreign
-            || exporter
-                .structure_errors
-                .iter()
-                .any(|error| error.reaction != PulumiReaction::Accepts)
-        {
-            continue;
-        }
-        let exports = LazyCell::new(|| {
-            let stacks = exporter.project.stacks.iter();
-            Vec::from_iter(stacks.map(|stack| {
-                (stack.name, Exports::evaluate(&exporter, stack, exporter.display_release()))
-            }))
-        });
-        for used in uses {
-            if reported.contains(&used.site.span) {
-                continue;
-            }
-            let finding = match exporter
-                .project
-                .section("outputs")
-                .and_then(|outputs| outputs.mapping()?.get(&used.output))
-            {
-                None => Some(missing_output_finding(
-                    context,
-                    used,
-                    &exporter,
-                    lints.len() < MAX_SUGGESTIONS,
-                )),
-                Some(entry) => used
-                    .expected_type
-                    .and_then(|expected_type| {
-                        check_type(context, used, expected_type, exported_type(used, &exports)?)
-                    })
-                    .map(|finding| {
-                        finding.related(masked_place(&exporter, entry.key.span), "exported here")
-                    }),
+    by_site.into_values().collect()
+}
+
+/// Proposes to convert the output at `site` to text, in a way that suits any scalar.
+pub(crate) fn as_text<'a>(site: &'a Reference<'a>, uses: &[&StackOutputUse<'a>]) -> Proposal<'a> {
+    let expects_string =
+        |used: &&&StackOutputUse| used.expected_type.is_some_and(|it| it.ty == Type::String);
+    let inner_steps = uses.first().map_or(0, |used| used.path.len().saturating_sub(1));
+    Proposal {
+        changes: vec![Change::Replace(site, Replacement::WithAllDigits { inner_steps })],
+        fixed_uses: uses
+            .iter()
+            .filter(expects_string)
+            .map(|used| (used.id, Access::AsText))
+            .collect(),
+        ..Proposal::default()
+    }
+}
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let (mut lints, mut exporters) = (Vec::new(), Exporters::new(context.program));
+    for (site, uses) in uses_by_site(context) {
+        let may_suggest = lints.len() < MAX_SUGGESTIONS;
+        let found = uses.iter().filter_map(|used| {
+            let Exporter::Stack(target) = &used.exporter else { return None };
+            let exports = exporters.project_exports(&target.project)?;
+            let read = Read { context, site, project: &target.project, output: used.output() };
+            let Some(place) = exports.places.get(used.output()) else {
+                return Some(Lint::at_reference(site, read.missing_output(&exports, may_suggest)));
             };
-            reported.extend(finding.as_ref().map(|_| used.site.span));
-            lints.extend(finding.map(|finding| Lint::at_reference(used.site, finding)));
-        }
+            let mut lint =
+                read.check_value(used.expected_type?, &exporters.value_of(used), &uses)?;
+            lint.finding = lint.finding.related(place.clone(), "exported here");
+            Some(lint)
+        });
+        lints.extend(found.min_by_key(|lint| !lint.finding.is_error()));
     }
+    // A warning that changes nothing in the output would be noise in every deployment.
+    lints.retain(|lint| {
+        !context.is_producing_output || lint.finding.is_error() || lint.output_fix.is_some()
+    });
     lints
 }
 
-/// Builds the finding for an output that `exporter` does not have. A suggestion reads all its
-/// outputs, so one is made only if `may_suggest`.
-fn missing_output_finding(
-    context: &Context<'_, '_>,
-    used: &StackOutputUse<'_>,
-    exporter: &Program<'_>,
-    may_suggest: bool,
-) -> Finding {
-    let block = exporter.project.program.root().field_entry("outputs");
-    let outputs =
-        || block.into_iter().filter(|_| may_suggest).flat_map(|block| block.value.entries());
-    let near = closest_name(&used.output, outputs().map(|(name, _)| name));
-    let near_entry = outputs().find(|(name, _)| Some(*name) == near).map(|(_, entry)| entry);
-    let key: Option<&Node> = near_entry.or(block).map(|entry| &entry.key);
-    let help = match (near, Vec::from_iter(outputs().map(|(name, _)| name))) {
-        (Some(near), _) => Help::did_you_mean(near),
-        (None, names) if names.is_empty() => {
-            let lines = nest_under(&["outputs", &used.output], Value::Null);
-            format!("export it from that project:{}", yaml_snippet(&lines, "VALUE")).into()
+/// One reference to an output of another project.
+struct Read<'r, 's, 'a> {
+    context: &'r Context<'s, 'a>,
+    site: &'a Reference<'a>,
+    project: &'r str,
+    output: &'r str,
+}
+
+impl<'a> Read<'_, '_, 'a> {
+    /// Starts a finding that says what the project `exports`.
+    fn finding(&self, exports: &str) -> Finding {
+        let message = format!("the project `{}` exports {exports}", shorten(self.project));
+        RULE.finding(self.context.program.place(self.site.span), message)
+    }
+
+    /// Builds the finding for an output that is not in `exports`. A suggestion reads all of them, so
+    /// one is made only if `may_suggest`.
+    fn missing_output(&self, exports: &Exports, may_suggest: bool) -> Finding {
+        let names = exports.places.keys().take_while(|_| may_suggest).map(String::as_str);
+        let near = closest_name(self.output, names.clone());
+        let help = match (near, Vec::from_iter(names)) {
+            (Some(near), _) => Help::did_you_mean(near),
+            (None, names) if names.is_empty() => {
+                let lines = nest_under(&["outputs", self.output], Value::Null);
+                format!("export it from that project:{}", yaml_snippet(&lines, "VALUE")).into()
+            }
+            (None, names) => format!("its outputs are {}", join_names(&names)).into(),
+        };
+        let place = near.and_then(|near| exports.places.get(near)).unwrap_or(&exports.block);
+        self.finding(&format!("no `{}`", shorten(self.output)))
+            .label("Pulumi would send null, or `<nil>` inside text")
+            .related(place.clone(), "that project is here")
+            .help(help)
+    }
+
+    /// Reports a value that has lost digits, or has another type than the input expects.
+    fn check_value(
+        &self,
+        expected_type: ExpectedType,
+        value: &ImportedValue,
+        uses: &[&StackOutputUse<'a>],
+    ) -> Option<Lint<'a>> {
+        let (context, site, output) = (self.context, self.site, shorten(self.output));
+        let expects_string = expected_type.ty == Type::String;
+        if expects_string && value.has_lost_digits {
+            let finding = self
+                .finding(&format!("`{output}` as a number that has lost digits"))
+                .label("it is read as text here, and differs from what that project wrote")
+                .help("export it as a string: quote a literal, or declare the key with `type: string` and run `pyamlfix fix` there");
+            return Some(Lint::at_reference(site, finding));
         }
-        (None, names) => format!("its outputs are {}", join_names(&names)).into(),
-    };
-    let message = format!(
-        "the project `{}` exports no `{}`",
-        shorten(&used.target.project),
-        shorten(&used.output)
-    );
-    RULE.finding(context.program.place(used.site.span), message)
-        .label("Pulumi would send null, or `<nil>` inside text")
-        .related(
-            masked_place(exporter, key.map_or(Span::at(0), |key| key.span)),
-            "that project is here",
+        let is_fixable = expects_string && site.slot.is_evaluated();
+        // Generated output also converts a value that is a number only on some stacks, or may be one.
+        let may_be_number = is_fixable
+            && context.is_producing_output
+            && !value.may_be_null
+            && value.exponent != Exponent::Never;
+        let exported = value.primitive().or(may_be_number.then_some(Primitive::Number))?;
+        let severity = mismatch_severity(expected_type, exported)?;
+        let ty = Type::from(exported).with_article();
+        let help = if expects_string {
+            let call = Value::map([("fn::toJSON", Value::string(site.text()))]);
+            format!("export the value as a string, or convert it here:{}", yaml_snippet(&call, ""))
+        } else {
+            format!("export the value as {}", expected_type.ty.with_article())
+        };
+        let finding = self
+            .finding(&format!("`{output}` as {ty}"))
+            .with_severity(if value.primitive().is_some() { severity } else { Severity::Warning })
+            .label(expected_type.explain())
+            .help(help);
+        // A null would become the string "null".
+        let proposal = (is_fixable && !value.may_be_null).then(|| {
+            as_text(site, uses).with_advice(help![Command::FIX, " converts it to a string"])
+        });
+        Some(
+            Lint::at_reference(site, finding)
+                .with_proposals(proposal.clone())
+                .with_output_fix(context, proposal),
         )
-        .help(help)
+    }
 }
 
-/// Returns the output's type on the referenced stack. If that stack has no file here, returns the
-/// type only if all of the project's stacks agree.
-fn exported_type(
-    used: &StackOutputUse<'_>,
-    exports: &[(Option<&str>, Exports<'_>)],
-) -> Option<Primitive> {
-    let is_named = |name: &Option<&str>| *name == used.target.stack.as_deref();
-    let has_named = exports.iter().any(|(name, _)| is_named(name));
-    let stacks = exports.iter().filter(|(name, _)| !has_named || is_named(name));
-    let mut types = stacks.map(|(_, exports)| exports.output_type(&used.output, &used.path));
-    let first = types.next()??;
-    types.all(|other| other == Some(first)).then_some(first)
-}
-
-/// Reports an output that is exported in another type than the input expects. A string input of a
-/// provider that wraps a Terraform provider is exempt, since it converts numbers and booleans.
-fn check_type(
-    context: &Context<'_, '_>,
-    used: &StackOutputUse<'_>,
-    expected_type: ExpectedType,
-    exported: Primitive,
-) -> Option<Finding> {
+/// Returns how serious it is to get an `exported` value for `expected_type`. Text converts any
+/// scalar, and so does a string input of a provider that wraps a Terraform provider.
+fn mismatch_severity(expected_type: ExpectedType, exported: Primitive) -> Option<Severity> {
     expected_type.ty.primitive().filter(|expected| *expected != exported)?;
-    let severity = match expected_type.evidence {
+    match expected_type.evidence {
+        Evidence::Text => None,
         Evidence::Schema(schema_source)
             if schema_source.at_strings == StringCoercion::Converts
                 && expected_type.ty == Type::String =>
         {
-            return None;
+            None
         }
         Evidence::Schema(schema_source) if schema_source.at_strings != StringCoercion::Refuses => {
-            Severity::Warning
+            Some(Severity::Warning)
         }
-        Evidence::Name(_) => Severity::Warning,
-        _ => Severity::Error,
-    };
-    let (project, output) = (shorten(&used.target.project), shorten(&used.output));
-    let message = format!(
-        "the project `{project}` exports `{output}` as {}",
-        Type::from(exported).with_article()
-    );
-    let help = match expected_type.ty {
-        Type::String => {
-            let call = Value::map([("fn::toJSON", Value::string(used.site.text()))]);
-            format!("export the value as a string, or convert it here:{}", yaml_snippet(&call, ""))
-        }
-        other => format!("export the value as {}", other.with_article()),
-    };
-    Some(
-        RULE.finding(context.program.place(used.site.span), message)
-            .with_severity(severity)
-            .label(expected_type.explain())
-            .help(help),
-    )
-}
-
-/// Returns a place in the referenced project, with that project's secrets masked.
-fn masked_place(exporter: &Program<'_>, span: Span) -> Location {
-    let place = exporter.place(span);
-    exporter.excerpts().masked_location(&place).unwrap_or(place)
+        Evidence::Name(_) => Some(Severity::Warning),
+        _ => Some(Severity::Error),
+    }
 }
