@@ -282,6 +282,8 @@ pub(crate) struct OtherProject {
     pub files: Arc<Files>,
     /// The project's secrets, computed on first use.
     pub secrets: OnceLock<Vec<SecretPlace>>,
+    /// The project's `Exports`, computed on first use by `infer`, which this module cannot name.
+    pub exports: OnceLock<Option<Arc<dyn std::any::Any + Send + Sync>>>,
 }
 
 /// Finds other projects. Each query searches the repository, so it runs only on demand.
@@ -291,7 +293,7 @@ pub(crate) trait SearchRepository: Send + Sync {
     fn other_readers(&self) -> &[Arc<OtherProject>];
 
     /// Returns the project with this name, if there is exactly one and it loads.
-    fn project_named(&self, name: &str) -> Option<Arc<Files>>;
+    fn project_named(&self, name: &str) -> Option<Arc<OtherProject>>;
 }
 
 /// A handle for finding other projects. The default finds none.
@@ -318,6 +320,10 @@ impl Repository {
     }
 
     pub fn project_named(&self, name: &str) -> Option<Arc<Files>> {
+        Some(self.other_project_named(name)?.files.clone())
+    }
+
+    pub fn other_project_named(&self, name: &str) -> Option<Arc<OtherProject>> {
         self.finder.as_ref()?.project_named(name)
     }
 }

@@ -2,10 +2,9 @@
 
 use super::exports::{Export, Exports, Source, provider_type};
 use super::{Exporter, StackOutputUse};
-use crate::config::{Files, LocalPlugin, OtherProject, Primitive, Step};
+use crate::config::{Files, OtherProject, Primitive, Step};
 use crate::eval::{Content, DeliveredValue, Marks};
 use crate::program::Program;
-use crate::schema::component_name;
 use crate::text::Text;
 use foldhash::HashMap;
 use std::sync::Arc;
@@ -99,38 +98,18 @@ fn exponent_of(number: &DeliveredValue, is_constant: bool) -> Exponent {
     }
 }
 
-/// The local components that one project can use, by package and by name in lower case.
-type Components = HashMap<(String, String), (Arc<LocalPlugin>, usize)>;
-
-fn index_components(files: &Files) -> Components {
-    let mut index = Components::default();
-    for plugin in &files.plugins {
-        let package = plugin.files.plugin_name();
-        for (position, component) in plugin.components.iter().enumerate() {
-            let Some(name) = component.file.component_entry().and_then(|it| it.key.text()) else {
-                continue;
-            };
-            let key = (package.to_owned(), name.to_ascii_lowercase());
-            index.entry(key).or_insert_with(|| (plugin.clone(), position));
-        }
-    }
-    index
-}
-
 /// Finds the projects and components whose outputs a program reads. It searches the repository only
 /// when it is asked for a project.
 pub(crate) struct Exporters<'a> {
     program: &'a Program<'a>,
     projects: HashMap<String, Option<Arc<OtherProject>>>,
-    /// By the name of the project that uses them, which is `None` for the program's own.
-    components: HashMap<Option<String>, Components>,
     component_exports: HashMap<*const Files, Arc<Exports>>,
 }
 
 impl<'a> Exporters<'a> {
     pub fn new(program: &'a Program<'a>) -> Self {
-        let (projects, components, component_exports) = Default::default();
-        Self { program, projects, components, component_exports }
+        let (projects, component_exports) = Default::default();
+        Self { program, projects, component_exports }
     }
 
     pub fn project(&mut self, name: &str) -> Option<Arc<OtherProject>> {
@@ -145,13 +124,9 @@ impl<'a> Exporters<'a> {
 
     /// Returns the exports of the local component that `token` names in the project `user`.
     fn component(&mut self, user: Option<&str>, token: &str) -> Option<Arc<Exports>> {
-        let (package, name) = component_name(token)?;
         let other = user.and_then(|user| self.project(user));
         let files = other.as_ref().map_or(self.program.project.files, |other| &other.files);
-        let index = self.components.entry(user.map(str::to_owned));
-        let index = index.or_insert_with(|| index_components(files));
-        let (plugin, position) = index.get(&(package.to_owned(), name.to_ascii_lowercase()))?;
-        let files = plugin.project_of(plugin.components.get(*position)?);
+        let files = files.local_component(token)?;
         let evaluate = || Arc::new(Exports::evaluate(&self.program.with_files(files)));
         Some(self.component_exports.entry(files).or_insert_with(evaluate).clone())
     }

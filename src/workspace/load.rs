@@ -136,7 +136,10 @@ impl Batch<'_> {
         self.other_projects.update_all(|other| {
             if let Some(other) = other {
                 let files = Arc::new(other.files.with_shared_files_from(written));
-                *other = Arc::new(OtherProject { files, secrets: other.secrets.clone() });
+                let is_changed =
+                    written.is_plugin() || other.files.changed_files(&files).next().is_some();
+                let exports = if is_changed { OnceLock::new() } else { other.exports.clone() };
+                *other = Arc::new(OtherProject { files, secrets: other.secrets.clone(), exports });
             }
         });
     }
@@ -321,10 +324,10 @@ impl SearchRepository for RepositorySearch {
         })
     }
 
-    fn project_named(&self, name: &str) -> Option<Arc<Files>> {
+    fn project_named(&self, name: &str) -> Option<Arc<OtherProject>> {
         let matches = self.with_index(|index| index.by_name.get(name).cloned())?;
         let [only] = &matches[..] else { return None };
-        Some(self.load(only)?.files.clone())
+        self.load(only)
     }
 }
 
@@ -333,7 +336,8 @@ impl RepositorySearch {
         self.other_projects.get_or_compute(project_path, || {
             let files =
                 self.workspace.batch_with_indexes(self.indexes.clone()).load(project_path).files?;
-            Some(Arc::new(OtherProject { files: Arc::new(files), secrets: OnceLock::new() }))
+            let (secrets, exports) = Default::default();
+            Some(Arc::new(OtherProject { files: Arc::new(files), secrets, exports }))
         })
     }
 
