@@ -6,7 +6,6 @@ use crate::text::{Help, Location, Text, closest_match, join_names, shorten};
 use crate::yaml::{Entry, Kind, Node, Value};
 
 pub(crate) const SETTINGS_NAME: &str = ".pyamlfix.yaml";
-const SETTING_NAMES: [&str; 6] = ["pulumi", "exclude", "ignore", "select", "bind-all", "strict"];
 
 /// One value of a setting. `place` is `None` if the value came from a flag.
 #[derive(Clone, Debug)]
@@ -51,6 +50,8 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
+    pub const NAMES: [&str; 6] = ["pulumi", "exclude", "ignore", "select", "bind-all", "strict"];
+
     /// Reads the settings in `map`. Skips `other_keys`, which are valid there but read elsewhere.
     pub fn read(file: &File, map: &Node, other_keys: &[&'static str]) -> Self {
         let mut settings = Self::default();
@@ -144,7 +145,7 @@ pub(crate) fn check_pattern(pattern: &str) -> Result<(), String> {
 }
 
 fn unknown_setting(place: Location, name: &str, other_keys: &[&'static str]) -> SettingError {
-    let known = [&SETTING_NAMES, other_keys].concat();
+    let known = [&Settings::NAMES, other_keys].concat();
     let help = match closest_match(name, known.iter().map(|text| (*text, text))) {
         Some(near) => Help::did_you_mean(near),
         None => format!("the settings are {}", join_names(&known)).into(),

@@ -42,6 +42,15 @@ pub(super) enum Allowed<'a> {
     Expression,
     /// The `config` map of a stack file.
     Config,
+    /// The `pyamlfix:` block.
+    Settings,
+    /// The map `pyamlfix.types`.
+    PinnedTypes,
+    /// One of pyamlfix's type names.
+    PinnedType,
+    /// A list of rules, as in `ignore`.
+    RuleNames,
+    RuleName,
     Unknown,
 }
 
@@ -85,6 +94,14 @@ impl<'a> Allowed<'a> {
             (Self::Record(record, outer), Step::Field(name)) => {
                 allowed_in_field(record, name, schema_member(record, node, schema).or(outer))
             }
+            (Self::Settings, Step::Field(name)) => match name.as_str() {
+                "types" => Self::PinnedTypes,
+                "ignore" | "select" => Self::RuleNames,
+                "bind-all" | "strict" => Self::Field(FieldContent::Boolean),
+                _ => Self::Unknown,
+            },
+            (Self::PinnedTypes, Step::Field(_)) => Self::PinnedType,
+            (Self::RuleNames, Step::Index(_)) => Self::RuleName,
             (Self::Records(record), _) => Self::Record(record, None),
             (Self::PropertyNames(record), Step::Index(_)) => Self::PropertyName(record),
             (Self::Field(FieldContent::Resources), _) => Self::Field(FieldContent::Resource),
@@ -143,6 +160,7 @@ fn allowed_in_field<'a>(
         (_, "return", Some(member)) => Allowed::PropertyName(member.outputs()),
         (_, "additionalSecretOutputs", Some(member)) => Allowed::PropertyNames(member.outputs()),
         (FieldContent::TextList, _, Some(member)) => Allowed::PropertyNames(member.inputs()),
+        (_, "pyamlfix", _) => Allowed::Settings,
         (_, "config", _) => Allowed::Config,
         (FieldContent::Text, "type", _) => Allowed::DeclaredType,
         (content, ..) => Allowed::Field(content),

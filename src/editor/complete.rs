@@ -6,8 +6,9 @@ use super::choice::{Choice, ChoiceKind, Completion};
 use super::complete_reference;
 use super::cursor::{Ancestor, Cursor};
 use super::key_choice::key_choice;
-use crate::config::{File, Files, Key, Role};
+use crate::config::{File, Files, Key, Role, Settings, TYPE_NAMES};
 use crate::grammar::{self, Field, FieldContent, ReadBy, Record};
+use crate::lint::RULES;
 use crate::program::{Function, Program, function_name};
 use crate::schema::{FieldType, TokenKind, TypedRecord, short_spelling};
 use crate::text::{OrderedSet, Source, Span};
@@ -77,6 +78,12 @@ impl Completer<'_> {
             (_, Some(record)) => property_choices(record, map),
             (Allowed::Record(record, _), _) => self.field_choices(record, map),
             (Allowed::Config, _) => self.config_key_choices(),
+            (Allowed::Settings, _) => {
+                let names = ["types"].into_iter().chain(Settings::NAMES);
+                let missing = names.filter(|name| map.get(name).is_none());
+                missing.map(|name| Choice::new(ChoiceKind::Field, name)).collect()
+            }
+            (Allowed::PinnedTypes, _) => self.unpinned_key_choices(map),
             _ => Vec::new(),
         };
         let may_be_a_call = allowed.is_expression() && map.only_entry().is_some();
@@ -110,20 +117,36 @@ impl Completer<'_> {
         missing.filter(is_offered).map(|field| Choice::new(ChoiceKind::Field, field.name)).collect()
     }
 
+    /// Returns the config keys that the program reads or that the project's files mention.
+    fn known_keys(&self) -> OrderedSet<&Key> {
+        let referenced = self
+            .program
+            .references
+            .iter()
+            .filter(|reference| !reference.candidates.is_defined_in_program())
+            .filter_map(|reference| reference.candidates.key());
+        referenced.chain(&self.program.project.keys).collect()
+    }
+
+    /// Returns the config keys that `types`, the map `pyamlfix.types`, lacks.
+    fn unpinned_key_choices(&self, types: &Node) -> Vec<Choice> {
+        let project = self.program.project.name;
+        let pinned: OrderedSet<Key> =
+            types.entries().filter_map(|(name, _)| Key::parse(name, project)).collect();
+        let missing = self.known_keys().into_iter().filter(|key| !pinned.contains(*key));
+        missing.map(|key| key_choice(self.program, key, key.short_name(project))).collect()
+    }
+
     /// Returns the config keys that this stack does not set: first the keys that the project uses,
     /// then the providers' settings.
     fn config_key_choices(&self) -> Vec<Choice> {
-        let Program { project, schema, tokens, references, .. } = self.program;
+        let Program { project, schema, tokens, .. } = self.program;
         let name = self.file.stack_name();
         let Some(stack) = project.stacks.iter().find(|stack| stack.name == name) else {
             return Vec::new();
         };
         let is_missing = |key: &Key| !stack.entries.contains_key(key);
-        let referenced = references
-            .iter()
-            .filter(|reference| !reference.candidates.is_defined_in_program())
-            .filter_map(|reference| reference.candidates.key());
-        let known: OrderedSet<&Key> = referenced.chain(&project.keys).collect();
+        let known = self.known_keys();
 
         let mut choices: Vec<Choice> = known
             .iter()
@@ -167,6 +190,11 @@ impl Completer<'_> {
         match Allowed::at(self.program, self.file, ancestors) {
             Allowed::Token(kind) => self.token_choices(kind, self.prefix),
             Allowed::DeclaredType => words(&DECLARED_TYPES),
+            Allowed::PinnedType => words(&TYPE_NAMES),
+            Allowed::RuleName => RULES
+                .iter()
+                .map(|rule| Choice::new(ChoiceKind::Value, rule.name).with_detail(rule.summary))
+                .collect(),
             Allowed::Field(FieldContent::Boolean | FieldContent::ComputedBoolean) => {
                 words(&["true", "false"])
             }

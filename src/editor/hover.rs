@@ -1,12 +1,11 @@
 //! Computes hovers: a config key's value on each stack, or an input's type and delivered values.
 
 use super::allowed::{Allowed, listed_values};
+use super::analysed::Analysed;
 use super::cursor::Cursor;
 use super::key_at::{KeyAt, key_at};
-use crate::config::{File, Files, Shape, path_text};
+use crate::config::{File, Shape, path_text};
 use crate::engine::{Explainer, KeyExplanation};
-use crate::engine::{read, values};
-use crate::infer::Analysis;
 use crate::program::{InputGroup, InputGroupPart, Program};
 use crate::schema::{FieldType, Typed};
 use crate::snapshot::value_in_snapshot;
@@ -29,39 +28,39 @@ pub(crate) struct InputInfo {
 }
 
 /// Returns the hover for `offset` in the file at `path`, with the span that it describes.
-pub(crate) fn hover(files: &Files, path: &Path, offset: usize) -> Option<(Span, HoverInfo)> {
-    let program = read::program(files, None).ok()?;
-    let analysis = Analysis::for_release(
-        &program,
-        program.project.select_stacks(None),
-        program.display_release(),
-    );
+pub(crate) fn hover<'a>(
+    part: &'a Analysed<'a>,
+    path: &Path,
+    offset: usize,
+) -> Option<(Span, HoverInfo)> {
+    let analysis = part.display_analysis()?;
+    let program = analysis.program;
     if program.project.shape != Shape::Component
-        && let Some(KeyAt { key_path, site, span }) = key_at(&analysis, path, offset)
+        && let Some(KeyAt { key_path, site, span }) = key_at(analysis, path, offset)
         && !site.is_some_and(|site| program.may_be_secret_text(site.first.key_reference))
     {
-        let explainer = Explainer::new(&analysis);
+        let explainer = Explainer::new(analysis);
         return Some((span, HoverInfo::Key(explainer.explain(&key_path, site.as_slice()))));
     }
-    let file = files.find(path)?;
+    let file = part.files.find(path)?;
     let cursor = Cursor::find(&file.document.root, offset)?;
     let place = file.locate(cursor.node.span);
     if cursor.is_on_map_key && program.excerpts().is_in_secret(&place) {
         return None;
     }
-    let info =
-        input_info(&program, file, &cursor, program.project.program.offset_of(path, offset)?)?;
+    let info = input_info(part, file, &cursor, program.project.program.offset_of(path, offset)?)?;
     Some((place.span, HoverInfo::Input(info)))
 }
 
 /// Describes the input under the cursor. `offset` is relative to the whole program, which may be
 /// merged from several files.
-fn input_info(
-    program: &Program<'_>,
+fn input_info<'a>(
+    part: &'a Analysed<'a>,
     file: &File,
     cursor: &Cursor<'_>,
     offset: usize,
 ) -> Option<InputInfo> {
+    let program = part.program()?;
     let input_group = innermost_input_group(program, offset)?;
     let group_span = program.place(input_group.expr.node.span).span;
     let group_depth = cursor
@@ -72,22 +71,16 @@ fn input_info(
     // Stop at a function call: its result is the input, and its arguments are not.
     let (mut expr, mut path) = (&input_group.expr, Vec::new());
     for ancestor in cursor.ancestors.iter().skip(group_depth) {
-        let Some(part) = expr.child_at(&ancestor.step) else { break };
-        expr = part;
+        let Some(child) = expr.child_at(&ancestor.step) else { break };
+        expr = child;
         path.push(ancestor.step.clone());
     }
     let ty = match Allowed::at(program, file, cursor.ancestors.get(..group_depth + path.len())?) {
         Allowed::Typed(typed) => Some(describe_type(typed)),
         _ => None,
     };
-    // A component has no stacks. Its values come from its callers.
-    let stacks = match program.project.shape {
-        Shape::Component => Vec::new(),
-        _ => values::values_for_comparison(program.project.files, None, None).unwrap_or_default(),
-    };
-    let received = stacks.iter().map(|stack| {
-        let snapshot = stack.snapshot_without_locations();
-        (stack.name().to_owned(), value_in_snapshot(input_group, &path, &snapshot).cloned())
+    let received = part.snapshots().iter().map(|(stack, snapshot)| {
+        (stack.clone(), value_in_snapshot(input_group, &path, snapshot).cloned())
     });
     let name =
         if path.is_empty() { input_group.describe(&[]).replace('`', "") } else { path_text(&path) };

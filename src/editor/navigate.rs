@@ -1,24 +1,32 @@
 //! Go to definition, find references, and the document outline.
 
-use super::mention::{Mention, MentionKind, Symbol, mentions};
-use crate::config::{Files, KeyPath};
-use crate::engine::read;
+use super::analysed::{Analysed, AnalysedProject};
+use super::mention::{Mention, MentionKind, Symbol};
+use super::other_files;
+use crate::config::KeyPath;
 use crate::program::{Item, Program};
 use crate::text::Location;
 use std::path::Path;
 
 /// Returns every location that sets or declares the symbol under the cursor.
-pub(crate) fn definitions(files: &Files, path: &Path, offset: usize) -> Option<Vec<Location>> {
-    let program = read::program(files, None).ok()?;
-    let all_mentions = mentions(&program);
-    let at_cursor = all_mentions.iter().find(|mention| mention.is_at(path, offset))?;
-    let symbol = at_cursor.symbol.resolve_binding(&program);
+pub(crate) fn definitions<'a>(
+    part: &'a Analysed<'a>,
+    path: &Path,
+    offset: usize,
+) -> Option<Vec<Location>> {
+    let elsewhere = other_files::definitions(part, path, offset);
+    if !elsewhere.is_empty() {
+        return Some(elsewhere);
+    }
+    let (program, all_mentions) = (part.program()?, part.mentions());
+    let at_cursor = part.mention_at(path, offset)?;
+    let symbol = at_cursor.symbol.resolve_binding(program);
     let definitions =
         all_mentions.iter().filter(|mention| mention.is_definition() && mention.symbol == symbol);
     Some(
         definitions
             .map(|definition| {
-                nested_field_location(&program, definition, at_cursor).unwrap_or(definition.place())
+                nested_field_location(program, definition, at_cursor).unwrap_or(definition.place())
             })
             .collect(),
     )
@@ -49,20 +57,19 @@ pub(crate) struct Occurrence {
 
 /// Returns every occurrence of the symbol under the cursor. A reference to a binding counts as an
 /// occurrence of the binding's key.
-pub(crate) fn references(files: &Files, path: &Path, offset: usize) -> Option<Vec<Occurrence>> {
-    let program = read::program(files, None).ok()?;
-    let all_mentions = mentions(&program);
-    let symbol = all_mentions
-        .iter()
-        .find(|mention| mention.is_at(path, offset))?
-        .symbol
-        .resolve_binding(&program);
+pub(crate) fn references<'a>(
+    part: &'a Analysed<'a>,
+    path: &Path,
+    offset: usize,
+) -> Option<Vec<Occurrence>> {
+    let (program, all_mentions) = (part.program()?, part.mentions());
+    let symbol = part.mention_at(path, offset)?.symbol.resolve_binding(program);
     let matching = all_mentions.iter().filter(|mention| {
         mention.symbol == symbol
-            || !mention.is_definition() && mention.symbol.resolve_binding(&program) == symbol
+            || !mention.is_definition() && mention.symbol.resolve_binding(program) == symbol
     });
     let occurrence = |mention: &Mention| Occurrence {
-        place: mention.name_location(&program),
+        place: mention.name_location(program),
         is_definition: mention.is_definition(),
     };
     Some(matching.map(occurrence).collect())
@@ -70,12 +77,15 @@ pub(crate) fn references(files: &Files, path: &Path, offset: usize) -> Option<Ve
 
 /// Returns the location of the name under the cursor, and the name that a rename would change. On a
 /// binding, the name to change is its key's.
-pub(crate) fn name_at(files: &Files, path: &Path, offset: usize) -> Option<(Location, String)> {
-    let program = read::program(files, None).ok()?;
-    let at_cursor = mentions(&program).into_iter().find(|mention| mention.is_at(path, offset))?;
+pub(crate) fn name_at<'a>(
+    part: &'a Analysed<'a>,
+    path: &Path,
+    offset: usize,
+) -> Option<(Location, String)> {
+    let (program, at_cursor) = (part.program()?, part.mention_at(path, offset)?);
     Some((
-        at_cursor.name_location(&program),
-        at_cursor.symbol.resolve_binding(&program).name(&program).to_owned(),
+        at_cursor.name_location(program),
+        at_cursor.symbol.resolve_binding(program).name(program).to_owned(),
     ))
 }
 
@@ -96,17 +106,17 @@ pub(crate) struct OutlineItem {
 }
 
 /// Lists the project's keys, variables, resources and outputs in file order, omitting bindings.
-pub(crate) fn outline(files: &Files) -> Vec<OutlineItem> {
-    files.split_by_component().iter().flat_map(|part| outline_of_program(part)).collect()
+pub(crate) fn outline<'a>(project: &'a AnalysedProject<'a>) -> Vec<OutlineItem> {
+    project.parts().iter().flat_map(outline_of_program).collect()
 }
 
-fn outline_of_program(files: &Files) -> Vec<OutlineItem> {
-    let Ok(program) = read::program(files, None) else { return Vec::new() };
-    let definitions = mentions(&program).into_iter().filter(|mention| {
-        mention.is_definition() && mention.symbol.resolve_binding(&program) == mention.symbol
+fn outline_of_program<'a>(part: &'a Analysed<'a>) -> Vec<OutlineItem> {
+    let Some(program) = part.program() else { return Vec::new() };
+    let definitions = part.mentions().iter().filter(|mention| {
+        mention.is_definition() && mention.symbol.resolve_binding(program) == mention.symbol
     });
     let mut items: Vec<OutlineItem> =
-        definitions.map(|mention| outline_item(&program, &mention)).collect();
+        definitions.map(|mention| outline_item(program, mention)).collect();
     let outputs = program.project.section("outputs").into_iter().flat_map(|block| block.entries());
     items.extend(outputs.map(|(name, entry)| OutlineItem {
         kind: OutlineKind::Output,

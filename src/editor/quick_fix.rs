@@ -1,14 +1,15 @@
-//! Quick fixes: the fix for one finding at a time, as an editor offers it.
+//! Quick fixes: the fix for one finding at a time. Listing them is cheap, and each is proven alone.
 
+use super::analysed::{Analysed, AnalysedProject};
 use super::suggestion::apply_suggestion;
-use crate::config::{File, Files};
+use crate::config::File;
 use crate::diagnostic::{Assumption, Finding, Safety};
-use crate::engine::failures_by_stack;
-use crate::engine::read;
-use crate::engine::redact;
-use crate::engine::{add_fix_status, all_fixes_policy, run_lints, select_lint_fixes};
+use crate::engine::{
+    add_fix_status, all_fixes_policy, failures_by_stack, redact, select_lint_fixes,
+};
 use crate::infer::{Analysis, Assumptions};
-use crate::lint::{BindingPolicy, Lint};
+use crate::lint::Lint;
+use crate::plan::Stage;
 use crate::program::Program;
 use crate::proof::{EditProof, ProofGoal};
 use crate::text::{Source, Span};
@@ -16,6 +17,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 const MAX_FIXES: usize = 16;
+const UNPROVEN: &str = "the fix is withheld, since it could not be proven harmless";
 
 /// A finding, with the new text of each file that its fix changes.
 pub(crate) struct QuickFix {
@@ -23,19 +25,68 @@ pub(crate) struct QuickFix {
     pub edited: Vec<Arc<Source>>,
 }
 
-/// Returns the fixes for the findings that overlap `selection` in the file at `path`.
-pub(crate) fn quick_fixes(files: &Files, path: &Path, selection: Span) -> Vec<QuickFix> {
-    files
-        .split_by_component()
-        .iter()
-        .flat_map(|part| fixes_in_program(part, path, selection))
-        .collect()
+/// A fix that has not been proven yet.
+pub(crate) struct Candidate<'a> {
+    /// The finding, whose `fix` is the safety to expect.
+    pub finding: Finding,
+    part: &'a Analysed<'a>,
+    lint: &'a Lint<'a>,
+}
+
+/// Returns the possible fixes for the findings that overlap `selection` in the file at `path`. A
+/// finding with no proposal may still offer its "did you mean".
+pub(crate) fn fix_candidates<'a>(
+    project: &'a AnalysedProject<'a>,
+    path: &Path,
+    selection: Span,
+) -> Vec<Candidate<'a>> {
+    let all = project.parts().iter().flat_map(|part| {
+        part.lints().iter().zip(part.findings()).map(move |(lint, shown)| (part, lint, shown))
+    });
+    let selected = all.filter(|(_, _, shown)| overlaps(shown, path, selection));
+    let candidates = selected.filter_map(|(part, lint, shown)| {
+        let finding = if lint.proposals.is_empty() {
+            shown.suggestion().map(|_| as_suggested(shown.clone()))?
+        } else {
+            Finding { fix: Some(expected_safety(lint)), ..shown.clone() }
+        };
+        Some(Candidate { finding, part, lint })
+    });
+    candidates.take(MAX_FIXES).collect()
+}
+
+/// True if a finding in the file at `path` has a fix that is safe if it passes the proof.
+pub(crate) fn may_have_safe_fixes<'a>(project: &'a AnalysedProject<'a>, path: &Path) -> bool {
+    project.parts().iter().flat_map(Analysed::lints).any(|lint| {
+        !lint.proposals.is_empty()
+            && expected_safety(lint) == Safety::Safe
+            && lint.finding.place.source.path == path
+    })
+}
+
+fn expected_safety(lint: &Lint<'_>) -> Safety {
+    let mut proposals = lint.proposals.iter();
+    let is_guess = proposals.any(|proposal| proposal.is_guess || proposal.stage == Stage::Typos);
+    if is_guess { Safety::Unsafe } else { Safety::Safe }
+}
+
+impl Candidate<'_> {
+    /// Runs the proof. An error tells the user why the fix is withheld.
+    pub fn prove(&self) -> Result<QuickFix, String> {
+        let analysis = self.part.analysis().ok_or(UNPROVEN)?;
+        if !self.lint.proposals.is_empty() {
+            return proven_fix(analysis, self.lint, self.part.lints());
+        }
+        let file = self.part.files.find(&self.finding.place.source.path).ok_or(UNPROVEN)?;
+        let fix = suggested_fix(&file.source, self.finding.clone());
+        Ok(fix.filter(|fix| passes_proof(analysis.program, file, fix)).ok_or(UNPROVEN)?)
+    }
 }
 
 fn overlaps(Finding { place, .. }: &Finding, path: &Path, selection: Span) -> bool {
-    place.source.path == path
-        && place.span.start <= selection.end
+    place.span.start <= selection.end
         && selection.start <= place.span.end
+        && place.source.path == path
 }
 
 /// Returns the fix for an error that prevents a file from loading, such as a misspelt setting.
@@ -47,46 +98,23 @@ pub(crate) fn quick_fix_for_load_error(
     if overlaps(&error, &source.path, selection) { suggested_fix(source, error) } else { None }
 }
 
+fn as_suggested(finding: Finding) -> Finding {
+    Finding { fix: Some(Safety::Unsafe), assumption: Assumption::AsSuggested, ..finding }
+}
+
 /// Turns a finding's "did you mean" into an unsafe fix. `source` is the finding's file, unmasked.
 fn suggested_fix(source: &Source, finding: Finding) -> Option<QuickFix> {
     let edited = vec![Arc::new(apply_suggestion(source, &finding)?)];
-    let finding =
-        Finding { fix: Some(Safety::Unsafe), assumption: Assumption::AsSuggested, ..finding };
-    Some(QuickFix { finding, edited })
-}
-
-/// Returns the quick fixes in one program. A finding with no proposal may still offer its "did you
-/// mean".
-fn fixes_in_program(files: &Files, path: &Path, selection: Span) -> Vec<QuickFix> {
-    let (Ok(program), Some(file)) = (read::program(files, None), files.find(path)) else {
-        return Vec::new();
-    };
-    let analysis = Analysis::for_named_or_all_stacks(&program, None);
-    let lints = run_lints(&analysis, BindingPolicy::HiddenValues);
-    let is_selected = |lint: &&Lint| overlaps(&lint.finding, path, selection);
-    let may_have_a_fix =
-        |lint: &&Lint| !lint.proposals.is_empty() || lint.finding.suggestion().is_some();
-    let mut excerpts = program.excerpts();
-    let mut fixes = Vec::new();
-    for lint in lints.iter().filter(is_selected).filter(may_have_a_fix).take(MAX_FIXES) {
-        if lint.proposals.is_empty() {
-            let mut finding = lint.finding.clone();
-            redact(&mut excerpts, &mut finding);
-            fixes.extend(
-                suggested_fix(&file.source, finding)
-                    .filter(|fix| passes_proof(&program, file, fix)),
-            );
-        } else if let Some(mut fix) = proven_fix(&analysis, lint, &lints) {
-            redact(&mut excerpts, &mut fix.finding);
-            fixes.push(fix);
-        }
-    }
-    fixes
+    Some(QuickFix { finding: as_suggested(finding), edited })
 }
 
 /// Returns the fix for `lint` if it passes the proof. If a binding needs a stack value to be
 /// quoted, the fix that adds the quotes is taken from `all` and included.
-fn proven_fix<'a>(analysis: &Analysis<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Option<QuickFix> {
+fn proven_fix<'a>(
+    analysis: &Analysis<'a>,
+    lint: &Lint<'a>,
+    all: &[Lint<'a>],
+) -> Result<QuickFix, String> {
     let to_quote: Vec<_> = lint
         .proposals
         .iter()
@@ -98,15 +126,18 @@ fn proven_fix<'a>(analysis: &Analysis<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) ->
     };
     let group: Vec<Lint> =
         std::iter::once(lint).chain(all.iter().filter(is_prerequisite)).cloned().collect();
-    let selected =
-        select_lint_fixes(analysis, &group, all_fixes_policy(lint.proposals.first()?.stage));
-    let status = selected.statuses.into_iter().next().filter(|status| status.accepted.is_some())?;
-    let (before, after) = (analysis.program.project.files, selected.edited?);
-    let edited = before.changed_files(&after);
+    let policy = all_fixes_policy(lint.proposals.first().ok_or(UNPROVEN)?.stage);
+    let selected = select_lint_fixes(analysis, &group, policy);
+    let status = selected.statuses.into_iter().next().ok_or(UNPROVEN)?;
+    let after = selected.edited.filter(|_| status.accepted.is_some());
     let mut finding = lint.finding.clone();
     add_fix_status(&mut finding, status);
-
-    Some(QuickFix { finding, edited: edited.map(|(_, new)| new.source.clone()).collect() })
+    redact(&mut analysis.program.excerpts(), &mut finding);
+    let Some(after) = after else {
+        return Err(finding.withheld.unwrap_or_else(|| UNPROVEN.to_owned()));
+    };
+    let edited = analysis.program.project.files.changed_files(&after);
+    Ok(QuickFix { finding, edited: edited.map(|(_, new)| new.source.clone()).collect() })
 }
 
 /// True if a "did you mean" edit to `file` passes the proof that typo corrections must pass.

@@ -12,6 +12,8 @@ pub(super) struct Client {
     pub lacks_related_information: bool,
     /// The client accepts only commands as code actions, and this server has no commands.
     pub lacks_edits_in_actions: bool,
+    /// The client can ask for a code action's edit once the user has chosen the action.
+    pub resolves_edits: bool,
     pub supports_nested_symbols: bool,
     pub supports_prepare_rename: bool,
     /// The client can report changes on disk, once the server registers the files to watch.
@@ -23,7 +25,10 @@ impl Client {
         let document = capabilities.text_document.unwrap_or_default();
         let formats = document.hover.and_then(|hover| hover.content_format);
         let watching = capabilities.workspace.and_then(|options| options.did_change_watched_files);
+        let resolved = document.code_action.as_ref().and_then(|it| it.resolve_support.as_ref());
         Self {
+            resolves_edits: resolved
+                .is_some_and(|support| support.properties.iter().any(|name| name == "edit")),
             supports_file_watching: watching.and_then(|options| options.dynamic_registration)
                 == Some(true),
             markup: match formats.as_deref() {

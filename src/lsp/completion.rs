@@ -10,7 +10,7 @@ use lsp_types::{
 };
 use std::sync::Arc;
 
-impl Request<'_> {
+impl Request<'_, '_> {
     pub fn completions(&self) -> Option<CompletionResponse> {
         let (buffer, cursor) = (self.buffer.source, self.cursor());
         let parseable = Arc::new(editor::make_parseable(buffer, cursor)?);
@@ -21,7 +21,7 @@ impl Request<'_> {
             // The repair dropped some text, which may be what marks a key as secret.
             completion.hide_values();
         } else if completion.shows_values()
-            && let Some(saved) = Workspace::default().load(&self.open.anchor).files
+            && let Some(saved) = self.load_variant(&Workspace::default())
         {
             completion.hide_saved_secrets(&saved);
         }
@@ -44,10 +44,14 @@ impl Request<'_> {
     fn load_with_buffer(&self, parseable: Arc<Source>) -> Option<Files> {
         let mut workspace = self.documents.workspace.clone();
         workspace.buffers.insert(self.open.path.clone(), parseable);
-        workspace.load(&self.open.anchor).files.or_else(|| {
+        self.load_variant(&workspace).or_else(|| {
             workspace.buffers.retain(|path, _| *path == self.open.path);
-            workspace.load(&self.open.anchor).files
+            self.load_variant(&workspace)
         })
+    }
+
+    fn load_variant(&self, workspace: &Workspace) -> Option<Files> {
+        self.documents.repositories.borrow().load_variant(workspace, &self.open.anchor).files
     }
 }
 

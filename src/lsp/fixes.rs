@@ -1,18 +1,46 @@
 //! Handles formatting and code action requests. Formatting applies the safe fixes.
+//!
+//! Editors ask for code actions whenever the cursor moves. A client that can resolve an action gets
+//! a list with no edits, and the proof runs for the one that the user chooses.
 
+use super::cache::{Cache, Loaded};
+use super::documents::Documents;
 use super::request::Request;
 use crate::config::Files;
 use crate::diagnostic::{Assumption, Finding, Safety};
-use crate::editor;
+use crate::editor::{self, AnalysedProject, Candidate, QuickFix};
 use crate::engine::{self, FixOptions};
 use crate::text::{Span, shorten};
 use lsp_types::{CodeAction, CodeActionKind, TextEdit, WorkspaceEdit};
+use serde_json::{Value as Json, json};
 
 pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.pyamlfix");
+const OUTDATED: &str = "the files have changed since this fix was offered; ask for it again";
 
-impl Request<'_> {
+/// Proves a listed action and adds its edit. An error tells the user why there is none.
+pub(super) fn resolve<'a>(
+    documents: &Documents,
+    cache: &'a Cache<'a>,
+    action: CodeAction,
+) -> Result<CodeAction, String> {
+    let Some(data) = action.data.as_ref().filter(|_| action.edit.is_none()) else {
+        return Ok(action);
+    };
+    let params = serde_json::from_value(data.clone()).or(Err(OUTDATED))?;
+    let request = Request::new(documents, cache, params).ok_or(OUTDATED)?;
+    let edit = match data.get("index").and_then(Json::as_u64) {
+        Some(index) => request.resolve_quick_fix(&action, index as usize)?,
+        None => request.fix_all_edit().ok_or("no fix of this file alone passes the proof")?,
+    };
+    Ok(CodeAction { edit: Some(edit), ..action })
+}
+
+impl Request<'_, '_> {
     pub fn formatting(&self) -> Option<Vec<TextEdit>> {
-        self.safe_edits(&self.load().unless_skipped()?.into_complete_files().ok()?)
+        if !self.cached()?.checked()?.has_proposals() {
+            return Some(Vec::new());
+        }
+        self.safe_edits(&self.load_for_edit().unless_skipped()?.into_complete_files().ok()?)
     }
 
     /// Returns the edits that apply all safe fixes to the open file alone.
@@ -28,30 +56,80 @@ impl Request<'_> {
         if self.documents.client.lacks_edits_in_actions {
             return None;
         }
-        let (range, context) = (self.params.range, &self.params.context);
-        let span = Span::new(self.buffer.offset(range.start), self.buffer.offset(range.end));
-        let loaded = self.load().unless_skipped()?.into_complete_files();
+        let (loaded, context) = (self.cached().filter(|it| !it.is_skipped)?, &self.params.context);
         let mut actions = Vec::new();
         if context.accepts(&CodeActionKind::QUICKFIX) {
-            actions.extend(match &loaded {
-                Ok(files) => self.quick_fixes(files, span),
-                Err(errors) => self.quick_fixes_for_load_errors(errors, span),
+            actions.extend(match loaded.checked() {
+                Some(project) => self.quick_fixes(&self.candidates(project)),
+                None => self.quick_fixes_for_load_errors(&loaded.failures, self.selection()),
             });
         }
-        if context.accepts(&FIX_ALL)
-            && let Ok(files) = &loaded
+        let fix_all = CodeAction {
+            title: "Apply pyamlfix's safe fixes".to_owned(),
+            kind: Some(FIX_ALL),
+            ..CodeAction::default()
+        };
+        if context.asks_for(&FIX_ALL) {
+            actions
+                .extend(self.fix_all_edit().map(|edit| CodeAction { edit: Some(edit), ..fix_all }));
+        } else if context.accepts(&FIX_ALL)
+            && self.documents.client.resolves_edits
+            && let Some(project) = loaded.checked()
+            && editor::may_have_safe_fixes(project, &self.open.path)
         {
-            actions.extend(self.fix_all(files));
+            actions.push(CodeAction { data: Some(self.action_data(None)), ..fix_all });
         }
         Some(actions)
     }
 
-    fn quick_fixes(&self, files: &Files, span: Span) -> Vec<CodeAction> {
-        let fixes = editor::quick_fixes(files, &self.open.path, span);
-        fixes
-            .iter()
-            .map(|fix| self.quick_fix_action(&fix.finding, self.workspace_edit(files, &fix.edited)))
-            .collect()
+    fn selection(&self) -> Span {
+        let range = self.params.range;
+        Span::new(self.buffer.offset(range.start), self.buffer.offset(range.end))
+    }
+
+    fn candidates<'p>(&self, project: &'p AnalysedProject<'p>) -> Vec<Candidate<'p>> {
+        editor::fix_candidates(project, &self.open.path, self.selection())
+    }
+
+    /// Returns what `resolve` needs to find an action again: this request, and a candidate's index.
+    fn action_data(&self, index: Option<usize>) -> Json {
+        json!({"textDocument": self.params.text_document, "range": self.params.range, "index": index})
+    }
+
+    fn quick_fixes(&self, candidates: &[Candidate<'_>]) -> Vec<CodeAction> {
+        if self.documents.client.resolves_edits || candidates.is_empty() {
+            let listed = |(index, candidate): (usize, &Candidate<'_>)| CodeAction {
+                data: Some(self.action_data(Some(index))),
+                ..self.quick_fix_action(&candidate.finding, None)
+            };
+            return candidates.iter().enumerate().map(listed).collect();
+        }
+        let loaded = Loaded::new(self.load_for_edit());
+        let Some(project) = loaded.checked() else { return Vec::new() };
+        let action = |QuickFix { finding, edited }| {
+            self.quick_fix_action(&finding, Some(self.workspace_edit(project.files(), &edited)))
+        };
+        self.candidates(project).iter().flat_map(Candidate::prove).map(action).collect()
+    }
+
+    fn resolve_quick_fix(
+        &self,
+        listed: &CodeAction,
+        index: usize,
+    ) -> Result<WorkspaceEdit, String> {
+        let loaded = Loaded::new(self.load_for_edit());
+        let project = loaded.checked().ok_or(OUTDATED)?;
+        let range = |action: &CodeAction| Some(action.diagnostics.as_ref()?.first()?.range);
+        let candidate = self.candidates(project).into_iter().nth(index).filter(|candidate| {
+            let now = self.quick_fix_action(&candidate.finding, None);
+            now.title == listed.title && range(&now) == range(listed)
+        });
+        let candidate = candidate.ok_or(OUTDATED)?;
+        let fix = candidate.prove()?;
+        if fix.finding.fix > candidate.finding.fix {
+            return Err("this fix turned out to be unsafe; `pyamlfix check` says why".to_owned());
+        }
+        Ok(self.workspace_edit(project.files(), &fix.edited))
     }
 
     fn quick_fixes_for_load_errors(&self, errors: &[Finding], span: Span) -> Vec<CodeAction> {
@@ -61,7 +139,7 @@ impl Request<'_> {
         fixes
             .filter_map(|fix| {
                 let edits = self.buffer.edits_to(fix.edited.first()?);
-                Some(self.quick_fix_action(&fix.finding, self.buffer_edit(edits)))
+                Some(self.quick_fix_action(&fix.finding, Some(self.buffer_edit(edits))))
             })
             .collect()
     }
@@ -72,7 +150,7 @@ impl Request<'_> {
     }
 
     /// Builds the code action for one fix. The title of an unsafe fix states the risk.
-    fn quick_fix_action(&self, finding: &Finding, edit: WorkspaceEdit) -> CodeAction {
+    fn quick_fix_action(&self, finding: &Finding, edit: Option<WorkspaceEdit>) -> CodeAction {
         let is_safe = finding.fix == Some(Safety::Safe);
         let (default_subject, risk) = match finding.assumption {
             Assumption::AsWritten => ("this value", "treats it as written"),
@@ -94,18 +172,12 @@ impl Request<'_> {
             kind: Some(CodeActionKind::QUICKFIX),
             is_preferred: Some(is_safe),
             diagnostics: Some(vec![self.documents.to_diagnostic(finding)]),
-            edit: Some(edit),
+            edit,
             ..CodeAction::default()
         }
     }
 
-    fn fix_all(&self, files: &Files) -> Option<CodeAction> {
-        let edits = self.safe_edits(files).filter(|edits| !edits.is_empty())?;
-        Some(CodeAction {
-            title: "Apply pyamlfix's safe fixes".to_owned(),
-            kind: Some(FIX_ALL),
-            edit: Some(self.buffer_edit(edits)),
-            ..CodeAction::default()
-        })
+    fn fix_all_edit(&self) -> Option<WorkspaceEdit> {
+        self.formatting().filter(|edits| !edits.is_empty()).map(|edits| self.buffer_edit(edits))
     }
 }

@@ -3,6 +3,7 @@
 //! `documents` tracks open files and their diagnostics, and `route` dispatches requests. The
 //! features themselves are in `crate::editor`; this module converts to and from the protocol.
 
+mod cache;
 mod client;
 mod completion;
 mod documents;
@@ -10,12 +11,15 @@ mod fixes;
 mod navigation;
 mod positions;
 mod recover;
+mod repositories;
 mod request;
 mod route;
+mod stamp;
 mod transport;
 
 use crate::workspace::Workspace;
 use anyhow::Result;
+use cache::Cache;
 use client::Client;
 use documents::Documents;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
@@ -45,38 +49,56 @@ pub(crate) enum Phase {
 pub(crate) fn serve(workspace: Workspace) -> Result<Phase> {
     let incoming = transport::listen()?;
     let (mut phase, mut documents) = (Phase::Starting, Documents::new(workspace));
+    let mut postponed = None;
+    // Each round of this loop serves one state of the files.
     loop {
-        // Skip diagnostics while more edits are queued, since they would be stale at once.
-        let queued = incoming.try_recv().ok();
-        if phase == Phase::Serving && !matches!(queued, Some(Ok(Message::Notification(_)))) {
-            publish_diagnostics(&mut documents)?;
+        let cache = documents.new_cache();
+        if let Some(request) = postponed.take() {
+            publish_diagnostics(&mut documents, &cache)?;
+            respond(&mut phase, &mut documents, &cache, request)?;
         }
-        match queued.or_else(|| incoming.recv().ok()) {
-            None => return Ok(phase),
-            Some(Err(code)) => transport::send_error_without_id(code)?,
-            Some(Ok(Message::Request(request))) => respond(&mut phase, &mut documents, request)?,
-            Some(Ok(Message::Notification(notification)))
-                if notification.method == Exit::METHOD =>
-            {
-                return Ok(phase);
+        loop {
+            // Skip diagnostics while more edits are queued, since they would be stale at once.
+            let queued = incoming.try_recv().ok();
+            if phase == Phase::Serving && !matches!(queued, Some(Ok(Message::Notification(_)))) {
+                publish_diagnostics(&mut documents, &cache)?;
             }
-            Some(Ok(Message::Notification(notification)))
-                if notification.method == Initialized::METHOD =>
-            {
-                if documents.client.supports_file_watching {
-                    transport::send(request_to_watch_files())?;
+            match queued.or_else(|| incoming.recv().ok()) {
+                None => return Ok(phase),
+                Some(Err(code)) => transport::send_error_without_id(code)?,
+                Some(Ok(Message::Request(request))) => {
+                    if phase == Phase::Serving && documents.has_outgrown(&cache) {
+                        postponed = Some(request);
+                        break;
+                    }
+                    respond(&mut phase, &mut documents, &cache, request)?
                 }
+                Some(Ok(Message::Notification(notification))) => match &*notification.method {
+                    Exit::METHOD => return Ok(phase),
+                    Initialized::METHOD if documents.client.supports_file_watching => {
+                        transport::send(request_to_watch_files())?
+                    }
+                    _ if phase == Phase::Serving => {
+                        let outcome = catch_panic(|| documents.handle_notification(notification));
+                        if outcome != Some(None) {
+                            break;
+                        }
+                    }
+                    _ => {}
+                },
+                Some(Ok(Message::Response(_))) => {}
             }
-            Some(Ok(Message::Notification(notification))) if phase == Phase::Serving => {
-                _ = catch_panic(|| documents.handle_notification(notification))
-            }
-            Some(Ok(_)) => {}
         }
     }
 }
 
 /// Sends the response to one request, and advances `phase` on `initialize` and `shutdown`.
-fn respond(phase: &mut Phase, documents: &mut Documents, request: Request) -> std::io::Result<()> {
+fn respond<'a>(
+    phase: &mut Phase,
+    documents: &mut Documents,
+    cache: &'a Cache<'a>,
+    request: Request,
+) -> std::io::Result<()> {
     let Request { id, method, params } = request;
     let result = match (*phase, method.as_str()) {
         (Phase::Starting, Initialize::METHOD) => {
@@ -94,8 +116,10 @@ fn respond(phase: &mut Phase, documents: &mut Documents, request: Request) -> st
         (Phase::ShutDown, _) | (_, Initialize::METHOD) => {
             Err(RequestError::Protocol(ErrorCode::InvalidRequest))
         }
-        (Phase::Serving, method) => catch_panic(|| route::dispatch(documents, method, params))
-            .unwrap_or(Err(RequestError::Protocol(ErrorCode::InternalError))),
+        (Phase::Serving, method) => {
+            catch_panic(|| route::dispatch(documents, cache, method, params))
+                .unwrap_or(Err(RequestError::Protocol(ErrorCode::InternalError)))
+        }
     };
     match result {
         Ok(result) => transport::send_result(&id, &result),
@@ -119,7 +143,8 @@ fn initialize_result(client: Client) -> InitializeResult {
     let code_actions = if client.lacks_edits_in_actions {
         false.into()
     } else {
-        CodeActionOptions { code_action_kinds, ..Default::default() }.into()
+        CodeActionOptions { code_action_kinds, resolve_provider: Some(true), ..Default::default() }
+            .into()
     };
     let rename = if client.supports_prepare_rename {
         OneOf::Right(RenameOptions {
@@ -154,7 +179,12 @@ fn initialize_result(client: Client) -> InitializeResult {
 /// Asks the client to report changes on disk, since `pulumi config set` and `pyamlfix schema`
 /// change files that may not be open.
 fn request_to_watch_files() -> Request {
-    let patterns = ["**/{Pulumi*,Main,.pyamlfix}.{yaml,yml,json}", "**/.pyamlfix/schema.json"];
+    // A file of a plugin or of a merged program can have any name.
+    let patterns = [
+        "**/{Pulumi*,Main,.pyamlfix}.{yaml,yml,json}",
+        "**/*.{yaml,yml}",
+        "**/.pyamlfix/schema.json",
+    ];
     let watchers = patterns.map(|pattern| json!({"globPattern": pattern}));
     let registration = json!({"id": "files", "method": DidChangeWatchedFiles::METHOD, "registerOptions": {"watchers": watchers}});
     Request::new(
@@ -164,8 +194,8 @@ fn request_to_watch_files() -> Request {
     )
 }
 
-fn publish_diagnostics(documents: &mut Documents) -> Result<()> {
-    for params in documents.refresh_diagnostics() {
+fn publish_diagnostics<'a>(documents: &mut Documents, cache: &'a Cache<'a>) -> Result<()> {
+    for params in documents.refresh_diagnostics(cache) {
         transport::send(Notification::new(PublishDiagnostics::METHOD.to_owned(), params))?;
     }
     Ok(())

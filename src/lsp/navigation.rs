@@ -1,5 +1,6 @@
 //! Handles hover, definition, references, symbol and rename requests.
 
+use super::cache::Cache;
 use super::documents::Documents;
 use super::request::Request;
 use crate::editor::{self, OutlineItem, OutlineKind};
@@ -11,10 +12,10 @@ use lsp_types::{
 use serde_json::{Value as Json, json};
 use std::collections::BTreeSet;
 
-impl Request<'_> {
+impl Request<'_, '_> {
     pub fn hover(&self) -> Option<Hover> {
         let (span, hovered) =
-            editor::hover(&self.files_at_cursor()?, &self.open.path, self.cursor())?;
+            editor::hover(self.analysed_at_cursor()?, &self.open.path, self.cursor())?;
         let markup = self.documents.client.markup;
         let kind = match markup {
             Markup::Markdown => MarkupKind::Markdown,
@@ -28,13 +29,14 @@ impl Request<'_> {
     }
 
     pub fn definitions(&self) -> Option<Vec<Location>> {
-        let places = editor::definitions(&self.files_at_cursor()?, &self.open.path, self.cursor());
+        let places =
+            editor::definitions(self.analysed_at_cursor()?, &self.open.path, self.cursor());
         Some(places.iter().flatten().filter_map(|place| self.documents.location(place)).collect())
     }
 
     pub fn references(&self) -> Option<Vec<Location>> {
         let mut found =
-            editor::references(&self.files_at_cursor()?, &self.open.path, self.cursor())?;
+            editor::references(self.analysed_at_cursor()?, &self.open.path, self.cursor())?;
         if self.params.context.include_declaration == Some(false) {
             found.retain(|occurrence| !occurrence.is_definition);
         }
@@ -47,7 +49,7 @@ impl Request<'_> {
     }
 
     pub fn symbols(&self) -> Option<Vec<Json>> {
-        let outline = editor::outline(&self.load().files?);
+        let outline = editor::outline(self.project()?);
         let in_this_file = outline.iter().filter(|item| item.place.source.path == self.open.path);
         let symbol = if self.documents.client.supports_nested_symbols {
             document_symbol
@@ -59,7 +61,7 @@ impl Request<'_> {
 
     pub fn prepare_rename(&self) -> Option<PrepareRenameResponse> {
         let (place, placeholder) =
-            editor::name_at(&self.files_at_cursor()?, &self.open.path, self.cursor())?;
+            editor::name_at(self.analysed_at_cursor()?, &self.open.path, self.cursor())?;
         Some(PrepareRenameResponse::RangeWithPlaceholder {
             range: self.documents.range(&place),
             placeholder,
@@ -68,7 +70,7 @@ impl Request<'_> {
 
     pub fn rename(&self) -> Result<WorkspaceEdit, String> {
         let files = self
-            .load()
+            .load_for_edit()
             .into_complete_files()
             .or(Err("Nothing is renamed while a file of the project does not parse."))?;
         let files = self.part_at_cursor(files);
@@ -79,10 +81,15 @@ impl Request<'_> {
 }
 
 /// Returns the symbols whose names contain `query`, from every project that has an open file.
-pub(super) fn symbols_of_open_projects(documents: &Documents, query: &str) -> Vec<Json> {
+pub(super) fn symbols_of_open_projects<'a>(
+    documents: &Documents,
+    cache: &'a Cache<'a>,
+    query: &str,
+) -> Vec<Json> {
     let anchors: BTreeSet<_> = documents.open.values().map(|open| &open.anchor).collect();
-    let projects = anchors.into_iter().filter_map(|anchor| documents.workspace.load(anchor).files);
-    let all = projects.flat_map(|files| editor::outline(&files));
+    let projects =
+        anchors.into_iter().filter_map(|anchor| documents.cached(cache, anchor)?.project.as_ref());
+    let all = projects.flat_map(editor::outline);
     let query = query.to_lowercase();
     all.filter(|item| item.name.to_lowercase().contains(&query))
         .map(|item| flat_symbol(&item, documents))

@@ -4,10 +4,34 @@
 use crate::text::{Edit, Source, Span};
 use lsp_types::{Position, Range, TextEdit};
 use similar::{DiffTag, TextDiff};
+use std::rc::Rc;
 use unicode_segmentation::UnicodeSegmentation;
 
 /// A run of changed lines that is larger than this is replaced whole, without a word diff.
 const MAX_WORD_DIFF_BYTES: usize = 20_000;
+
+/// The end of each non-ASCII character in a text, with the number of bytes by which the text up to
+/// there exceeds its UTF-16 units. With it, the cost of a position does not depend on its column.
+#[derive(Clone)]
+pub(super) struct WideCharacters(Rc<[(usize, usize)]>);
+
+impl WideCharacters {
+    pub fn of(text: &str) -> Self {
+        let text = if text.is_ascii() { "" } else { text };
+        let wide = text.char_indices().filter(|(_, ch)| !ch.is_ascii());
+        let ends = wide.scan(0, |excess, (at, ch)| {
+            *excess += ch.len_utf8() - ch.len_utf16();
+            Some((at + ch.len_utf8(), *excess))
+        });
+        Self(ends.collect())
+    }
+
+    /// Returns the number of UTF-16 units before `offset`.
+    fn units_before(&self, offset: usize) -> usize {
+        let last = self.0.partition_point(|(end, _)| *end <= offset).checked_sub(1);
+        offset - last.and_then(|last| self.0.get(last)).map_or(0, |(_, excess)| *excess)
+    }
+}
 
 /// Converts positions in one file.
 pub(super) struct Positions<'a> {
@@ -15,6 +39,7 @@ pub(super) struct Positions<'a> {
     /// True if the editor sent this text. Editors normally strip a byte-order mark, so the mark
     /// counts as a column only if it came from the editor, and not if it came from disk.
     pub is_buffer: bool,
+    pub wide: WideCharacters,
 }
 
 impl Positions<'_> {
@@ -25,8 +50,10 @@ impl Positions<'_> {
 
     fn position(&self, offset: usize) -> Position {
         let line = self.source.line_of(offset);
+        let start = self.source.line_span(line).start;
+        let end = start + self.source.line_prefix(offset).len();
         let character =
-            self.source.line_prefix(offset).encode_utf16().count() + self.bom_units(line);
+            self.wide.units_before(end) - self.wide.units_before(start) + self.bom_units(line);
         let [line, character] =
             [line, character].map(|index| u32::try_from(index).unwrap_or(u32::MAX));
         Position { line, character }
@@ -119,7 +146,7 @@ mod tests {
         let source = &Source::new("f", "\u{feff}😀a\nb");
         let offset = source.text.find('a').unwrap();
         for (is_buffer, character) in [(false, 2), (true, 3)] {
-            let positions = Positions { source, is_buffer };
+            let positions = Positions { source, is_buffer, wide: WideCharacters::of(&source.text) };
             assert_eq!(positions.position(offset), Position::new(0, character));
             assert_eq!(positions.offset(Position::new(0, character)), offset);
             assert_eq!(positions.offset(Position::new(0, 99)), offset + 1);

@@ -5,8 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// Runs `work`, and returns `None` if it panics. The panic message goes to stderr, which editors
 /// log.
 ///
-/// A panic cannot corrupt the server's state. That state is only the text of the open files and an
-/// index that is stored once complete, and every response is computed from scratch.
+/// A panic cannot corrupt the server's state. That state is only the text of the open files, and
+/// results that are stored once complete.
 pub(super) fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }

@@ -1,8 +1,10 @@
 //! The parameters and context shared by all requests about an open file.
 
+use super::cache::{Cache, Loaded};
 use super::documents::{Documents, OpenFile};
 use super::positions::Positions;
 use crate::config::Files;
+use crate::editor::{Analysed, AnalysedProject};
 use crate::text::Source;
 use crate::workspace::LoadedProject;
 use lsp_types::{CodeActionKind, Position, Range, TextDocumentIdentifier, WorkspaceEdit};
@@ -43,36 +45,53 @@ impl Context {
         };
         self.only.as_ref().is_none_or(|only| only.iter().any(covers))
     }
+
+    /// True if the client asks for this kind in particular, as it does to fix on save.
+    pub fn asks_for(&self, kind: &CodeActionKind) -> bool {
+        self.only.is_some() && self.accepts(kind)
+    }
 }
 
-pub(super) struct Request<'a> {
-    pub documents: &'a Documents,
-    pub open: &'a OpenFile,
-    pub buffer: Positions<'a>,
+pub(super) struct Request<'r, 'a> {
+    pub documents: &'r Documents,
+    cache: &'a Cache<'a>,
+    pub open: &'r OpenFile,
+    pub buffer: Positions<'r>,
     pub params: Params,
 }
 
-impl<'a> Request<'a> {
+impl<'r, 'a> Request<'r, 'a> {
     /// Returns `None` unless the request is about an open Pulumi file.
-    pub fn new(documents: &'a Documents, params: Params) -> Option<Self> {
+    pub fn new(documents: &'r Documents, cache: &'a Cache<'a>, params: Params) -> Option<Self> {
         let open = documents.open.get(&params.text_document.uri)?;
         let buffer = documents.positions(documents.workspace.buffers.get(&open.path)?);
-        Some(Self { documents, open, buffer, params })
+        Some(Self { documents, cache, open, buffer, params })
     }
 
-    /// Loads the open file's project, including unsaved changes.
-    pub fn load(&self) -> LoadedProject {
-        self.documents.workspace.load(&self.open.anchor)
+    /// Returns the open file's project, including unsaved changes.
+    pub fn cached(&self) -> Option<&'a Loaded<'a>> {
+        self.documents.cached(self.cache, &self.open.anchor)
+    }
+
+    /// Returns the project without its broken stack files.
+    pub fn project(&self) -> Option<&'a AnalysedProject<'a>> {
+        self.cached()?.project.as_ref()
+    }
+
+    /// Returns the program, or in a plugin the component under the cursor.
+    pub fn analysed_at_cursor(&self) -> Option<&'a Analysed<'a>> {
+        Some(self.project()?.part_at(&self.open.path, self.cursor()))
+    }
+
+    /// Reads the project again, since an edit must rest on what is on disk now.
+    pub fn load_for_edit(&self) -> LoadedProject {
+        self.documents.check_repositories();
+        self.documents.load(&self.open.anchor)
     }
 
     /// Narrows a plugin's files to the component under the cursor. Other projects are unchanged.
     pub fn part_at_cursor(&self, files: Files) -> Files {
         files.narrow_to_component_at(&self.open.path, self.cursor())
-    }
-
-    /// Loads the project, skipping broken stack files, and narrows it with `part_at_cursor`.
-    pub fn files_at_cursor(&self) -> Option<Files> {
-        Some(self.part_at_cursor(self.load().files?))
     }
 
     /// Returns the byte offset of the cursor.

@@ -18,6 +18,7 @@ mod config;
 mod conversions;
 mod docs;
 mod drift;
+mod editor_state;
 mod expected_types;
 mod faults;
 mod fix;
