@@ -1,15 +1,17 @@
 //! The open projects as they were loaded and analysed, shared by diagnostics and all requests.
 //!
-//! The message loop drops the whole cache when a buffer or a file changes. Edits never come from
-//! it: they are proven on files that were just read.
+//! The message loop drops the whole cache when a buffer or a file changes. An edit comes from it
+//! only after the files were read again and found to be the same.
 
 use super::stamp::Stamp;
+use crate::config::{Files, Settings};
 use crate::diagnostic::Finding;
 use crate::editor::AnalysedProject;
+use crate::lint::RULES;
 use crate::workspace::{LoadedProject, ProjectPath};
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub(super) struct Cache<'a>(BTreeMap<ProjectPath, OnceCell<Loaded<'a>>>);
@@ -73,8 +75,35 @@ impl<'a> Loaded<'a> {
         }
     }
 
+    /// True if this project's analysis is right for `fresh` too, since that has the same files and
+    /// no other project has a bearing on either.
+    pub fn stands_for(&'a self, fresh: &Loaded<'_>) -> bool {
+        let (Some(old), Some(new)) = (self.checked(), fresh.checked()) else { return false };
+        let is_alone = |files: &Files| files.repository.other_readers().is_empty();
+        old.is_self_contained()
+            && texts(old.files()).eq(texts(new.files()))
+            && old.files().excluded == new.files().excluded
+            && have_same_effect(&old.files().settings, &new.files().settings)
+            && is_alone(old.files())
+            && is_alone(new.files())
+    }
+
     /// Returns the project if all its files loaded and it is not skipped.
     pub fn checked(&self) -> Option<&AnalysedProject<'a>> {
         self.project.as_ref().filter(|_| self.failures.is_empty() && !self.is_skipped)
     }
+}
+
+/// Returns the path, canonical path and text of each file that was read for a project.
+fn texts(files: &Files) -> impl Iterator<Item = (&Path, &Path, &str)> {
+    let parsed = files.iter().chain(&files.unmerged_main).map(|file| &file.source);
+    let all = parsed.chain(&files.generated).chain(&files.schema).chain(&files.locks);
+    all.map(|source| (&*source.path, source.real_path(), &*source.text))
+}
+
+fn have_same_effect(one: &Settings, other: &Settings) -> bool {
+    let values =
+        |it: &Settings| (it.pulumi.as_ref().map(|version| version.text.clone()), it.bind_all);
+    values(one) == values(other)
+        && RULES.iter().all(|rule| one.enables(rule.name) == other.enables(rule.name))
 }

@@ -35,7 +35,7 @@ pub(super) fn resolve<'a>(
     Ok(CodeAction { edit: Some(edit), ..action })
 }
 
-impl Request<'_, '_> {
+impl<'a> Request<'_, 'a> {
     pub fn formatting(&self) -> Option<Vec<TextEdit>> {
         if !self.cached()?.checked()?.has_proposals() {
             return Some(Vec::new());
@@ -104,8 +104,19 @@ impl Request<'_, '_> {
             };
             return candidates.iter().enumerate().map(listed).collect();
         }
-        let loaded = Loaded::new(self.load_for_edit());
-        let Some(project) = loaded.checked() else { return Vec::new() };
+        let fresh = Loaded::new(self.load_for_edit());
+        match self.cached_if_same(&fresh) {
+            Some(project) => self.proven_actions(project),
+            None => fresh.checked().map(|project| self.proven_actions(project)).unwrap_or_default(),
+        }
+    }
+
+    /// Returns the cached project, whose analysis is done, if it can stand for `fresh`.
+    fn cached_if_same(&self, fresh: &Loaded<'_>) -> Option<&'a AnalysedProject<'a>> {
+        self.cached().filter(|cached| cached.stands_for(fresh))?.checked()
+    }
+
+    fn proven_actions<'p>(&self, project: &'p AnalysedProject<'p>) -> Vec<CodeAction> {
         let action = |QuickFix { finding, edited }| {
             self.quick_fix_action(&finding, Some(self.workspace_edit(project.files(), &edited)))
         };
@@ -117,8 +128,19 @@ impl Request<'_, '_> {
         listed: &CodeAction,
         index: usize,
     ) -> Result<WorkspaceEdit, String> {
-        let loaded = Loaded::new(self.load_for_edit());
-        let project = loaded.checked().ok_or(OUTDATED)?;
+        let fresh = Loaded::new(self.load_for_edit());
+        match self.cached_if_same(&fresh) {
+            Some(project) => self.prove_listed(project, listed, index),
+            None => self.prove_listed(fresh.checked().ok_or(OUTDATED)?, listed, index),
+        }
+    }
+
+    fn prove_listed<'p>(
+        &self,
+        project: &'p AnalysedProject<'p>,
+        listed: &CodeAction,
+        index: usize,
+    ) -> Result<WorkspaceEdit, String> {
         let range = |action: &CodeAction| Some(action.diagnostics.as_ref()?.first()?.range);
         let candidate = self.candidates(project).into_iter().nth(index).filter(|candidate| {
             let now = self.quick_fix_action(&candidate.finding, None);

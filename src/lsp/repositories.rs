@@ -39,20 +39,21 @@ impl Repositories {
         let root = git_root(anchor.folder()).filter(|root| {
             files.iter_with_plugins().all(|file| file.source.real_path().starts_with(root))
         });
-        match root {
-            None => self.has_unwatched = true,
-            Some(root) if self.watched.contains_key(root) => {}
+        let is_new = match root {
+            None => !std::mem::replace(&mut self.has_unwatched, true),
+            Some(root) if self.watched.contains_key(root) => false,
             Some(root) => {
                 // The stamps come first, so that a change during indexing is noticed later.
                 self.watched.insert(root.to_owned(), watch(root));
                 files.repository.project_named("");
-                for (path, buffer) in &workspace.buffers {
-                    if is_project_file(path) {
-                        let layout = layout_of(buffer);
-                        let known = self.layouts.entry(path.clone()).or_insert(layout.clone());
-                        known.take_if(|_| layout.is_none());
-                    }
-                }
+                true
+            }
+        };
+        for (path, buffer) in &workspace.buffers {
+            if is_new && is_project_file(path) {
+                let layout = layout_of(buffer);
+                let known = self.layouts.entry(path.clone()).or_insert(layout.clone());
+                known.take_if(|_| layout.is_none());
             }
         }
         self.last_check.get_or_insert_with(Instant::now);
