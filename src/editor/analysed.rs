@@ -41,6 +41,11 @@ impl<'a> AnalysedProject<'a> {
         }
     }
 
+    /// Returns what the rules run on: each component, and the whole for what lies outside them.
+    pub fn checked_parts(&self) -> impl Iterator<Item = &Analysed<'a>> {
+        self.components.iter().chain([&self.whole])
+    }
+
     /// Returns the component at an offset, or else the whole project.
     pub fn part_at(&self, path: &Path, offset: usize) -> &Analysed<'a> {
         let is_there = |part: &&Analysed<'_>| {
@@ -56,7 +61,7 @@ impl<'a> AnalysedProject<'a> {
     /// Returns the findings, sorted and with secrets masked. No fix is proven or advised.
     pub fn findings(&'a self) -> Vec<Finding> {
         let mut findings = Vec::new();
-        for part in self.parts() {
+        for part in self.checked_parts() {
             match part.read() {
                 Ok(_) => findings.extend_from_slice(part.findings()),
                 Err(error) => findings.push(Finding::clone(error)),
@@ -68,7 +73,7 @@ impl<'a> AnalysedProject<'a> {
 
     /// True if a rule proposes any fix, whether or not it would pass the proof.
     pub fn has_proposals(&'a self) -> bool {
-        self.parts().iter().flat_map(Analysed::lints).any(|lint| !lint.proposals.is_empty())
+        self.checked_parts().flat_map(Analysed::lints).any(|lint| !lint.proposals.is_empty())
     }
 
     /// True if the project uses no plugin, no stack reference and no file outside its folder.

@@ -13,6 +13,7 @@ use crate::plan::Stage;
 use crate::program::Program;
 use crate::proof::{EditProof, ProofGoal};
 use crate::text::{Source, Span};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -40,10 +41,15 @@ pub(crate) fn fix_candidates<'a>(
     path: &Path,
     selection: Span,
 ) -> Vec<Candidate<'a>> {
-    let all = project.parts().iter().flat_map(|part| {
+    let all = project.checked_parts().flat_map(|part| {
         part.lints().iter().zip(part.findings()).map(move |(lint, shown)| (part, lint, shown))
     });
-    let selected = all.filter(|(_, _, shown)| overlaps(shown, path, selection));
+    // Every component of a plugin reports a mistake in the text around the components.
+    let mut seen = BTreeSet::new();
+    let selected = all.filter(|&(_, _, shown)| {
+        overlaps(shown, path, selection)
+            && seen.insert((shown.rule, shown.place.span, &shown.message))
+    });
     let candidates = selected.filter_map(|(part, lint, shown)| {
         let finding = if lint.proposals.is_empty() {
             shown.suggestion().map(|_| as_suggested(shown.clone()))?
@@ -57,7 +63,7 @@ pub(crate) fn fix_candidates<'a>(
 
 /// True if a finding in the file at `path` has a fix that is safe if it passes the proof.
 pub(crate) fn may_have_safe_fixes<'a>(project: &'a AnalysedProject<'a>, path: &Path) -> bool {
-    project.parts().iter().flat_map(Analysed::lints).any(|lint| {
+    project.checked_parts().flat_map(Analysed::lints).any(|lint| {
         !lint.proposals.is_empty()
             && expected_safety(lint) == Safety::Safe
             && lint.finding.place.source.path == path
