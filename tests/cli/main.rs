@@ -19,6 +19,7 @@ mod config;
 mod conversions;
 mod docs;
 mod drift;
+mod editor_state;
 mod expected_types;
 mod faults;
 mod fix;
