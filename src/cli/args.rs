@@ -74,7 +74,7 @@ impl GlobalOptions {
 
 #[derive(Args)]
 pub(super) struct TargetArgs {
-    /// A project's folder, or a file in it [default: the project at or above this folder]
+    /// A project's folder or a file in it. With no command or `render --check`, also a folder of projects [default: this folder]
     pub path: Option<PathBuf>,
     /// The stack [default: the one selected in Pulumi, or else the only stack file]
     #[arg(short, long)]
@@ -225,6 +225,9 @@ pub(super) struct TestArgs {
     /// Folders to search, or files that belong to a project [default: this folder]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Compare or update only this stack
+    #[arg(short, long)]
+    pub stack: Option<String>,
     /// Write the snapshots, and delete those of stacks that no longer exist
     #[arg(long)]
     pub update: bool,

@@ -34,6 +34,11 @@ pub(super) fn run(command: &[OsString], workspace: &Workspace) -> Result<Status>
     if files.main.as_ref().is_some_and(|main| main.root().mapping().is_none()) {
         bail!("the program is empty");
     }
+    files.repository.keeps_keys_of_others = true;
+    if matches!(call, HookCall::Run(_)) {
+        // The hook checks only the stack that it deploys, which may be an excluded one.
+        files.include_stack(None);
+    }
     let mut compiled = engine::compile(&files, &call);
     match compiled.output {
         Some(program) => {

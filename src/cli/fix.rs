@@ -5,7 +5,7 @@ use super::terminal::{
     Status, Stream, command_with_paths, cwd_paths, prepare_for_display, report_error,
 };
 use crate::config::{File, Files};
-use crate::diagnostic::Safety;
+use crate::diagnostic::{FatalError, Safety};
 use crate::engine::{self, ChangedValues, FixOptions, FixResult, Outcome};
 use crate::report::{self, FixTotals};
 use crate::text::{Source, pluralize};
@@ -39,37 +39,11 @@ const MAX_PASSES_PER_PROJECT: usize = 4;
 /// project does not stop the others.
 fn fix_in_place(args: &FixArgs, options: FixOptions<'_>, workspace: &Workspace) -> Result<Status> {
     let found = workspace::discover(&args.paths)?;
-    let batch = workspace.batch();
-    let mut run = FixRun {
-        batch: &batch,
-        options,
-        is_dry_run: args.diff,
-        changes: FixTotals::default(),
-        status: Status::Clean,
-        last_writes: HashMap::default(),
-        pass_count: 0,
-    };
-
-    let mut fix_if_included =
-        |project_path| {
-            Some(run.fix_project(
-                project_path,
-                batch.load_for_stack(project_path, None).unless_skipped()?,
-            ))
-        };
-    let mut passes = Vec::from_iter(found.project_paths.iter().filter_map(&mut fix_if_included));
-    for _ in 1..MAX_PASSES_PER_PROJECT {
-        for pass in &mut passes {
-            if run.is_outdated(pass)
-                && let Some(loaded) = batch.load_for_stack(pass.project_path, None).unless_skipped()
-            {
-                *pass = run.fix_project(pass.project_path, loaded);
-            }
-        }
-    }
-
-    let (projects, mut outcome) = (passes.len(), Outcome::from(found.failures));
-    passes.into_iter().for_each(|pass| outcome.merge(pass.outcome));
+    let run = fix_projects(&found.project_paths, None, args.diff, &workspace.batch(), |files| {
+        Ok(engine::fix(files, options).map(|fixed| (fixed, ())))
+    });
+    let (projects, mut outcome) = (run.passes.len(), Outcome::from(found.failures));
+    run.passes.into_iter().for_each(|pass| outcome.merge(pass.outcome));
     let (outcome, stream) =
         (prepare_for_display(outcome), if args.diff { Stream::Err } else { Stream::Out });
     let status = run.status.max(stream.print_findings(&outcome)?);
@@ -86,81 +60,126 @@ fn fix_in_place(args: &FixArgs, options: FixOptions<'_>, workspace: &Workspace) 
     Ok(status.max(Status::failing_if(has_diff)))
 }
 
-/// The state of one `fix` command across all of its projects.
-struct FixRun<'o> {
-    batch: &'o Batch<'o>,
-    options: FixOptions<'o>,
+/// A project's fixes, and whatever else the command computes from them. It may fail with an error
+/// (outer) or with a finding (inner).
+pub(super) type Plan<T> = Result<Result<(FixResult, T), FatalError>>;
+
+/// Writes the fixes that `plan` returns for each project that is not excluded, or in a dry run
+/// prints them. One project's failure does not stop the others.
+pub(super) fn fix_projects<'p, T>(
+    project_paths: impl IntoIterator<Item = &'p ProjectPath>,
+    stack: Option<&str>,
     is_dry_run: bool,
-    changes: FixTotals,
-    status: Status,
+    batch: &Batch<'_>,
+    plan: impl Fn(&Files) -> Plan<T>,
+) -> FixRun<'p, T> {
+    let mut run = FixRun {
+        passes: Vec::new(),
+        changes: FixTotals::default(),
+        status: Status::Clean,
+        is_dry_run,
+        last_writes: HashMap::default(),
+        pass_count: 0,
+    };
+    let fix = |run: &mut FixRun<'p, T>, project_path: &'p ProjectPath| {
+        let stack = stack.filter(|_| !project_path.is_plugin());
+        let loaded = batch.load_for_stack(project_path, stack).unless_skipped()?;
+        Some(run.fix_project(project_path, loaded, batch, &plan))
+    };
+    let mut passes =
+        Vec::from_iter(project_paths.into_iter().filter_map(|path| fix(&mut run, path)));
+    for _ in 1..MAX_PASSES_PER_PROJECT {
+        for pass in &mut passes {
+            if run.is_outdated(pass)
+                && let Some(next) = fix(&mut run, pass.project_path)
+            {
+                *pass = next;
+            }
+        }
+    }
+    FixRun { passes, ..run }
+}
+
+/// The state of one command's fixes across all of its projects.
+pub(super) struct FixRun<'p, T> {
+    /// The last pass over each project.
+    pub passes: Vec<Pass<'p, T>>,
+    pub changes: FixTotals,
+    /// The worst status among the errors, which are already printed.
+    pub status: Status,
+    is_dry_run: bool,
     /// Maps the canonical path of each written file to the number of the last pass that wrote it.
     last_writes: HashMap<PathBuf, usize>,
     pass_count: usize,
 }
 
 /// The result of fixing one project once.
-struct Pass<'a> {
-    project_path: &'a ProjectPath,
+pub(super) struct Pass<'p, T> {
+    project_path: &'p ProjectPath,
+    /// The findings that remain after the fixes.
+    pub outcome: Outcome,
+    /// The second part of the project's [`Plan`]. `None` if the project failed.
+    pub planned: Option<T>,
     /// The position of this pass in the run, counted from 1.
     number: usize,
-    /// The canonical paths of the project's files.
+    /// The canonical paths of the project's files, and of the plugins that it uses.
     paths: Vec<PathBuf>,
-    /// The findings that remain after the fixes.
-    outcome: Outcome,
 }
 
-impl FixRun<'_> {
-    /// Fixes one project, and records which files were written.
-    fn fix_project<'a>(
+impl<'p, T> FixRun<'p, T> {
+    /// Fixes one project, and records which files were written. Nothing is fixed if any file did
+    /// not load, because a fix must be proven on every stack.
+    fn fix_project(
         &mut self,
-        project_path: &'a ProjectPath,
+        project_path: &'p ProjectPath,
         loaded: LoadedProject,
-    ) -> Pass<'a> {
+        batch: &Batch<'_>,
+        plan: impl Fn(&Files) -> Plan<T>,
+    ) -> Pass<'p, T> {
         self.pass_count += 1;
         let number = self.pass_count;
-        let pass = |paths, outcome| Pass { project_path, number, paths, outcome };
-        let (files, fixed) = match compute_fixes(loaded, self.options) {
-            Ok(planned) => planned,
-            Err(failures) => return pass(Vec::new(), failures),
+        let failed =
+            |outcome| Pass { project_path, outcome, planned: None, number, paths: Vec::new() };
+        let files = match loaded.into_complete_files() {
+            Ok(files) => files,
+            Err(failures) => return failed(failures.into()),
         };
-        let path_of = |file: &File| file.source.real_path().to_owned();
-        match if self.is_dry_run {
-            print_diff(&files, &fixed)
-        } else {
-            write_fixes(project_path, &files, &fixed)
-        } {
-            Ok(changed) => self.changes.add(&fixed, &changed, project_path.folder()),
+        let written = plan(&files).and_then(|planned| {
+            if let Ok((fixed, _)) = &planned {
+                let changed = if self.is_dry_run {
+                    print_diff(&files, fixed)
+                } else {
+                    write_fixes(project_path, &files, fixed)
+                }?;
+                self.changes.add(fixed, &changed, project_path.folder());
+            }
+            Ok(planned)
+        });
+        let (fixed, planned) = match written {
+            Ok(Ok(planned)) => planned,
+            Ok(Err(failure)) => return failed(failure.into()),
             Err(error) => {
                 self.status = report_error(&error);
-                return pass(Vec::new(), engine::check(&files, None));
+                return failed(engine::check(&files, None));
             }
-        }
+        };
+        let path_of = |file: &File| file.source.real_path().to_owned();
         if !self.is_dry_run && !fixed.applied.is_empty() {
-            self.batch.record_writes(&fixed.files);
+            batch.record_writes(&fixed.files);
             self.last_writes
                 .extend(files.changed_files(&fixed.files).map(|(old, _)| (path_of(old), number)));
         }
-        pass(files.iter().map(path_of).collect(), fixed.outcome)
+        let paths = files.iter_with_plugins().map(path_of).collect();
+        Pass { project_path, outcome: fixed.outcome, planned: Some(planned), number, paths }
     }
 
     /// True if a later pass wrote one of the project's files, so that it must be fixed again.
-    fn is_outdated(&self, pass: &Pass<'_>) -> bool {
+    fn is_outdated(&self, pass: &Pass<'_, T>) -> bool {
         pass.paths
             .iter()
             .filter_map(|path| self.last_writes.get(path))
             .any(|write_pass| *write_pass > pass.number)
     }
-}
-
-/// Returns a project's original files and its fixes, without writing anything. Fails if any file
-/// did not load, because a fix must be proven on every stack.
-pub(super) fn compute_fixes(
-    loaded: LoadedProject,
-    options: FixOptions<'_>,
-) -> Result<(Files, FixResult), Outcome> {
-    let files = loaded.into_complete_files()?;
-    let fixed = engine::fix(&files, options)?;
-    Ok((files, fixed))
 }
 
 /// Writes the fixed files, prints the applied fixes, and returns the deployed values that change.

@@ -1,19 +1,55 @@
 //! `pyamlfix render`: prints or writes the program with one stack's values resolved.
 
 use super::args::RenderArgs;
-use super::terminal::{Status, Stream, cwd_paths, prepare_for_display};
-use crate::config::{Files, Layout, Scope, Stamp, has_same_lines};
+use super::projects::StackFilter;
+use super::terminal::{Status, Stream, cwd_paths, prepare_for_display, report_error};
+use crate::config::{Files, Layout, RENDER_SOURCE_NAME, Scope, Stamp, has_same_lines};
+use crate::engine::{self, Outcome};
 use crate::render::Destination;
-use crate::text::{Command, Source, shell_quote};
-use crate::workspace::{self, MAX_FILE_BYTES, Update, Workspace};
-use crate::{engine, report};
+use crate::report;
+use crate::text::{Command, Source, pluralize, shell_quote};
+use crate::workspace::{
+    self, Discovered, LoadedProject, MAX_FILE_BYTES, ProjectPath, Target, Update, Workspace,
+};
 use anyhow::{Context, Result, bail};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// What the `Pulumi.yaml` of a rendered project should contain.
+pub(super) struct Output {
+    pub files: Files,
+    pub program: Arc<Source>,
+    pub scope: Scope,
+}
+
+impl Output {
+    fn path(&self) -> PathBuf {
+        self.files.project.source.path.with_file_name("Pulumi.yaml")
+    }
+
+    pub fn write(&self) -> Result<()> {
+        write_output(&self.files, &self.path(), &self.program, &self.scope, false)
+    }
+
+    fn check(&self) -> Result<Status> {
+        check_up_to_date(&self.files, &self.path(), &self.program, &self.scope)
+    }
+}
 
 pub(super) fn run(args: &RenderArgs, workspace: &Workspace) -> Result<Status> {
-    let project_path = workspace::locate(args.target.path.as_deref())?;
-    let loaded = workspace.load_for_stack(&project_path, args.target.stack.as_deref());
-    let Some(files) = &loaded.files else {
+    let path = args.target.path.as_deref();
+    if !args.check || args.output.is_some() {
+        return run_one(&workspace::locate(path)?, args, workspace);
+    }
+    match workspace::resolve_target(path)? {
+        Target::One(project_path) => run_one(&project_path, args, workspace),
+        Target::Many(found) => check_many(found, args, workspace),
+    }
+}
+
+fn run_one(project_path: &ProjectPath, args: &RenderArgs, workspace: &Workspace) -> Result<Status> {
+    let mut loaded = workspace.load_for_stack(project_path, args.target.stack.as_deref());
+    let Some(files) = &mut loaded.files else {
         return Stream::Err.print_findings(&loaded.failures.into());
     };
     if !Layout::read(&files.project).is_yaml {
@@ -26,17 +62,11 @@ pub(super) fn run(args: &RenderArgs, workspace: &Workspace) -> Result<Status> {
             files.stacks.iter().find(|file| path.ends_with(file.source.file_name()))
         });
     let flag = args.target.stack.as_deref().or_else(|| named_stack_file?.stack_name());
-    let scope = if args.portable {
-        Scope::Portable
-    } else {
-        workspace::select_stack(files, &loaded.broken_stacks, flag)?
-            .map_or(Scope::Defaults, Scope::Stack)
-    };
-    // Pulumi reads only the selected stack's file, so other broken stack files do not matter.
-    if loaded.broken_stacks.iter().any(|name| args.portable || scope == Scope::Stack(name.clone()))
-    {
+    let flag = flag.map(str::to_owned);
+    let Some(scope) = select_scope(files, &loaded.broken_stacks, flag.as_deref(), args.portable)?
+    else {
         return Stream::Err.print_findings(&loaded.failures.into());
-    }
+    };
     let default_output = files.is_rendered().then(|| project_path.folder().join("Pulumi.yaml"));
     let output = args.output.clone().or(default_output).filter(|path| path != Path::new("-"));
     if args.check && output.is_none() {
@@ -61,6 +91,74 @@ pub(super) fn run(args: &RenderArgs, workspace: &Workspace) -> Result<Status> {
     // writing it out.
     std::mem::forget(loaded);
     Ok(status)
+}
+
+/// Returns what to render for, and lifts the exclusion of that stack. `None` if the file of a stack
+/// in that scope is `broken`. Pulumi reads only the selected stack's file, so others do not matter.
+fn select_scope(
+    files: &mut Files,
+    broken: &[String],
+    flag: Option<&str>,
+    is_portable: bool,
+) -> Result<Option<Scope>> {
+    if is_portable {
+        return Ok(broken.is_empty().then_some(Scope::Portable));
+    }
+    let Some(stack) = workspace::select_stack(files, broken, flag)? else {
+        return Ok(Some(Scope::Defaults));
+    };
+    files.include_stack(Some(&stack));
+    Ok((!broken.contains(&stack)).then_some(Scope::Stack(stack)))
+}
+
+/// Implements `--check` for a folder of projects. Only the rendered ones have a file to check.
+fn check_many(found: Discovered, args: &RenderArgs, workspace: &Workspace) -> Result<Status> {
+    let filter = StackFilter::new(args.target.stack.as_deref());
+    let chosen = filter.map(&found.project_paths, &workspace.batch(), |path, loaded, stack| {
+        path.0.ends_with(RENDER_SOURCE_NAME).then(|| render_again(loaded, stack, args.portable))
+    })?;
+    let mut status = Stream::Err.print_findings(&found.failures.into())?;
+    let (mut projects, mut fresh) = (0, 0);
+    for (project_path, result) in chosen.results {
+        let Some(result) = result else { continue };
+        let checked = result.and_then(|(outcome, output)| {
+            let status = Stream::Err.print_findings(&prepare_for_display(outcome))?;
+            output.map_or(Ok(status), |output| output.check())
+        });
+        let checked = checked.unwrap_or_else(|error| {
+            report_error(&error.context(cwd_paths().display(&project_path.0)))
+        });
+        projects += 1;
+        fresh += usize::from(checked == Status::Clean);
+        status = status.max(checked);
+    }
+    let projects = pluralize(projects, "rendered project");
+    Stream::Err.write_unless_quiet(format!(
+        "{}{fresh} of {projects} up to date.\n",
+        chosen.skipped_note
+    ))?;
+    Ok(status)
+}
+
+/// Renders a project for the scope that the flags name, or else the one in its stamp, or else the
+/// selected stack. There is no output if the outcome has errors.
+fn render_again(
+    loaded: LoadedProject,
+    stack: Option<&str>,
+    is_portable: bool,
+) -> Result<(Outcome, Option<Output>)> {
+    let Some(mut files) = loaded.files else { return Ok((loaded.failures.into(), None)) };
+    let stamped = match files.generated.as_ref().map(|generated| Stamp::read(&generated.text)) {
+        Some(Stamp::Intact(scope)) if stack.is_none() => Some(scope),
+        _ => None,
+    };
+    let stack = stack.or(stamped.as_ref().and_then(Scope::stack));
+    let is_portable = is_portable || stamped == Some(Scope::Portable);
+    let Some(scope) = select_scope(&mut files, &loaded.broken_stacks, stack, is_portable)? else {
+        return Ok((loaded.failures.into(), None));
+    };
+    let rendered = engine::render(&files, &scope, Destination::File);
+    Ok((rendered.outcome, rendered.output.map(|program| Output { files, program, scope })))
 }
 
 fn read_existing(path: &Path) -> Result<Option<Source>> {
@@ -96,7 +194,7 @@ fn render_command(files: &Files, output: &Path, scope: &Scope, flag: &str) -> St
 /// Writes the rendered program to `path`. Refuses to overwrite one of the project's input files.
 /// Without `force`, it also refuses a file that was written or edited by hand, or generated by a
 /// newer pyamlfix.
-pub(super) fn write_output(
+fn write_output(
     files: &Files,
     path: &Path,
     program: &Source,

@@ -1,13 +1,13 @@
 //! `pyamlfix test`: compares each stack's delivered values with its snapshot.
 
 use super::args::TestArgs;
-use super::projects::PROJECT_WEIGHT;
+use super::projects::StackFilter;
 use super::terminal::{Status, Stream, command_with_paths, cwd_paths, report_error};
 use crate::engine::{self, Outcome, Snapshot, SnapshotState};
-use crate::text::pluralize;
-use crate::workspace::{self, Batch, ProjectPath, Update, Workspace};
-use crate::{parallel, report};
-use anyhow::{Context, Result};
+use crate::report;
+use crate::text::{pluralize, shell_quote, shorten};
+use crate::workspace::{self, LoadedProject, ProjectPath, Update, Workspace};
+use anyhow::{Context, Result, bail};
 
 /// The report and the snapshot counts for one or more projects.
 #[derive(Default)]
@@ -27,10 +27,11 @@ pub(super) fn run(args: &TestArgs, workspace: &Workspace) -> Result<Status> {
     let found = workspace::discover(&args.paths)?;
     let mut total = TestSummary { failures: found.failures.into(), ..TestSummary::default() };
     let mut status = Status::Clean;
-    let batch = workspace.batch();
-    for summary in parallel::map(&found.project_paths, PROJECT_WEIGHT, |project_path| {
-        test_project(project_path, args, &batch)
-    }) {
+    let filter = StackFilter::new(args.stack.as_deref()).without_excluded_stacks();
+    let tested = filter.map(&found.project_paths, &workspace.batch(), |path, loaded, stack| {
+        test_project(path, loaded, stack, args.update)
+    })?;
+    for (_, summary) in tested.results {
         match summary {
             Ok(summary) => total.absorb(summary),
             Err(error) => status = report_error(&error),
@@ -43,11 +44,14 @@ pub(super) fn run(args: &TestArgs, workspace: &Workspace) -> Result<Status> {
     }?;
     status = status.max(Stream::Out.print_findings(&total.failures.merged_by_cause())?);
     let (unchanged, outdated) = (pluralize(total.unchanged, "snapshot"), total.outdated);
+    let stack_flag = args.stack.as_deref().map(|name| format!(" -s {}", shell_quote(name)));
+    let update = command_with_paths(
+        &format!("test --update{}", stack_flag.unwrap_or_default()),
+        &args.paths,
+    );
+    Stream::Out.write_unless_quiet(tested.skipped_note)?;
     if total.old_format > 0 {
-        let (old_format, update) = (
-            pluralize(total.old_format, "snapshot"),
-            command_with_paths("test --update", &args.paths),
-        );
+        let old_format = pluralize(total.old_format, "snapshot");
         Stream::Out.write(format!(
             "{old_format} of format 1 cannot be compared; run `{update}` once to migrate to format 2.\n"
         ))?;
@@ -57,8 +61,7 @@ pub(super) fn run(args: &TestArgs, workspace: &Workspace) -> Result<Status> {
         0 => format!("{unchanged} unchanged.\n"),
         _ if args.update => format!("{unchanged} unchanged, {outdated} updated.\n"),
         _ => format!(
-            "{unchanged} unchanged, {outdated} out of date. If the changes are right, run `{}`.\n",
-            command_with_paths("test --update", &args.paths)
+            "{unchanged} unchanged, {outdated} out of date. If the changes are right, run `{update}`.\n"
         ),
     })?;
     let refused = if total.refused > 0 && args.update {
@@ -83,31 +86,36 @@ impl TestSummary {
 /// Compares one project with its snapshots. With `--update`, also rewrites the outdated ones.
 fn test_project(
     project_path: &ProjectPath,
-    args: &TestArgs,
-    batch: &Batch<'_>,
+    loaded: LoadedProject,
+    stack: Option<&str>,
+    update: bool,
 ) -> Result<TestSummary> {
     let failed = |failures: Outcome| Ok(TestSummary { failures, ..TestSummary::default() });
-    let files = match batch
-        .load(project_path)
-        .unless_skipped()
-        .map(workspace::LoadedProject::into_complete_files)
-    {
-        None => return Ok(TestSummary::default()),
-        Some(Err(failures)) => return failed(failures.into()),
-        Some(Ok(files)) => files,
+    let mut files = match loaded.into_complete_files() {
+        Ok(files) => files,
+        Err(failures) => return failed(failures.into()),
     };
+    // Snapshots must not depend on the stack that is selected on this machine.
+    files.remote_stack = None;
+    if let Some(name) = stack.filter(|name| !files.stack_names().contains(name)) {
+        bail!("no project has a stack file for `{}`, so it has no snapshot", shorten(name));
+    }
     let existing = project_path.read_snapshots()?;
-    let snapshots =
-        match engine::compare_snapshots(&files, &project_path.snapshot_folder(), &existing) {
-            Ok(snapshots) => snapshots,
-            Err(failure) => return failed(failure.into()),
-        };
+    let snapshots = match engine::compare_snapshots(
+        &files,
+        stack,
+        &project_path.snapshot_folder(),
+        &existing,
+    ) {
+        Ok(snapshots) => snapshots,
+        Err(failure) => return failed(failure.into()),
+    };
     let (mut summary, mut outdated, paths) = (TestSummary::default(), Vec::new(), cwd_paths());
     for snapshot in &snapshots {
         match snapshot.state {
             SnapshotState::Same => summary.unchanged += 1,
             SnapshotState::NotASnapshot | SnapshotState::NewerFormat => summary.refused += 1,
-            _ if args.update => {
+            _ if update => {
                 let verb = if snapshot.new.is_some() { "Wrote" } else { "Removed" };
                 summary.text += &format!("{verb} {}\n", paths.display(&snapshot.path));
                 summary.outdated += 1;

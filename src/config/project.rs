@@ -48,8 +48,7 @@ impl<'a> Project<'a> {
             shape => shape,
         };
         let main = if shape != Shape::Rendered { files.main.as_ref() } else { None };
-        let mut stacks: Vec<_> =
-            files.stacks.iter().map(|file| Stack::read(file, layout.name)).collect();
+        let mut stacks = files.read_stacks(&layout);
         if let Some(name) = files.remote_stack.as_deref() {
             // Remote config is an ESC environment.
             let at = stacks.partition_point(|stack| stack.name < Some(name));

@@ -78,11 +78,19 @@ pub(crate) struct Stack<'a> {
 
 impl<'a> Stack<'a> {
     pub fn read(file: &'a File, project: &str) -> Self {
+        Self::read_except(file, project, |_| false)
+    }
+
+    /// Like `read`, but leaves out the entries under `config:` whose namespace is `is_left_out`.
+    pub fn read_except(file: &'a File, project: &str, is_left_out: impl Fn(&str) -> bool) -> Self {
         let root = file.root();
         let (name, entries) = (file.stack_name(), root.get("config"));
         let mut stack = Self { name, file: Some(file), ..Self::default() };
         stack.entries.reserve(entries.and_then(Node::mapping).map_or(0, |table| table.len()));
         for (spelling, entry) in entries.into_iter().flat_map(Node::entries) {
+            if spelling.split_once(':').is_some_and(|(namespace, _)| is_left_out(namespace)) {
+                continue;
+            }
             let Some(key) = Key::parse(spelling, project) else { continue };
             match stack.entries.entry(key) {
                 indexmap::map::Entry::Vacant(slot) => _ = slot.insert(ConfigEntry { file, entry }),

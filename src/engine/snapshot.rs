@@ -42,9 +42,11 @@ pub(crate) enum SnapshotState {
 }
 
 /// Compares each stack with its snapshot, and finds orphaned snapshots. `existing` are the files in
-/// `folder`. A project whose program pyamlfix cannot see has no snapshots.
+/// `folder`. A project whose program pyamlfix cannot see has no snapshots, and nor has an excluded
+/// stack. With `only`, the snapshots of other stacks are left out.
 pub(crate) fn compare_snapshots<'s>(
     files: &Files,
+    only: Option<&str>,
     folder: &Path,
     existing: &'s [Source],
 ) -> Result<Vec<Snapshot<'s>>, FatalError> {
@@ -54,7 +56,8 @@ pub(crate) fn compare_snapshots<'s>(
     let mut unmatched: foldhash::HashMap<&Path, &Source> =
         existing.iter().map(|source| (&*source.path, source)).collect();
     let mut snapshots = Vec::new();
-    for stack in values(files, None, None)? {
+    let stacks = values(files, only, None)?;
+    for stack in stacks.iter().filter(|stack| !files.excludes_stack(stack.name())) {
         let path = folder.join(format!("{}.yaml", stack.name()));
         let (old, document) = (unmatched.remove(&*path), stack.snapshot_without_locations());
         let new = Source::new(&path, to_file_text(&document));
@@ -73,7 +76,8 @@ pub(crate) fn compare_snapshots<'s>(
         });
     }
     let orphaned = existing.iter().filter(|source| {
-        unmatched.contains_key(&*source.path)
+        only.is_none()
+            && unmatched.contains_key(&*source.path)
             && format_version(&source.text).is_some_and(|format| format <= FORMAT_VERSION)
     });
     snapshots.extend(orphaned.map(|old| Snapshot {

@@ -192,7 +192,12 @@ pub(crate) fn list_hidden_values(context: &Context<'_, '_>, keys: ListedKeys) ->
     if keys == ListedKeys::All {
         context.analysis.stacks.iter().for_each(|stack| collector.add_unread_keys(stack));
     }
-    collector.entries.into_values().collect()
+    // An excluded stack is listed only when it is the one that was asked for.
+    let is_left_out = |name: &str| {
+        context.analysis.stacks.len() > 1 && context.project.files.excludes_stack(name)
+    };
+    let entries = collector.entries.into_values();
+    entries.filter(|entry| !entry.stack.as_deref().is_some_and(is_left_out)).collect()
 }
 
 struct Collector<'l, 'a> {

@@ -15,6 +15,11 @@ fn is_enabled(project: &Project<'_>, lint: &Lint<'_>) -> bool {
         || project.settings.enables(rule) && !project.files.excluded.contains(&place.source.path)
 }
 
+fn is_only_on_excluded_stacks(project: &Project<'_>, lint: &Lint<'_>) -> bool {
+    let stacks = &lint.finding.stacks;
+    !stacks.is_empty() && stacks.iter().all(|name| project.files.excludes_stack(name))
+}
+
 /// Drops the lints that comments silence, or that the settings turn off.
 pub(crate) fn silence<'a>(project: &Project<'a>, mut lints: Vec<Lint<'a>>) -> Vec<Lint<'a>> {
     lints.retain(|lint| is_enabled(project, lint));
@@ -25,7 +30,8 @@ pub(crate) fn silence<'a>(project: &Project<'a>, mut lints: Vec<Lint<'a>>) -> Ve
 }
 
 /// Like `silence`, and adds a lint for each ignore comment that silences nothing. `lints` must come
-/// from all rules and all stacks, or a comment that is needed would be reported.
+/// from all rules and all stacks, or a comment that is needed would be reported. This also
+/// drops the lints of excluded stacks, which `render` and the hook must keep.
 pub(crate) fn silence_and_report_unused<'a>(
     project: &Project<'a>,
     mut lints: Vec<Lint<'a>>,
@@ -37,6 +43,6 @@ pub(crate) fn silence_and_report_unused<'a>(
             lints.extend(check(&ignores, &rule_names()).into_iter().map(Lint::from));
         }
     }
-    lints.retain(|lint| is_enabled(project, lint));
+    lints.retain(|lint| is_enabled(project, lint) && !is_only_on_excluded_stacks(project, lint));
     lints
 }

@@ -2,32 +2,28 @@
 
 use crate::config::{File, Files, Layout, literal_value};
 use crate::yaml::Node;
+use foldhash::HashSet;
 
 /// Returns the files of each other project that the edit may affect, before and after the edit.
 pub(crate) fn affected_readers<'f>(
     original: &'f Files,
     edited: &'f Files,
 ) -> impl Iterator<Item = (Files, Files)> + 'f {
-    let prefix = format!("{}:", Layout::read(&original.project).name);
-    let changed = Vec::from_iter(
-        original
-            .changed_files(edited)
-            .map(|(old, new)| (old, changes_only_keys_with(&prefix, old, new))),
-    );
-    // Many projects may share one stack file. Skip those that cannot read the edited keys, or each
-    // project would be proven again for every other project's edit.
-    let may_be_affected = move |other: &Files| {
-        changed.iter().any(|(file, only_own_keys_changed)| {
-            other.iter_with_plugins().any(|own| own.source.real_path() == file.source.real_path())
-                && (!only_own_keys_changed || may_read_keys_with(&prefix, other))
-        })
-    };
-    let others = original
-        .repository
-        .other_readers()
-        .iter()
-        .filter(move |other| may_be_affected(&other.files));
-    others.map(|other| {
+    let name = Layout::read(&original.project).name;
+    let (prefix, repository) = (format!("{name}:"), &original.repository);
+    let (mut others, mut seen) = (Vec::new(), HashSet::default());
+    for (old, new) in original.changed_files(edited) {
+        let path = old.source.real_path();
+        // Many projects may share one stack file. Skip those that cannot read the edited keys, or
+        // each project would be proven again for every other project's edit.
+        if changes_only_keys_with(&prefix, old, new) {
+            others.extend(repository.other_readers_of_namespace(path, name));
+        } else {
+            others.extend(repository.other_readers_of_file(path));
+        }
+    }
+    others.retain(|other| seen.insert(other.files.project.source.path.clone()));
+    others.into_iter().map(|other| {
         let old = other.files.with_shared_files_from(original);
         let new = old.with_shared_files_from(edited);
         (old, new)
@@ -54,17 +50,6 @@ fn changes_only_keys_with(prefix: &str, old: &File, new: &File) -> bool {
         && other_fields(old) == other_fields(new)
 }
 
-/// True if the project in `files` might read keys that start with `prefix`. A YAML program can read
-/// another namespace only by spelling it out, in a reference or in a resource's type.
-fn may_read_keys_with(prefix: &str, files: &Files) -> bool {
-    let layout = Layout::read(&files.project);
-    let mut program_files = files.iter().filter(|file| file.stack_name().is_none());
-    !layout.is_yaml
-        || !layout.has_program_file()
-        || prefix.strip_suffix(':') == Some(layout.name)
-        || program_files.any(|file| file.source.text.contains(prefix))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -75,14 +60,5 @@ mod tests {
         let old = stack("'app:a': 1.10, b: 1.10");
         assert!(changes_only_keys_with("app:", &old, &stack("'app:a': '1.10', b: 1.10")));
         assert!(!changes_only_keys_with("app:", &old, &stack("'app:a': 1.10, b: '1.10'")));
-    }
-
-    #[test]
-    fn another_project_reads_prefixed_keys_only_by_their_prefix() {
-        assert!(may_read_keys_with("shop:", &Files::sample("outputs: {a: '${shop:a}'}", "")));
-        assert!(!may_read_keys_with(
-            "shop:",
-            &Files::sample("outputs: {a: '${a}'}", "'shop:a': 1")
-        ));
     }
 }

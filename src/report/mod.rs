@@ -29,5 +29,5 @@ pub(crate) use paths::Paths;
 pub(crate) use rules::{rule_list, rule_page};
 pub(crate) use sarif::sarif;
 pub(crate) use snapshots::snapshot_failure;
-pub(crate) use summary::{MAX_FULL_FINDINGS, not_checked_summary, summary};
+pub(crate) use summary::{MAX_FULL_FINDINGS, not_checked_summary, skipped_summary, summary};
 pub(crate) use values::{projects_values_yaml, values_json, values_yaml};

@@ -53,6 +53,15 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Pat
     format!("{}{unchecked}{out}\n", counts_by_rule(outcome))
 }
 
+/// Returns one line that counts the projects that were skipped because they lack `stack`. Empty if
+/// there are none.
+pub(crate) fn skipped_summary(projects: usize, stack: &str) -> String {
+    if projects == 0 {
+        return String::new();
+    }
+    format!("Skipped {} without the stack `{stack}`.\n", pluralize(projects, "project"))
+}
+
 /// Lists how many findings each rule has, errors first. Empty if there are only a few findings.
 fn counts_by_rule(outcome: &Outcome) -> String {
     if outcome.findings.len() <= MAX_FULL_FINDINGS {

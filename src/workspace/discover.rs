@@ -55,11 +55,14 @@ pub(crate) fn resolve_target(path: Option<&Path>) -> Result<Target> {
         found.project_paths.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
         found.project_paths.dedup();
     }
-    Ok(if found.project_paths.is_empty() {
-        Target::One(locate(path)?)
-    } else {
-        Target::Many(found)
-    })
+    // A folder of plugins inside a project belongs to that project.
+    if found.project_paths.iter().all(ProjectPath::is_plugin) {
+        match locate(path) {
+            Err(_) if !found.project_paths.is_empty() => {}
+            located => return located.map(Target::One),
+        }
+    }
+    Ok(Target::Many(found))
 }
 
 /// Returns every file under `folder` that is named like a project file, ignoring search errors.

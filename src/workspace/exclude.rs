@@ -1,6 +1,6 @@
 //! The `exclude` setting: `.gitignore` patterns, relative to the file that contains them.
 
-use crate::config::{SettingValue, Settings};
+use crate::config::{Files, SettingValue, Settings};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -23,6 +23,24 @@ impl Exclusions {
     pub fn excludes(&self, file: &Path) -> bool {
         let mut applicable = self.0.iter().filter(|gitignore| file.starts_with(gitignore.path()));
         applicable.any(|gitignore| gitignore.matched_path_or_any_parents(file, false).is_ignore())
+    }
+}
+
+impl Files {
+    /// True if `exclude` names the file of this stack.
+    pub fn excludes_stack(&self, name: &str) -> bool {
+        !self.excluded.is_empty()
+            && self.stacks.iter().any(|file| {
+                file.stack_name() == Some(name) && self.excluded.contains(&file.source.path)
+            })
+    }
+
+    /// Lifts the exclusion of the stack that is about to be deployed, or of every stack if `name`
+    /// is `None`, so that its errors are reported. Do not fix the files afterwards.
+    pub fn include_stack(&mut self, name: Option<&str>) {
+        for file in self.stacks.iter().filter(|file| name.is_none() || file.stack_name() == name) {
+            self.excluded.retain(|path| *path != file.source.path);
+        }
     }
 }
 

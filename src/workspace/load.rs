@@ -5,8 +5,8 @@
 use super::exclude::Exclusions;
 use super::project_path::is_project_file;
 use super::project_reader::ProjectReader;
-use super::read::{load_yaml, read_source};
-use super::repository::{Index, RepositoryIndexes, search_root};
+use super::read::{link_target, load_yaml, read_source};
+use super::repository::{Index, ReadersByNamespace, RepositoryIndexes, search_root};
 use super::settings::{SettingsCache, SettingsResult};
 use super::{Buffers, ProjectPath, plugins};
 use crate::config::{
@@ -18,7 +18,9 @@ use crate::memo::{Memo, get_or_compute};
 use crate::schema::SAVED_PATH;
 use crate::text::Span;
 use anyhow::Result;
+use foldhash::HashSet;
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -90,6 +92,7 @@ impl Workspace {
             shared_workspace: Arc::new(self.clone()),
             indexes,
             other_projects: Arc::default(),
+            shared_stacks: Arc::default(),
             plugins: Memo::default(),
         }
     }
@@ -124,6 +127,7 @@ pub(crate) struct Batch<'a> {
     shared_workspace: Arc<Workspace>,
     indexes: Arc<RepositoryIndexes>,
     other_projects: Arc<OtherProjectCache>,
+    shared_stacks: Arc<SharedStacks>,
     plugins: Memo<ProjectPath, Option<Arc<LocalPlugin>>>,
 }
 
@@ -133,7 +137,17 @@ impl Batch<'_> {
         if written.is_plugin() {
             self.plugins.clear();
         }
-        self.other_projects.update_all(|other| {
+        for file in &written.stacks {
+            self.shared_stacks.update_all(|cached| {
+                if cached
+                    .as_ref()
+                    .is_ok_and(|old| old.source.real_path() == file.source.real_path())
+                {
+                    *cached = Ok(file.clone());
+                }
+            });
+        }
+        self.other_projects.projects.update_all(|other| {
             if let Some(other) = other {
                 let files = Arc::new(other.files.with_shared_files_from(written));
                 *other = Arc::new(OtherProject { files, secrets: other.secrets.clone() });
@@ -158,6 +172,25 @@ impl Batch<'_> {
             let files = self.load_without_plugins(path).files?;
             Layout::read(&files.project).is_yaml.then(|| Arc::new(LocalPlugin::new(files)))
         })
+    }
+
+    /// Loads a stack file. One that is outside `folder` or linked is parsed once for all readers.
+    fn load_stack(&self, role: Role, path: &Path, folder: &Path) -> Result<File, FatalError> {
+        let (buffers, link_target) = (&self.workspace.buffers, link_target(path));
+        let load = || load_yaml(role.clone(), path, buffers);
+        if link_target.is_none() && path.parent() == Some(folder) || buffers.contains_key(path) {
+            return load();
+        }
+        let real_path = link_target.as_deref().unwrap_or(path).to_owned();
+        match self.shared_stacks.get_or_compute(&real_path, load) {
+            Ok(file) if file.source.path == path => Ok(file),
+            Ok(file) if file.source.path.extension() == path.extension() => {
+                let mut source = file.source.with_text(file.source.text.clone());
+                (source.path, source.link_target) = (path.to_owned(), link_target);
+                Ok(File { role, source: Arc::new(source), ..file })
+            }
+            _ => load(),
+        }
     }
 
     fn load_without_plugins(&self, project_path: &ProjectPath) -> LoadedProject {
@@ -205,7 +238,9 @@ impl Batch<'_> {
         let settings = nearest.map(|file| file.settings.clone()).unwrap_or_default();
         let project = ensure_is_project(project?)?;
         let reader = ProjectReader::new(project_path, &project, buffers);
-        let stacks = loaded.keep_readable(reader.read_stacks(), &exclusions);
+        let stacks =
+            reader.read_stacks(|role, path| self.load_stack(role, path, project_path.folder()));
+        let stacks = loaded.keep_readable(stacks, &exclusions);
         let generated = if project_path.0.ends_with(RENDER_SOURCE_NAME) {
             reader.read_relative("Pulumi.yaml")?
         } else {
@@ -236,6 +271,8 @@ impl Batch<'_> {
                 workspace: self.shared_workspace.clone(),
                 indexes: self.indexes.clone(),
                 other_projects: self.other_projects.clone(),
+                shared_stacks: self.shared_stacks.clone(),
+                root: OnceLock::new(),
                 other_readers: OnceLock::new(),
             }),
             remote_stack: None,
@@ -292,7 +329,15 @@ fn ensure_is_project(project: File) -> Result<File, FatalError> {
 }
 
 /// Projects reached through shared files or stack references. Each is loaded once per batch.
-type OtherProjectCache = Memo<ProjectPath, Option<Arc<OtherProject>>>;
+#[derive(Default)]
+struct OtherProjectCache {
+    projects: Memo<OsString, Option<Arc<OtherProject>>>,
+    /// Keyed by the root of the index and the canonical path of a stack file.
+    by_namespace: Memo<[PathBuf; 2], Arc<ReadersByNamespace>>,
+}
+
+/// The stack files that several projects may read, by canonical path.
+type SharedStacks = Memo<PathBuf, Result<File, FatalError>>;
 
 /// Finds and loads the projects related to one project: those that read one of its files, and those
 /// that it refers to by name.
@@ -303,21 +348,49 @@ struct RepositorySearch {
     workspace: Arc<Workspace>,
     indexes: Arc<RepositoryIndexes>,
     other_projects: Arc<OtherProjectCache>,
+    shared_stacks: Arc<SharedStacks>,
+    root: OnceLock<PathBuf>,
     other_readers: OnceLock<Vec<Arc<OtherProject>>>,
 }
 
 impl SearchRepository for RepositorySearch {
     fn other_readers(&self) -> &[Arc<OtherProject>] {
         get_or_compute::<Vec<_>>(&self.other_readers, || {
-            let project_paths: BTreeSet<ProjectPath> = self.with_index(|index| {
+            self.with_index(|index| {
                 let readers = self.paths.iter().filter_map(|path| index.readers.get(path));
-                readers
-                    .flatten()
-                    .filter(|project_path| **project_path != self.project_path)
-                    .cloned()
-                    .collect()
+                self.load_others(index, readers.flatten().copied())
+            })
+        })
+    }
+
+    fn reader_names(&self, path: &Path) -> Option<Arc<HashSet<String>>> {
+        self.with_index(|index| index.reader_names.get(path).cloned())
+    }
+
+    fn other_readers_of_file(&self, path: &Path) -> Vec<Arc<OtherProject>> {
+        self.with_index(|index| {
+            self.load_others(index, index.readers.get(path).into_iter().flatten().copied())
+        })
+    }
+
+    fn other_readers_of_namespace(&self, path: &Path, namespace: &str) -> Vec<Arc<OtherProject>> {
+        self.with_index(|index| {
+            let all = index.readers.get(path).map_or(&[][..], Vec::as_slice);
+            if all.len() <= 1 {
+                return self.load_others(index, all.iter().copied());
+            }
+            let key = [self.root().to_owned(), path.to_owned()];
+            let readers = self.other_projects.by_namespace.get_or_compute(&key, || {
+                let mut readers = ReadersByNamespace::default();
+                for &reader in all {
+                    if let Some(other) = index.projects.get(reader).and_then(|path| self.load(path))
+                    {
+                        readers.add(reader, &other.files);
+                    }
+                }
+                Arc::new(readers)
             });
-            project_paths.iter().filter_map(|project_path| self.load(project_path)).collect()
+            self.load_others(index, readers.get(namespace))
         })
     }
 
@@ -330,15 +403,33 @@ impl SearchRepository for RepositorySearch {
 
 impl RepositorySearch {
     fn load(&self, project_path: &ProjectPath) -> Option<Arc<OtherProject>> {
-        self.other_projects.get_or_compute(project_path, || {
-            let files =
-                self.workspace.batch_with_indexes(self.indexes.clone()).load(project_path).files?;
-            Some(Arc::new(OtherProject { files: Arc::new(files), secrets: OnceLock::new() }))
+        self.other_projects.projects.get_or_compute(&project_path.0.as_os_str().to_owned(), || {
+            let batch = Batch {
+                shared_stacks: self.shared_stacks.clone(),
+                ..self.workspace.batch_with_indexes(self.indexes.clone())
+            };
+            let files = Arc::new(batch.load(project_path).files?);
+            Some(Arc::new(OtherProject { files, secrets: OnceLock::new() }))
         })
     }
 
+    /// Loads the projects at these positions in the index, apart from this one.
+    fn load_others(
+        &self,
+        index: &Index,
+        positions: impl Iterator<Item = usize>,
+    ) -> Vec<Arc<OtherProject>> {
+        let positions = BTreeSet::from_iter(positions).into_iter();
+        let project_paths = positions.filter_map(|position| index.projects.get(position));
+        let others = project_paths.filter(|other| **other != self.project_path);
+        others.filter_map(|other| self.load(other)).collect()
+    }
+
+    fn root(&self) -> &Path {
+        self.root.get_or_init(|| search_root(&self.project_path, &self.paths).to_owned())
+    }
+
     fn with_index<T>(&self, query: impl FnOnce(&Index) -> T) -> T {
-        let root = search_root(&self.project_path, &self.paths);
-        self.indexes.with_index(root, &self.workspace.buffers, query)
+        self.indexes.with_index(self.root(), &self.workspace.buffers, query)
     }
 }

@@ -7,16 +7,22 @@ use super::discover::projects_below;
 use super::project_reader::{ProjectReader, plugin_file_paths};
 use super::read::{link_target, load_yaml};
 use super::{Buffers, ProjectPath, plugins};
-use crate::config::{Layout, Role};
+use crate::config::{Files, Layout, Namespaces, Role};
 use crate::memo::Memo;
+use crate::schema::Schema;
 use foldhash::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 #[derive(Default)]
 pub(super) struct Index {
-    /// The projects that read each file.
-    pub readers: HashMap<PathBuf, Vec<ProjectPath>>,
+    /// Every project, sorted by path.
+    pub projects: Vec<ProjectPath>,
+    /// The projects that read each file, as ascending positions in `projects`.
+    pub readers: HashMap<PathBuf, Vec<usize>>,
+    /// The names of the readers of each file that has several. A name that is also a provider's is
+    /// left out, since its keys may configure that provider in any project.
+    pub reader_names: HashMap<PathBuf, Arc<HashSet<String>>>,
     pub by_name: HashMap<String, Vec<ProjectPath>>,
 }
 
@@ -53,9 +59,12 @@ impl Index {
                 && ProjectPath::in_folder(project_path.folder(), Path::is_file).as_ref()
                     == Some(project_path)
         };
-        let project_paths = projects_below(root).into_iter().filter(is_project);
+        let mut project_paths = Vec::from_iter(projects_below(root).into_iter().filter(is_project));
+        project_paths.sort();
         let projects = Vec::from_iter(
-            project_paths.filter_map(|project_path| IndexedProject::read(project_path, buffers)),
+            project_paths
+                .into_iter()
+                .filter_map(|project_path| IndexedProject::read(project_path, buffers)),
         );
 
         // Skip a `Pulumi.yaml` that has no stack files and is only another project's program.
@@ -65,16 +74,46 @@ impl Index {
                 project.paths.iter().filter(|path| **path != project.project_path.0)
             })
             .collect();
-        let mut index = Self::default();
+        let (mut index, mut names) = (Self::default(), Vec::new());
         for IndexedProject { project_path, name, paths } in &projects {
             if !used_by_others.contains(&project_path.0) || paths.len() > 1 {
                 index.by_name.entry(name.clone()).or_default().push(project_path.clone());
                 paths.iter().for_each(|path| {
-                    index.readers.entry(path.clone()).or_default().push(project_path.clone())
+                    index.readers.entry(path.clone()).or_default().push(index.projects.len())
                 });
+                names.push(name);
+                index.projects.push(project_path.clone());
             }
         }
+        let built_in = Schema::default();
+        for (path, readers) in index.readers.iter().filter(|(_, readers)| readers.len() > 1) {
+            let names = readers.iter().filter_map(|&reader| names.get(reader).copied());
+            let names = names.filter(|name| *name != "pulumi" && built_in.provider(name).is_none());
+            index.reader_names.insert(path.clone(), Arc::new(names.cloned().collect()));
+        }
         index
+    }
+}
+
+/// The readers of one stack file, by the config namespaces that each might read.
+#[derive(Default)]
+pub(super) struct ReadersByNamespace {
+    /// The readers whose program pyamlfix cannot see.
+    of_any: Vec<usize>,
+    by_namespace: HashMap<String, Vec<usize>>,
+}
+
+impl ReadersByNamespace {
+    pub fn add(&mut self, reader: usize, files: &Files) {
+        let Some(namespaces) = Namespaces::read(files) else { return self.of_any.push(reader) };
+        for word in namespaces.words() {
+            self.by_namespace.entry(word.to_owned()).or_default().push(reader);
+        }
+    }
+
+    pub fn get(&self, namespace: &str) -> impl Iterator<Item = usize> {
+        let named = self.by_namespace.get(Namespaces::word(namespace));
+        named.into_iter().flatten().chain(&self.of_any).copied()
     }
 }
 
@@ -110,4 +149,18 @@ pub(super) fn search_root<'a>(project_path: &'a ProjectPath, paths: &[PathBuf]) 
     let here = std::env::current_dir().unwrap_or_default();
     let current = || common.ancestors().find(|folder| *folder == here);
     super::git_root(common).or_else(|| super::git_root(folder)).or_else(current).unwrap_or(common)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_project_reads_prefixed_keys_only_by_their_prefix() {
+        let mut readers = ReadersByNamespace::default();
+        readers.add(0, &Files::sample("outputs: {a: '${shop:a}'}", ""));
+        readers.add(1, &Files::sample("outputs: {a: '${a}'}", "'shop:a': 1"));
+        assert_eq!(Vec::from_iter(readers.get("shop")), [0]);
+        assert_eq!(Vec::from_iter(readers.get("app")), [0, 1]);
+    }
 }

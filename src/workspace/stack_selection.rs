@@ -49,6 +49,10 @@ pub(crate) fn select_stack(
         }
         return Ok(Some(name.to_owned()));
     }
+    // An excluded template, such as `Pulumi.example.yaml`, does not make the choice ambiguous.
+    if !names.iter().all(|name| files.excludes_stack(name)) {
+        names.retain(|name| !files.excludes_stack(name));
+    }
     match (saved_selection(files), &names[..]) {
         (Some(name), _) => Ok(Some(name)),
         (None, []) => Ok(None),

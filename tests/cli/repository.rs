@@ -164,3 +164,111 @@ fn a_settings_file_stands_for_the_projects_below_it() {
     dir.write(".pyamlfix.yaml", "ignore: [retyped-reference]\n");
     dir.run("check .pyamlfix.yaml").ok().says("in 3 projects");
 }
+
+/// A rendered project with two stacks, a plain one with only `dev`, one with no stack, and a plugin.
+fn mixed_repository() -> Dir {
+    let project = |name| format!("name: {name}\nruntime: yaml\noutputs: {{image: 'v${{v}}'}}\n");
+    let component = "components:\n  Site:\n    inputs: {port: {type: integer}}\n    outputs: {port: '${port}', tags: {a: 1.10}}\n";
+    Dir::new(&[
+        ("web/Pulumi-src.yaml", &project("web")),
+        ("web/Pulumi.dev.yaml", "config: {'web:v': '1.10'}\n"),
+        ("web/Pulumi.prod.yaml", "config: {'web:v': '1.20'}\n"),
+        ("jobs/Pulumi.yaml", &project("jobs")),
+        ("jobs/Pulumi.dev.yaml", "config: {'jobs:v': '2.10'}\n"),
+        ("new/Pulumi.yaml", "name: new\nruntime: yaml\n"),
+        ("site/PulumiPlugin.yaml", &format!("name: site\nruntime: yaml\n{component}")),
+    ])
+}
+
+#[test]
+fn the_default_command_prepares_every_project_and_guesses_no_stack() {
+    let dir = mixed_repository();
+    let (plugin, jobs) = (dir.read("site/PulumiPlugin.yaml"), dir.read("jobs/Pulumi.yaml"));
+    dir.run("-s prd").exits(2).says("no project has a stack file for `prd`");
+    assert_eq!(dir.read("site/PulumiPlugin.yaml"), plugin);
+    dir.run("-s prod").ok().says("Skipped 2 projects without the stack `prod`.\nNo errors in 2");
+    assert!(dir.read("web/Pulumi.yaml").contains("v1.20"));
+    assert_ne!(dir.read("site/PulumiPlugin.yaml"), plugin);
+    assert_eq!(dir.read("jobs/Pulumi.yaml"), jobs);
+    dir.shell("pyamlfix").exits(2).says("web/Pulumi-src.yaml: choose a stack");
+    assert_ne!(dir.read("jobs/Pulumi.yaml"), jobs);
+}
+
+#[test]
+fn render_check_takes_the_stack_from_each_stamp() {
+    let dir = mixed_repository();
+    dir.run("render --check").exits(2).says("choose a stack");
+    dir.run("render web -s prod").ok();
+    dir.run("render --check").ok().says("1 of 1 rendered project up to date");
+    dir.run("render --check -s dev").exits(1).says("is stale");
+    dir.edit("web/Pulumi.prod.yaml", "1.20", "1.30");
+    dir.run("render --check").exits(1).says("for stack prod is stale");
+}
+
+#[test]
+fn every_command_skips_and_counts_the_projects_without_the_stack() {
+    let dir = mixed_repository();
+    dir.run("-s prod").ok();
+    for command in ["check", "test --update", "values", "explain", "render --check"] {
+        dir.run(&format!("{command} -s prod")).ok().says("Skipped 2 projects");
+        dir.run(&format!("{command} -s prd")).exits(2).says("no project has a stack file");
+    }
+    dir.run("test --update").ok();
+    std::fs::remove_file(dir.path("web/Pulumi.dev.yaml")).unwrap();
+    dir.run("test --update -s prod").ok().says("1 snapshot unchanged.");
+    assert!(dir.path("web/snapshots/dev.yaml").exists());
+}
+
+#[test]
+fn an_excluded_stack_is_checked_only_when_it_is_deployed() {
+    let dir = Dir::project("config: {host: {type: string}}\noutputs: {a: '${host}'}\n", "host: a");
+    dir.write("Pulumi.example.yaml", "config: {hots: b}\n");
+    dir.write(".pyamlfix.yaml", "exclude: [Pulumi.example.yaml]\n");
+    dir.run("check --strict").ok();
+    dir.shell("pyamlfix && pyamlfix render && pyamlfix test --update").ok();
+    assert!(!dir.path("snapshots/example.yaml").exists());
+    dir.run("check -s example").exits(2).says("excluded");
+    dir.run("test -s example").exits(2).says("excluded");
+    dir.run("-s example").exits(1).says("hots");
+    dir.run("render -s example").exits(1).says("hots");
+    let config = r#"{"app:hots": "b"}"#;
+    dir.run_with("compile", &[("PULUMI_STACK", "example"), ("PULUMI_CONFIG", config)], "").exits(1);
+}
+
+#[test]
+fn an_unread_key_that_another_project_holds_secret_is_masked() {
+    let other = "name: db\nruntime: yaml\nstackConfigDir: ../app\noutputs: {a: {fn::secret: '${word}'}, b: {fn::secret: '${both}'}}\n";
+    let dir = Dir::new(&[
+        (".git/HEAD", ""),
+        ("app/Pulumi.yaml", "name: app\nruntime: yaml\noutputs: {a: '${both}'}\n"),
+        ("app/Pulumi.dev.yaml", "config: {'db:word': juniper, both: larch, 'app:old': oak}\n"),
+        ("db/Pulumi.yaml", other),
+    ]);
+    for command in ["check app", "explain ./app", "values app"] {
+        dir.run(command).ok().never_says("juniper").never_says("larch");
+    }
+}
+
+#[test]
+fn a_key_in_a_shared_stack_file_is_checked_by_the_projects_that_may_read_it() {
+    let project = |name: &str, key: &str| {
+        format!(
+            "name: {name}\nruntime: yaml\nstackConfigDir: ../stacks\noutputs: {{a: 'v${{{key}}}'}}\n"
+        )
+    };
+    let dir = Dir::new(&[
+        (".git/HEAD", ""),
+        ("a/Pulumi.yaml", &project("a", "v")),
+        ("b/Pulumi.yaml", &project("b", "v")),
+        ("c/Pulumi.yaml", &project("c", "b:v")),
+        ("stacks/Pulumi.dev.yaml", "config: {'a:v': x, 'b:v': 1.10, 'b:dbPassword': juniper}\n"),
+    ]);
+    dir.run("check a").ok();
+    for name in ["b", "c"] {
+        dir.run(&format!("check {name}")).exits(1).says("unquoted-scalar").never_says("juniper");
+    }
+    dir.shell("pyamlfix").ok();
+    assert_eq!(dir.run("values c").ok().yaml()["stacks"]["dev"]["outputs"]["a"], "v1.10");
+    dir.edit("stacks/Pulumi.dev.yaml", "'a:v': x", "'a:v': x, 'gone:v': 1.10");
+    dir.run("check a").exits(1).says("gone:v");
+}
