@@ -29,7 +29,7 @@ impl DeferredSecrets {
         Self { values, search: Box::new(search), all: OnceLock::new() }
     }
 
-    fn covers(&self, place: &Location) -> bool {
+    pub(super) fn covers(&self, place: &Location) -> bool {
         let after = self.values.partition_point(|value| position(value) <= position(place));
         after.checked_sub(1).and_then(|index| self.values.get(index)).is_some_and(|value| {
             Arc::ptr_eq(&value.source, &place.source) && place.span.start < value.span.end
