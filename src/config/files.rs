@@ -292,6 +292,15 @@ pub(crate) trait SearchRepository: Send + Sync {
     /// the first call.
     fn other_readers(&self) -> &[Arc<OtherProject>];
 
+    /// Returns the names of the projects that read a file, if there are several.
+    fn reader_names(&self, path: &Path) -> Option<Arc<HashSet<String>>>;
+
+    /// Returns the other projects that read the file with this canonical path.
+    fn other_readers_of_file(&self, path: &Path) -> Vec<Arc<OtherProject>>;
+
+    /// Returns those readers of a stack file that might read its keys in `namespace`.
+    fn other_readers_of_namespace(&self, path: &Path, namespace: &str) -> Vec<Arc<OtherProject>>;
+
     /// Returns the project with this name, if there is exactly one and it loads.
     fn project_named(&self, name: &str) -> Option<Arc<OtherProject>>;
 }
@@ -301,22 +310,39 @@ pub(crate) trait SearchRepository: Send + Sync {
 pub(crate) struct Repository {
     finder: Option<Arc<dyn SearchRepository>>,
     skips_other_readers: bool,
+    /// True for the hook, which must account for every key that Pulumi sends it.
+    pub keeps_keys_of_others: bool,
 }
 
 impl Repository {
     pub fn with_finder(finder: impl SearchRepository + 'static) -> Self {
-        Self { finder: Some(Arc::new(finder)), skips_other_readers: false }
+        Self { finder: Some(Arc::new(finder)), ..Self::default() }
     }
 
     fn without_other_readers(self) -> Self {
         Self { skips_other_readers: true, ..self }
     }
 
+    pub fn reader_names(&self, path: &Path) -> Option<Arc<HashSet<String>>> {
+        self.finder.as_ref().filter(|_| !self.keeps_keys_of_others)?.reader_names(path)
+    }
+
+    fn reader_finder(&self) -> Option<&dyn SearchRepository> {
+        self.finder.as_deref().filter(|_| !self.skips_other_readers)
+    }
+
     pub fn other_readers(&self) -> &[Arc<OtherProject>] {
-        self.finder
-            .as_ref()
-            .filter(|_| !self.skips_other_readers)
-            .map_or(&[], |finder| finder.other_readers())
+        self.reader_finder().map_or(&[], |finder| finder.other_readers())
+    }
+
+    pub fn other_readers_of_file(&self, path: &Path) -> Vec<Arc<OtherProject>> {
+        self.reader_finder().map(|finder| finder.other_readers_of_file(path)).unwrap_or_default()
+    }
+
+    pub fn other_readers_of_namespace(&self, path: &Path, name: &str) -> Vec<Arc<OtherProject>> {
+        self.reader_finder()
+            .map(|finder| finder.other_readers_of_namespace(path, name))
+            .unwrap_or_default()
     }
 
     pub fn project_named(&self, name: &str) -> Option<Arc<Files>> {

@@ -25,6 +25,7 @@ mod resource;
 mod scope;
 mod secrecy_reference;
 mod secrets;
+mod shared_secrets;
 mod structure;
 mod template;
 

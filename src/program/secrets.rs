@@ -1,9 +1,10 @@
 //! Finds a program's secrets, by passing its data flow to `secrecy::Classifier`.
 
+use super::shared_secrets::with_secrets_of_other_projects;
 use super::{
     DataFlow, Expr, ExprKind, InputGroup, Owner, Program, Reference, TemplatePart, template_parts,
 };
-use crate::config::{Key, KeyPath, OtherProject, SecretPlace, Step};
+use crate::config::{Key, KeyPath, Step};
 use crate::grammar::PulumiReaction;
 use crate::memo::get_or_compute;
 use crate::schema::{Token, TokenKind};
@@ -13,9 +14,7 @@ use crate::yaml::Node;
 impl<'a> Program<'a> {
     /// Returns the plain-text values in the project's files that must never be printed. Cached.
     pub fn secrets(&self) -> &Secrets {
-        get_or_compute(&self.secrets, || {
-            add_secrets_of_other_projects(self, classify(self)).finish()
-        })
+        get_or_compute(&self.secrets, || with_secrets_of_other_projects(self, classify))
     }
 
     /// Returns a view of the project's files with the secrets masked, for quoting in output.
@@ -180,29 +179,6 @@ impl<'a> NameSearch<'a> {
             }
         }
     }
-}
-
-/// Adds the secrets that other projects have in shared files, since a key in a shared stack file
-/// may be another project's password. Finding those projects means searching the repository, so it
-/// is done only if this project has a linked or outside file, or a key that it does not read.
-fn add_secrets_of_other_projects<'a>(
-    program: &'a Program<'a>,
-    mut classifier: Classifier<'a>,
-) -> Classifier<'a> {
-    let project = &program.project;
-    let mut settings = project.stacks.iter().flat_map(|stack| &stack.entries);
-    if project.files.has_external_files() || settings.any(|(key, _)| !classifier.is_read(key)) {
-        let others = project.files.repository.other_readers().iter();
-        classifier.import_secrets(others.flat_map(|other| secret_places(other)));
-    }
-    classifier
-}
-
-/// Returns the locations of the secrets in another project's files. Cached.
-fn secret_places(other: &OtherProject) -> &[SecretPlace] {
-    get_or_compute::<Vec<_>>(&other.secrets, || {
-        classify(&Program::from_files(&other.files)).finish().secret_places(&other.files)
-    })
 }
 
 #[cfg(test)]

@@ -21,9 +21,11 @@ use crate::infer::{Analysis, Assumptions, StackUse, UseSite, is_integer_too_long
 use crate::plan::{Plan, Planner, Priority, Proposal, Task};
 use crate::program::Program;
 use crate::proof::ProofGoal;
+use crate::secrecy::Secrets;
 use crate::text::Span;
 use crate::yaml::Node;
 use foldhash::HashMap;
+use std::sync::LazyLock;
 
 /// `PULUMI_STACK` and `PULUMI_CONFIG`, as set on the call that runs the program.
 pub(crate) struct HookEnvironment {
@@ -171,7 +173,10 @@ fn explains_sent_config<'a>(
     stack: &'a Stack<'a>,
     sent: &SentConfig<'_>,
 ) -> bool {
-    let (project, config) = (&program.project, Config::on_primary_release(program, stack));
+    // These values are only compared. Asking which are secret could search the repository.
+    static NO_SECRETS: LazyLock<Secrets> = LazyLock::new(Secrets::default);
+    let (project, mut config) = (&program.project, Config::on_primary_release(program, stack));
+    config.secrets = &NO_SECRETS;
     let agrees = |(key, text): (&Key, &&str)| {
         let is_scalar = project
             .lookup_key(stack, key)

@@ -159,7 +159,11 @@ impl<'a> Classifier<'a> {
         let reads = std::mem::take(&mut self.reads);
         project.stacks.iter().for_each(|stack| self.visit_stack(stack, &reads));
         project.declarations.iter().for_each(|declaration| self.visit_default(declaration, &reads));
+        self.finish_imported()
+    }
 
+    /// Returns the secrets recorded so far, without applying any reads.
+    pub fn finish_imported(self) -> Secrets {
         let mut secrets = self.secrets;
         for ((place, path), sensitivity) in
             self.sensitivities.into_iter().filter(|(_, sensitivity)| sensitivity.is_secret())

@@ -23,7 +23,7 @@ struct MaskedFile {
 pub(crate) struct Excerpts<'a> {
     secrets: &'a Secrets,
     files: HashMap<*const Source, &'a File>,
-    masked_files: HashMap<*const Source, MaskedFile>,
+    masked_files: HashMap<(*const Source, bool), MaskedFile>,
     /// The spans of the secret scalars, grouped by source.
     scalars: HashMap<*const Source, Vec<Span>>,
 }
@@ -40,15 +40,20 @@ impl<'a> Excerpts<'a> {
     }
 
     /// Returns the masked form of `source`, or `None` if it is not one of the project's files.
-    fn masked_file(&mut self, source: &Arc<Source>) -> Option<&MaskedFile> {
+    /// Without `with_deferred`, it is right only outside the values that need a search.
+    fn masked_file(&mut self, source: &Arc<Source>, with_deferred: bool) -> Option<&MaskedFile> {
         let id = Arc::as_ptr(source);
         let file = self.files.get(&id)?;
-        Some(self.masked_files.entry(id).or_insert_with(|| {
+        let with_deferred = with_deferred && self.secrets.deferred.is_some();
+        Some(self.masked_files.entry((id, with_deferred)).or_insert_with(|| {
             let in_file = |places: &[Location]| -> Vec<Span> {
                 let own = places.iter().filter(|place| Arc::ptr_eq(&place.source, source));
                 own.map(|place| place.span).collect()
             };
-            let mut spans = self.scalars.remove(&id).unwrap_or_default();
+            let mut spans = self.scalars.get(&id).cloned().unwrap_or_default();
+            if with_deferred {
+                spans.extend(self.secrets.deferred_in(source).map(|place| place.span));
+            }
             spans.extend(in_file(&self.secrets.unanalysed));
             spans.extend(heuristic_secret_spans(file));
             spans.extend(Vec::from_iter(
@@ -64,17 +69,21 @@ impl<'a> Excerpts<'a> {
     /// Returns the spans of `source` that must not be shown.
     /// `source` must be the very `Arc` of one of the project's files. Any other gives no spans.
     pub fn secret_spans(&mut self, source: &Arc<Source>) -> &[Span] {
-        self.masked_file(source).map_or(&[], |masked| &masked.spans)
+        self.masked_file(source, true).map_or(&[], |masked| &masked.spans)
     }
 
     /// Returns `place` in the masked copy of its file, or `None` if the file is not in the project.
     pub fn masked_location(&mut self, place: &Location) -> Option<Location> {
-        Some(Location { source: self.masked_file(&place.source)?.copy.clone(), span: place.span })
+        Some(Location {
+            source: self.masked_file(&place.source, true)?.copy.clone(),
+            span: place.span,
+        })
     }
 
     /// True if `place` starts inside a secret, which a message about `place` might then quote.
     pub fn is_in_secret(&mut self, place: &Location) -> bool {
-        let spans = self.secret_spans(&place.source);
+        let is_deferred = self.secrets.deferred.as_ref().is_some_and(|it| it.covers(place));
+        let spans = self.masked_file(&place.source, is_deferred).map_or(&[][..], |it| &it.spans);
         let before = spans.partition_point(|secret| secret.start <= place.span.start);
         let last = before.checked_sub(1).and_then(|index| spans.get(index));
         last.is_some_and(|span| place.span.start < span.end)

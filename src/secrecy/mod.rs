@@ -45,6 +45,7 @@ mod unparsed;
 pub(crate) use classifier::Classifier;
 pub(crate) use excerpts::Excerpts;
 pub(crate) use names::{is_credential_field, is_credential_name, is_secret_output};
+pub(crate) use secrets::DeferredSecrets;
 pub(crate) use secrets::{ClearCredential, Secrets};
 pub(crate) use sink::Sink;
 pub(crate) use unparsed::mask_values;

@@ -2,10 +2,11 @@
 
 use super::Sink;
 use crate::config::{File, Files, Key, KeyPath, MASK, SecretPlace, Step, WrittenValue, is_secret};
-use crate::text::{Location, OrderedSet, Span, shorten};
+use crate::memo::get_or_compute;
+use crate::text::{Location, OrderedSet, Source, Span, shorten};
 use crate::yaml::{Node, Style, quote};
 use foldhash::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Identifies a scalar by its span and the address of its loaded source. A file path would be
 /// ambiguous, because a compiler's output has the same path as its source.
@@ -46,6 +47,8 @@ pub(crate) struct ClearCredential {
 #[derive(Default)]
 pub(crate) struct Secrets {
     pub(super) scalars: HashMap<ScalarLocation, SecretScalar>,
+    /// The secrets of other projects, if they are yet to be searched for.
+    pub(super) deferred: Option<DeferredSecrets>,
     /// References to a key, variable or resource, which stay visible inside a masked string.
     pub(super) visible_references: Vec<Location>,
     /// Values that a structure error kept out of the analysis. Any of them could be a secret.
@@ -61,11 +64,7 @@ pub(crate) struct Secrets {
 
 impl Secrets {
     fn secret_scalar(&self, file: &File, span: Span) -> Option<&SecretScalar> {
-        if self.scalars.is_empty() {
-            None
-        } else {
-            self.scalars.get(&ScalarLocation(file.locate(span)))
-        }
+        if self.is_empty() { None } else { self.scalar_at(file.locate(span)) }
     }
 
     /// True if the scalar at `span` is secret, or is JSON that contains a secret.
@@ -75,7 +74,7 @@ impl Secrets {
 
     /// True if a config value, or any part of it, is secret.
     pub fn contains_secret(&self, written: &WrittenValue<'_>) -> bool {
-        (written.file.is_all_secret || !self.scalars.is_empty())
+        (written.file.is_all_secret || !self.is_empty())
             && written.node.any_node(&|node| self.is_secret_at(written.file, node.span))
     }
 
@@ -84,7 +83,7 @@ impl Secrets {
         let is_credential = |node: &Node| {
             self.secret_scalar(written.file, node.span).is_some_and(|scalar| scalar.is_credential)
         };
-        !self.scalars.is_empty() && written.node.any_node(&is_credential)
+        !self.is_empty() && written.node.any_node(&is_credential)
     }
 
     /// Returns the paths to the secret parts of a scalar that contains JSON. Returns one empty path
@@ -100,7 +99,7 @@ impl Secrets {
     /// Lists the secret scalars by file and path, for other projects that share these files.
     pub fn secret_places(&self, files: &Files) -> Vec<SecretPlace> {
         let mut places = Vec::new();
-        for file in files.iter().filter(|_| !self.scalars.is_empty()) {
+        for file in files.iter().filter(|_| !self.is_empty()) {
             self.collect_places(file, &file.document.root, &mut Vec::new(), &mut places);
         }
         places
@@ -174,6 +173,80 @@ impl Secrets {
                 out.push(close);
             }
         }
+    }
+}
+
+type Scalars = HashMap<ScalarLocation, SecretScalar>;
+
+/// Secrets that only a search of the repository can find, and that are looked up on first need.
+pub(crate) struct DeferredSecrets {
+    /// The values that another project may hold secret, sorted by `position`.
+    values: Vec<Location>,
+    search: Box<dyn Fn() -> Secrets + Send + Sync>,
+    /// The result of `search`, together with the project's own secrets.
+    all: OnceLock<Scalars>,
+}
+
+fn position(place: &Location) -> (*const Source, usize) {
+    (Arc::as_ptr(&place.source), place.span.start)
+}
+
+impl DeferredSecrets {
+    pub fn new(
+        mut values: Vec<Location>,
+        search: impl Fn() -> Secrets + Send + Sync + 'static,
+    ) -> Self {
+        values.sort_by_key(position);
+        Self { values, search: Box::new(search), all: OnceLock::new() }
+    }
+
+    pub(super) fn covers(&self, place: &Location) -> bool {
+        let after = self.values.partition_point(|value| position(value) <= position(place));
+        after.checked_sub(1).and_then(|index| self.values.get(index)).is_some_and(|value| {
+            Arc::ptr_eq(&value.source, &place.source) && place.span.start < value.span.end
+        })
+    }
+
+    fn all(&self, own: &Scalars) -> &Scalars {
+        get_or_compute(&self.all, || {
+            let mut all = (self.search)().scalars;
+            for (place, scalar) in own {
+                let merged = all.entry(place.clone()).or_default();
+                merged.is_credential |= scalar.is_credential;
+                merged.paths.extend(scalar.paths.iter().cloned());
+            }
+            all
+        })
+    }
+}
+
+impl Secrets {
+    pub fn with_deferred(mut self, deferred: DeferredSecrets) -> Self {
+        self.deferred = Some(deferred);
+        self
+    }
+
+    /// True if no scalar is secret, and no search could find one.
+    pub(super) fn is_empty(&self) -> bool {
+        self.scalars.is_empty() && self.deferred.is_none()
+    }
+
+    /// Returns the secret at `place`, searching the repository if another project may hold it.
+    pub(super) fn scalar_at(&self, place: Location) -> Option<&SecretScalar> {
+        let deferred = self.deferred.as_ref().filter(|deferred| deferred.covers(&place));
+        deferred
+            .map_or(&self.scalars, |deferred| deferred.all(&self.scalars))
+            .get(&ScalarLocation(place))
+    }
+
+    /// Returns the places that must be masked in `source` besides the project's own secrets. This
+    /// searches the repository if the file has a value that another project may hold secret.
+    pub(super) fn deferred_in(&self, source: &Arc<Source>) -> impl Iterator<Item = &Location> {
+        let is_in_file = move |place: &&Location| Arc::ptr_eq(&place.source, source);
+        let deferred =
+            self.deferred.iter().filter(move |it| it.values.iter().any(|value| is_in_file(&value)));
+        let places = deferred.flat_map(|deferred| deferred.all(&self.scalars).keys());
+        places.map(|place| &place.0).filter(is_in_file)
     }
 }
 

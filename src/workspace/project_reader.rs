@@ -157,11 +157,14 @@ impl<'a> ProjectReader<'a> {
     }
 
     /// Reads each stack's file, sorted by stack name.
-    pub fn read_stacks(&self) -> Vec<(String, Result<File, FatalError>)> {
+    pub fn read_stacks(
+        &self,
+        load: impl Fn(Role, &Path) -> Result<File, FatalError> + Sync,
+    ) -> Vec<(String, Result<File, FatalError>)> {
         /// The cost of reading a stack file, in the units of `parallel`.
         const WEIGHT: usize = 100;
         parallel::map(&self.stack_paths(), WEIGHT, |(name, path)| {
-            (name.clone(), load_yaml(Role::Stack(name.clone()), path, self.buffers))
+            (name.clone(), load(Role::Stack(name.clone()), path))
         })
     }
 
