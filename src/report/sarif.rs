@@ -9,6 +9,7 @@ use crate::text::{self, escape_uri_path};
 use foldhash::HashMap;
 use serde::Serialize;
 use std::path::Path;
+use std::sync::Arc;
 
 #[derive(Serialize)]
 struct Log<'a> {
@@ -154,9 +155,12 @@ struct Region {
 
 /// Formats the findings as a SARIF log. `paths` must be relative to the repository's root.
 pub(crate) fn sarif(outcome: &Outcome, paths: &Paths) -> String {
-    let mut counts = HashMap::default();
-    let results =
-        outcome.findings.iter().map(|finding| entry(finding, paths, &mut counts)).collect();
+    let mut fingerprints = Fingerprinter::default();
+    let results = outcome
+        .findings
+        .iter()
+        .map(|finding| entry(finding, fingerprints.next(finding, paths), paths));
+    let results = results.collect();
     let driver = Driver {
         name: "pyamlfix",
         version: env!("CARGO_PKG_VERSION"),
@@ -220,14 +224,7 @@ fn readable_name(id: &str) -> String {
     words.map(|(first, rest)| first.to_uppercase() + rest).collect()
 }
 
-/// Builds one SARIF result. `counts` numbers the findings that would otherwise share a fingerprint.
-fn entry<'a>(
-    finding: &'a Finding,
-    paths: &Paths,
-    counts: &mut HashMap<String, usize>,
-) -> SarifEntry<'a> {
-    let hash = line_hash(finding, paths);
-    let count = counts.entry(hash.clone()).and_modify(|count| *count += 1).or_insert(1);
+fn entry<'a>(finding: &'a Finding, fingerprint: String, paths: &Paths) -> SarifEntry<'a> {
     let related = finding.related.iter().enumerate().map(|(id, (location, label))| SarifPlace {
         id: Some(id),
         message: Some(Message::new(label)),
@@ -239,8 +236,28 @@ fn entry<'a>(
         message: Message::new(&finding.to_plain_text()),
         locations: [place(&finding.place, paths)],
         related_locations: related.collect(),
-        partial_fingerprints: Fingerprints { finding: format!("{hash}:{count}") },
+        partial_fingerprints: Fingerprints { finding: fingerprint },
         properties: SarifProperties { key: finding.key.as_deref(), stacks: &finding.stacks },
+    }
+}
+
+/// Gives each finding a fingerprint of its own.
+#[derive(Default)]
+struct Fingerprinter {
+    /// Each `line_hash` by what it depends on, since one long line may have thousands of findings.
+    hashes: HashMap<(&'static str, *const text::Source, usize, bool), String>,
+    /// Numbers the findings that share a hash.
+    counts: HashMap<String, usize>,
+}
+
+impl Fingerprinter {
+    fn next(&mut self, finding: &Finding, paths: &Paths) -> String {
+        let text::Location { source, span } = &finding.place;
+        let (line, is_shown) = (source.line_of(span.start), finding.excerpt == Excerpt::Whole);
+        let key = (finding.rule, Arc::as_ptr(source), line, is_shown);
+        let hash = self.hashes.entry(key).or_insert_with(|| line_hash(finding, paths));
+        let count = self.counts.entry(hash.clone()).and_modify(|count| *count += 1).or_insert(1);
+        format!("{hash}:{count}")
     }
 }
 

@@ -36,7 +36,16 @@ pub(crate) struct Source {
 #[derive(Debug)]
 struct Lines {
     starts: Vec<usize>,
-    is_ascii: bool,
+    /// The number of characters before each block of the text. Empty if all of it is ASCII.
+    characters_before: Vec<usize>,
+}
+
+/// The length of a block, and so the most bytes that are scanned to count characters.
+const BLOCK_BYTES: usize = 128;
+
+/// Counts the characters that start in `bytes`, which may be cut inside one.
+fn count_characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
 impl Source {
@@ -115,7 +124,16 @@ impl Source {
                 .filter(|&at| bytes.get(at..at + 2) != Some(b"\r\n"));
             let starts =
                 std::iter::once(self.content_start()).chain(ends.map(|at| at + 1)).collect();
-            Lines { starts, is_ascii: bytes.is_ascii() }
+            let mut characters_before = Vec::new();
+            if !bytes.is_ascii() {
+                let mut total = 0;
+                characters_before.push(total);
+                characters_before.extend(bytes.chunks(BLOCK_BYTES).map(|block| {
+                    total += count_characters(block);
+                    total
+                }));
+            }
+            Lines { starts, characters_before }
         })
     }
 
@@ -139,8 +157,16 @@ impl Source {
 
     /// Returns the zero-based column of `offset`, in characters.
     pub fn column(&self, offset: usize) -> usize {
-        let before = self.line_prefix(offset);
-        if self.lines().is_ascii { before.len() } else { before.chars().count() }
+        let start = self.line_span(self.line_of(offset)).start;
+        let end = start + Span::new(start, offset).slice(&self.text).len();
+        self.characters_before(end) - self.characters_before(start)
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let block = offset / BLOCK_BYTES;
+        let rest = self.text.as_bytes().get(block * BLOCK_BYTES..offset).unwrap_or_default();
+        let counted = self.lines().characters_before.get(block);
+        counted.map_or(offset, |counted| counted + count_characters(rest))
     }
 
     /// Returns the one-based line and column of `offset`, with the column in characters.
@@ -167,7 +193,7 @@ impl Eq for Location {}
 
 impl std::hash::Hash for Location {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.span.hash(state);
+        (self.span, &self.source.path).hash(state);
     }
 }
 
@@ -192,6 +218,15 @@ mod tests {
         let position = |letter| source.position(source.text.find(letter).unwrap());
         assert_eq!(['a', 'b', 'c', 'd'].map(position), [(1, 1), (2, 2), (3, 1), (4, 1)]);
         assert_eq!([0, 6, source.text.len()].map(|at| source.newline_at(at)), ["\r\n", "\r", "\n"]);
+    }
+
+    #[test]
+    fn columns_are_right_on_lines_longer_than_a_block() {
+        let line = "aé€😀".repeat(BLOCK_BYTES);
+        let source = Source::new("f", format!("{line}\n{line}"));
+        for offset in (0..=source.text.len()).filter(|&at| source.text.is_char_boundary(at)) {
+            assert_eq!(source.column(offset), source.line_prefix(offset).chars().count());
+        }
     }
 
     #[test]

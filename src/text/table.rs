@@ -4,6 +4,7 @@
 //! time and memory on a hash table for each, so this one builds an index only when it is large.
 
 use super::{OrderedSet, Text};
+use std::sync::OnceLock;
 
 const MAX_UNINDEXED: usize = 12;
 
@@ -21,8 +22,18 @@ impl<V> Named for (Text, V) {
 #[derive(Clone, Debug)]
 pub(crate) struct Table<E> {
     entries: Vec<E>,
-    index: Option<Box<OrderedSet<Text>>>,
+    index: Option<Box<Index>>,
 }
+
+#[derive(Clone, Debug)]
+struct Index {
+    names: OrderedSet<Text>,
+    /// The position of the first entry with each name in lower case. It is built on first use.
+    by_lowercase: OnceLock<foldhash::HashMap<String, usize>>,
+}
+
+/// The most entries that a search which ignores case compares one by one.
+const MAX_SCANNED: usize = 32;
 
 impl<E: Named> Table<E> {
     pub fn with_capacity(capacity: usize) -> Self {
@@ -35,13 +46,25 @@ impl<E: Named> Table<E> {
 
     pub fn position(&self, name: &str) -> Option<usize> {
         match &self.index {
-            Some(index) => index.get_index_of(name),
+            Some(index) => index.names.get_index_of(name),
             None => self.entries.iter().position(|entry| entry.name() == name),
         }
     }
 
     pub fn get(&self, name: &str) -> Option<&E> {
         self.entries.get(self.position(name)?)
+    }
+
+    /// Returns the first entry whose name differs from `name` at most in ASCII case.
+    pub fn get_ignoring_case(&self, name: &str) -> Option<&E> {
+        let Some(index) = self.index.as_ref().filter(|_| self.len() > MAX_SCANNED) else {
+            return self.iter().find(|entry| entry.name().eq_ignore_ascii_case(name));
+        };
+        let positions = index.by_lowercase.get_or_init(|| {
+            let names = index.names.iter().enumerate().rev();
+            names.map(|(at, name)| (name.to_ascii_lowercase(), at)).collect()
+        });
+        self.entries.get(*positions.get(&name.to_ascii_lowercase())?)
     }
 
     /// Adds an entry. If one with the same name exists, replaces it in place and returns it.
@@ -52,11 +75,12 @@ impl<E: Named> Table<E> {
         if self.entries.len() >= MAX_UNINDEXED {
             let (entries, capacity) = (&self.entries, self.entries.capacity());
             let index = self.index.get_or_insert_with(|| {
-                let mut index = OrderedSet::with_capacity_and_hasher(capacity, Default::default());
-                index.extend(entries.iter().map(|entry| entry.name().clone()));
-                Box::new(index)
+                let mut names = OrderedSet::with_capacity_and_hasher(capacity, Default::default());
+                names.extend(entries.iter().map(|entry| entry.name().clone()));
+                Box::new(Index { names, by_lowercase: OnceLock::new() })
             });
-            index.insert(entry.name().clone());
+            index.names.insert(entry.name().clone());
+            index.by_lowercase.take();
         }
         self.entries.push(entry);
         None
@@ -89,6 +113,17 @@ mod tests {
             assert!(table.iter().cloned().eq((0..size).map(entry)));
             assert!((0..size).all(|n| table.get(&n.to_string()) == Some(&entry(n))));
             assert_eq!(table.get("none"), None);
+        }
+    }
+
+    #[test]
+    fn ignoring_case_finds_the_first_match_also_after_an_insertion() {
+        for size in [0, MAX_SCANNED, 100] {
+            let mut table: Table<_> = (0..size).map(|n| (Text::from(n.to_string()), n)).collect();
+            assert_eq!(table.get_ignoring_case("type"), None);
+            table.insert(("Type".into(), 1));
+            table.insert(("type".into(), 2));
+            assert_eq!(table.get_ignoring_case("TYPE"), Some(&("Type".into(), 1)));
         }
     }
 }

@@ -171,7 +171,7 @@ impl Node {
 
     /// Looks up a mapping entry, ignoring ASCII case.
     pub fn field_entry(&self, name: &str) -> Option<&Entry> {
-        self.entries().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, entry)| entry)
+        self.mapping()?.get_ignoring_case(name)
     }
 
     /// Looks up a mapping value, ignoring ASCII case. [`Node::get`] matches exactly.

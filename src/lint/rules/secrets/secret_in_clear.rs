@@ -5,6 +5,8 @@ use crate::diagnostic::{Finding, Severity};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::secrecy::ClearCredential;
 use crate::text::{help, on_stacks, shorten};
+use foldhash::{HashMap, HashSet};
+use std::cell::LazyCell;
 
 pub(crate) const RULE: Rule = Rule {
     name: "secret-in-clear",
@@ -34,19 +36,27 @@ config:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let credentials = context.program.secrets().clear_credentials.iter();
-    credentials
-        .filter_map(|credential| report_credential(context, credential))
-        .map(Lint::from)
-        .collect()
+    let stacks = LazyCell::new(|| {
+        let files = context.project.files.stacks.iter();
+        HashMap::from_iter(files.map(|file| (&file.source.path, file.stack_name())))
+    });
+    let checked =
+        LazyCell::new(|| HashSet::from_iter(context.analysis.stacks.iter().map(|it| it.name)));
+    let findings = credentials.filter_map(|credential| {
+        let stack = stacks.get(&credential.place.source.path).copied().flatten();
+        let is_checked = stack.is_none() || checked.contains(&stack);
+        is_checked.then(|| report_credential(context, credential, stack))?
+    });
+    findings.map(Lint::from).collect()
 }
 
-/// Reports one credential, unless it is in the file of a stack that is not being checked.
-fn report_credential(context: &Context<'_, '_>, credential: &ClearCredential) -> Option<Finding> {
+/// Reports one credential. `stack` is the stack in whose file it is written, if any.
+fn report_credential(
+    context: &Context<'_, '_>,
+    credential: &ClearCredential,
+    stack: Option<&str>,
+) -> Option<Finding> {
     let (project, place) = (context.project, &credential.place);
-    let stack = project.files.find(&place.source.path).and_then(|file| file.stack_name());
-    if stack.is_some() && context.analysis.stacks.iter().all(|checked| checked.name != stack) {
-        return None;
-    }
     let encrypt =
         |key_path: &KeyPath| key_path.set_command(project.name, stack, Storage::Encrypted);
     let warning = |message: String| {
