@@ -117,65 +117,6 @@ pub fn schema(folder: &Path, bytes: usize) -> Result<()> {
     )?)
 }
 
-/// How one large config value is written.
-#[derive(Clone, Copy)]
-pub enum Large {
-    Structure,
-    JsonText,
-}
-
-/// Writes a project in which 1,000 outputs read one config value with `entries` entries.
-pub fn shared(folder: &Path, large: Large, entries: usize) -> Result<()> {
-    std::fs::create_dir_all(folder)?;
-    let outputs: String =
-        (0..1000).map(|index| format!("  o{index}: {{labels: \"${{big}}\"}}\n")).collect();
-    std::fs::write(
-        folder.join("Pulumi.yaml"),
-        format!("name: app\nruntime: yaml\noutputs:\n{outputs}"),
-    )?;
-    let value: serde_json::Value =
-        (0..entries).map(|index| (format!("k{index}"), format!("v{index}"))).collect();
-    let quote = if matches!(large, Large::JsonText) { "'" } else { "" };
-    Ok(std::fs::write(
-        folder.join("Pulumi.s0.yaml"),
-        format!("config:\n  big: {quote}{value}{quote}\n"),
-    )?)
-}
-
-/// The reason why a fix for one input would wrongly change another.
-#[derive(Clone, Copy)]
-pub enum Conflict {
-    /// One input reads a field of a structured value, and another reads the whole value.
-    LeafAndWhole,
-    /// Two inputs read the value through the same variable.
-    TwoReaders,
-    /// The structured value also contains a secret.
-    BesideASecret,
-}
-
-/// Writes a project with `count` resources, each with a fix that the proof rejects.
-pub fn withheld(folder: &Path, conflict: Conflict, count: usize) -> Result<()> {
-    let (labels, anything, value) = match conflict {
-        Conflict::LeafAndWhole => ("{v: '${k#.v}'}", "'${k#}'", "{v: 1.10}"),
-        Conflict::TwoReaders => ("'${v#}'", "'${v#}'", "'3'"),
-        Conflict::BesideASecret => ("'${k#}'", "'${k#}'", "{v: 80, w: {secure: x}}"),
-    };
-    let lines = |line: &str| -> String {
-        (0..count).map(|index| line.replace('#', &index.to_string())).collect()
-    };
-    let mut program = "name: app\nruntime: yaml\nresources:\n".to_owned();
-    program += &lines(&format!(
-        "  r#: {{type: 'probe:Thing', properties: {{labels: {labels}, anything: {anything}}}}}\n"
-    ));
-    if matches!(conflict, Conflict::TwoReaders) {
-        program += &format!("variables:\n{}", lines("  v#: {a: '${k#}'}\n"));
-    }
-    std::fs::create_dir_all(folder)?;
-    std::fs::write(folder.join("Pulumi.yaml"), program)?;
-    let config = lines(&format!("  k#: {value}\n"));
-    Ok(std::fs::write(folder.join("Pulumi.s0.yaml"), format!("config:\n{config}"))?)
-}
-
 /// Writes a Terraform plan to `plan.json`. Every tenth resource changes only in the formatting of a
 /// duration and of a policy.
 pub fn plan(folder: &Path, bytes: usize) -> Result<()> {
@@ -201,17 +142,88 @@ pub fn plan(folder: &Path, bytes: usize) -> Result<()> {
     Ok(std::fs::write(folder.join("plan.json"), text + "]}")?)
 }
 
-/// Writes a project with `count` databases, each with a different plaintext password.
-pub fn passwords(folder: &Path, count: usize) -> Result<()> {
-    let database = |index| {
-        format!(
-            "  r{index}: {{type: 'aws:rds:Instance', properties: {{instanceClass: c{index}, password: word-{index}}}}}\n"
-        )
-    };
-    std::fs::create_dir_all(folder)?;
-    let resources = String::from_iter((0..count).map(database));
-    Ok(std::fs::write(
-        folder.join("Pulumi.yaml"),
-        format!("name: app\nruntime: yaml\nresources:\n{resources}"),
-    )?)
+/// A project like a real one, with up to 100 keys and five secrets in each stack.
+#[derive(Clone, Copy)]
+pub struct Shop {
+    /// A multiple of five.
+    pub resources: usize,
+    pub stacks: usize,
+    pub hooked: bool,
+    /// True if Pulumi would retype a fifth of the keys.
+    pub fixable: bool,
+}
+
+impl Shop {
+    pub const LARGE: Self = Self { resources: 300, stacks: 10, hooked: false, fixable: false };
+    pub const SMALL: Self = Self { resources: 10, stacks: 2, ..Self::LARGE };
+
+    /// Returns the keys of a stack with their values, of which the passwords are secret.
+    pub fn config(self, stack: usize) -> Vec<(String, String)> {
+        let release = if self.fixable { format!("1.{stack}0") } else { format!("v1.{stack}.0") };
+        let of_team = |team| {
+            [
+                (format!("shop:team{team}"), format!("team-s{stack}-{team}")),
+                (format!("shop:image{team}"), format!("registry.example/app{team}:v{stack}")),
+                (format!("shop:replicas{team}"), (stack + 1).to_string()),
+                (format!("shop:days{team}"), "30".to_owned()),
+                (format!("shop:release{team}"), release.clone()),
+            ]
+        };
+        let password = |index| (format!("shop:password{index}"), format!("word{stack}x{index}"));
+        let region = ("aws:region".to_owned(), "eu-west-1".to_owned());
+        let teams = (0..self.teams()).flat_map(of_team);
+        teams.chain((0..self.teams().min(5)).map(password)).chain([region]).collect()
+    }
+
+    fn teams(self) -> usize {
+        (self.resources / 5).min(20)
+    }
+
+    pub fn write(self, folder: &Path) -> Result<()> {
+        let hook = if self.hooked { ", options: {compiler: pyamlfix compile}" } else { "" };
+        let mut text = format!("name: shop\nruntime: {{name: yaml{hook}}}\nvariables:\n");
+        text += "  prefix: shop-${pulumi.stack}\n";
+        for team in 0..self.teams() {
+            writeln!(text, "  tags{team}:\n    team: ${{team{team}}}")?;
+            writeln!(text, "    stack: ${{pulumi.stack}}\n    release: ${{release{team}}}")?;
+        }
+        text += "resources:\n";
+        for service in 0..self.resources / 5 {
+            text += &include_str!("service.txt")
+                .replace("@team", &(service % 20).to_string())
+                .replace("@secret", &(service % 5).to_string())
+                .replace("@service", &service.to_string());
+        }
+        text += "outputs:\n";
+        for service in (0..self.resources / 5).step_by(6) {
+            writeln!(text, "  bucketName{service}: ${{bucket{service}.bucket}}")?;
+        }
+        std::fs::create_dir_all(folder)?;
+        std::fs::write(folder.join("Pulumi.yaml"), text)?;
+        for stack in 0..self.stacks {
+            let mut text = "config:\n".to_owned();
+            for (key, value) in self.config(stack) {
+                if key.contains("password") {
+                    writeln!(text, "  {key}:\n    secure: v1:AAAAAAAAAAAAAAAA:{value:A>32}")?;
+                } else if key.contains("release") {
+                    writeln!(text, "  {key}: \"{value}\"")?;
+                } else {
+                    writeln!(text, "  {key}: {value}")?;
+                }
+            }
+            std::fs::write(folder.join(format!("Pulumi.s{stack}.yaml")), text)?;
+        }
+        Ok(())
+    }
+}
+
+/// Makes `folder` a git repository that has `others` folders of source code and no project.
+pub fn repository(folder: &Path, others: usize) -> Result<()> {
+    std::fs::create_dir_all(folder.join(".git"))?;
+    for index in 0..others {
+        let other = folder.join(format!("packages/group{}/package{index}", index / 50));
+        std::fs::create_dir_all(&other)?;
+        std::fs::write(other.join("index.js"), "export {};\n")?;
+    }
+    Ok(())
 }

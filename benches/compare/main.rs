@@ -1,243 +1,125 @@
-//! Benchmarks pyamlfix against similar tools on generated projects, and prints time ratios and peak
-//! memory. `docs/performance.md` describes the method.
+//! Benchmarks pyamlfix on generated projects, and prints time ratios and peak memory as Markdown
+//! tables. `docs/performance.md` describes the method.
 
+mod commands;
+mod editor;
 mod generate;
+mod growth;
 mod measure;
+mod peers;
 mod pulumi;
 mod server;
+mod shape;
 
-use anyhow::{Context, Result, ensure};
-use generate::{Conflict, Large, Size};
-use measure::{Job, Measured, compare};
-use server::Server;
+use anyhow::{Result, ensure};
+use clap::{Parser, ValueEnum};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
-const PYAMLFIX: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/pyamlfix");
+const TUNED: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/pyamlfix");
 const FROM_CARGO: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/bin/pyamlfix");
-/// The yq expression. It names the exact path, which is faster than visiting every string.
-const ENVSUBST: &str = ".resources[].properties.environment.variables[] |= envsubst";
 
-fn print_row(work: &str, peer: &str, ours: Measured, theirs: Measured) {
-    let ratio = ours.seconds / theirs.seconds;
-    let comparison = if ratio < 1.0 {
-        format!("{:.1} times faster", 1.0 / ratio)
-    } else {
-        format!("{ratio:.2} times its time")
-    };
-    println!("| {work} | {ours} | {peer} | {theirs} | {comparison} |");
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Section {
+    /// Against similar tools
+    Peers,
+    /// Every command, against a clean `check`
+    Commands,
+    /// Every request of the editor
+    Editor,
+    /// The cost of ten times the work
+    Growth,
 }
 
-fn bench_render(root: &Path, work: &str, values: usize, rounds: usize) -> Result<()> {
-    let folder = root.join(format!("render-{values}"));
-    let variables = generate::project(
-        &folder,
-        Size { values, keys: values.min(100), stacks: 1, hooked: true },
-    )?;
-    let job = |words: &[&str]| Job::new(&folder, words);
-    let [ours, cat, envsubst, yq] = compare(
-        [
-            job(&[PYAMLFIX, "render"]),
-            job(&["cat", "Pulumi.yaml"]),
-            job(&["envsubst"]).input("peer.yaml").variables(&variables),
-            job(&["yq", ENVSUBST, "peer.yaml"]).variables(&variables),
-        ],
-        rounds,
-    )?;
-    [("cat", cat), ("envsubst", envsubst), ("yq", yq)]
-        .into_iter()
-        .for_each(|(name, peer)| print_row(work, name, ours, peer));
-    if values > 1000 {
-        let texts = [
-            std::fs::read_to_string(folder.join("Pulumi.yaml"))?,
-            std::fs::read_to_string(folder.join("Pulumi.s0.yaml"))?,
-        ];
-        let parse = |_| {
-            let start = Instant::now();
-            std::hint::black_box(
-                texts.each_ref().map(|text| granit_parser::Parser::new_from_str(text).count()),
-            );
-            start.elapsed().as_secs_f64()
-        };
-        print_row(
-            work,
-            "a bare parse",
-            ours,
-            Measured::median((0..rounds).map(parse).collect(), None),
-        );
+#[derive(Parser)]
+#[command(bin_name = "cargo bench --")]
+struct Arguments {
+    /// The sections to run [default: all]
+    sections: Vec<Section>,
+    /// Measure this binary, and build none
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+    /// Compare a clean `check` with that of this binary
+    #[arg(long, value_name = "FILE")]
+    older: Option<PathBuf>,
+    /// Run each command at most this many times
+    #[arg(long, value_name = "COUNT")]
+    rounds: Option<NonZeroUsize>,
+    /// Measure only the growth of the shapes whose names contain this text
+    #[arg(long, value_name = "TEXT", default_value = "")]
+    shape: String,
+    /// Multiply the size of every shape by this factor
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
+    scale: f64,
+    /// Cargo passes this flag to every benchmark.
+    #[arg(long = "bench", hide = true)]
+    _bench: bool,
+}
+
+/// What the sections share.
+struct Bench {
+    /// A scratch folder for the generated projects.
+    root: PathBuf,
+    program: String,
+    from_cargo: Option<String>,
+    older: Option<String>,
+    max_rounds: usize,
+}
+
+impl Bench {
+    fn rounds(&self, wanted: usize) -> usize {
+        wanted.min(self.max_rounds)
     }
-    Ok(())
-}
 
-fn bench_check(root: &Path) -> Result<()> {
-    let folder = root.join("many");
-    for index in 0..1000 {
-        generate::project(
-            &folder.join(format!("p{index}")),
-            Size { values: 10, keys: 10, stacks: 3, hooked: true },
-        )?;
-        std::fs::remove_file(folder.join(format!("p{index}/peer.yaml")))?;
-    }
-    let [ours, from_cargo, yamllint] = compare(
-        [
-            Job::new(&folder, &[PYAMLFIX, "check"]),
-            Job::new(&folder, &[FROM_CARGO, "check"]),
-            Job::new(&folder, &["yamllint", "-d", "relaxed", "-f", "parsable", "."]),
-        ],
-        5,
-    )?;
-    print_row("`check`, 1,000 projects of 3 stacks", "yamllint", ours, yamllint);
-    print_row("The same, from `cargo install`", "yamllint", from_cargo, yamllint);
-    Ok(())
-}
-
-fn bench_values(root: &Path) -> Result<()> {
-    let folder = root.join("values");
-    generate::things(&folder, 50)?;
-    let job = |command| Job::new(&folder, &[PYAMLFIX, command]);
-    let [values, check, preview] =
-        compare([job("values"), job("check"), pulumi::preview(&folder)?], 9)?;
-    print_row("`values`, 50 resources", "`pulumi preview --json`", values, preview);
-    print_row("`check`, 50 resources", "`pulumi preview --json`", check, preview);
-    Ok(())
-}
-
-fn bench_server(root: &Path) -> Result<()> {
-    let folder = root.join("server");
-    generate::project(&folder, Size { values: 100, keys: 100, stacks: 3, hooked: true })?;
-    let [process] = compare([Job::new(&folder, &[PYAMLFIX, "check"])], 200)?;
-    let mut server = Server::start(PYAMLFIX, &folder.join("Pulumi.yaml"))?;
-    print_row(
-        "Server, edit to diagnostics, 20 KB",
-        "one `check`",
-        server.diagnostics(200)?,
-        process,
-    );
-    for (what, typed) in [
-        ("a property", "  new:\n    type: aws:lambda:Function\n    properties:\n      "),
-        ("a reference", "outputs:\n  it: ${"),
-        ("a type of aws", "  new:\n    type: aws:"),
-    ] {
-        print_row(
-            &format!("Server, completion of {what}"),
-            "one `check`",
-            server.completion(typed, 200)?,
-            process,
-        );
-    }
-    server.stop()
-}
-
-fn bench_schema(root: &Path) -> Result<()> {
-    let folder = root.join("schema");
-    generate::schema(&folder, 60_000_000)?;
-    let jobs = [
-        Job::new(&folder, &[PYAMLFIX, "schema", "--from", "big.json"]),
-        Job::new(&folder, &["yq", ".name", "big.json"]),
-    ];
-    let [ours, yq] = compare(jobs, 3)?;
-    print_row("`schema`, 60 MB", "yq, one field", ours, yq);
-    Ok(())
-}
-
-fn bench_drift(root: &Path) -> Result<()> {
-    const CHANGED: &str =
-        r#".resource_changes[] | select(.change.actions != ["no-op"]) | .address"#;
-    let folder = root.join("plan");
-    generate::plan(&folder, 100_000_000)?;
-    let jobs = [
-        Job::new(&folder, &[PYAMLFIX, "drift", "plan.json"]),
-        Job::new(&folder, &["jq", CHANGED, "plan.json"]),
-    ];
-    let [ours, jq] = compare(jobs, 3)?;
-    print_row("`drift`, 100 MB", "jq, changed addresses", ours, jq);
-    Ok(())
-}
-
-/// Runs `command` in two folders, the second with ten times the input, and prints the ratios.
-fn print_growth_row(what: &str, command: &str, folders: &[PathBuf; 2]) -> Result<()> {
-    let words: Vec<&str> = [PYAMLFIX].into_iter().chain(command.split(' ')).collect();
-    let [small, large] = compare(folders.each_ref().map(|folder| Job::new(folder, &words)), 9)?;
-    let memory =
-        large.megabytes.context("no peak memory")? / small.megabytes.context("no peak memory")?;
-    let time = large.seconds / small.seconds;
-    println!("| {what} | `{command}` | {small} | {large} | {time:.1} times | {memory:.1} times |");
-    Ok(())
-}
-
-fn bench_growth(root: &Path) -> Result<()> {
-    println!(
-        "\n| Ten times the | Command | Before | After | Time | Memory |\n|---|---|---|---|---|---|"
-    );
-    let base = Size { values: 10_000, keys: 100, stacks: 1, hooked: true };
-    let keys = Size { values: 100, keys: 10_000, ..base };
-    let stacks = Size { values: 200, keys: 200, stacks: 50, ..base };
-    let unfixed = Size { hooked: false, ..stacks };
-    let findings = Size { values: 2000, keys: 2000, hooked: false, ..base };
-    let more_findings = Size { values: 20_000, keys: 20_000, ..findings };
-    let folders = |what: &str, command: &str| {
-        [0, 1].map(|step| root.join(format!("{what}-{command}-{step}")))
-    };
-    for (what, command, sizes) in [
-        ("file", "render", [base, Size { values: 100_000, ..base }]),
-        ("keys", "check", [keys, Size { keys: 100_000, ..keys }]),
-        ("stacks", "check", [stacks, Size { stacks: 500, ..stacks }]),
-        ("stacks", "fix --diff", [unfixed, Size { stacks: 500, ..unfixed }]),
-        ("findings", "check", [findings, more_findings]),
-        ("findings", "fix --diff", [findings, more_findings]),
-    ] {
-        let folders = folders(what, command);
-        for (folder, size) in folders.iter().zip(sizes) {
-            generate::project(folder, size)?;
+    /// Writes a project. Unless it is to have findings, `fix` then binds its secrets.
+    fn write(&self, shop: generate::Shop, folder: &Path) -> Result<()> {
+        shop.write(folder)?;
+        if !shop.fixable {
+            self.job(folder, "fix").run(&[])?;
         }
-        print_growth_row(what, command, &folders)?;
+        Ok(())
     }
-    for (what, large) in
-        [("shared structure", Large::Structure), ("shared JSON text", Large::JsonText)]
-    {
-        let folders = folders(what, "check");
-        for (folder, entries) in folders.iter().zip([4000, 40_000]) {
-            generate::shared(folder, large, entries)?;
+
+    /// Returns a job that runs pyamlfix with `arguments`, which are separated by spaces.
+    fn job(&self, folder: &Path, arguments: &str) -> measure::Job {
+        let words = [self.program.as_str()].into_iter().chain(arguments.split_whitespace());
+        measure::Job::new(folder, &Vec::from_iter(words))
+    }
+}
+
+fn print_header(columns: &[&str]) {
+    println!("\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+}
+
+/// Prints a table that has the same rows in each of its named columns.
+fn print_columns(corner: &str, columns: &[(&str, Vec<(&str, String)>)]) {
+    print_header(&Vec::from_iter(
+        [corner].into_iter().chain(columns.iter().map(|(name, _)| *name)),
+    ));
+    let mut rows = indexmap::IndexMap::new();
+    for (index, (_, cells)) in columns.iter().enumerate() {
+        for (row, cell) in cells {
+            rows.entry(row).or_insert_with(|| vec![""; columns.len()])[index] = cell;
         }
-        print_growth_row(what, "check", &folders)?;
     }
-    for (what, conflict) in [
-        ("withheld fixes, a structure read by leaf and whole", Conflict::LeafAndWhole),
-        ("withheld fixes, a variable with two readers", Conflict::TwoReaders),
-        ("withheld fixes, a structure with a secret", Conflict::BesideASecret),
-    ] {
-        let folders = folders(what, "any");
-        for (folder, count) in folders.iter().zip([200, 2000]) {
-            generate::withheld(folder, conflict, count)?;
-        }
-        print_growth_row(what, "check", &folders)?;
-        print_growth_row(what, "fix --diff", &folders)?;
+    for (row, cells) in rows {
+        println!("| {row} | {} |", cells.join(" | "));
     }
-    let with_passwords = folders("passwords", "values");
-    for (folder, count) in with_passwords.iter().zip([2000, 20_000]) {
-        generate::passwords(folder, count)?;
-    }
-    print_growth_row("passwords", "values", &with_passwords)?;
-    let folders = folders("plan", "drift");
-    for (folder, bytes) in folders.iter().zip([10_000_000, 100_000_000]) {
-        generate::plan(folder, bytes)?;
-    }
-    print_growth_row("plan", "drift plan.json", &folders)
 }
 
 /// Builds the binary as `cargo install` does. The binary that `cargo bench` builds differs, because
 /// it has the features that the dev-dependencies enable.
-fn install_with_cargo() -> Result<()> {
+fn install_with_cargo() -> Result<String> {
     let status = Command::new(env!("CARGO"))
         .args(["install", "--quiet", "--locked", "--path", env!("CARGO_MANIFEST_DIR")])
         .args(["--root", env!("CARGO_TARGET_TMPDIR")])
         .status()?;
     ensure!(status.success(), "cargo install failed");
-    Ok(())
+    Ok(FROM_CARGO.to_owned())
 }
 
-fn install_tuned() -> Result<()> {
+fn install_tuned() -> Result<String> {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR"));
     let built = Command::new(repository.join("scripts/release"))
         .arg("--tuned")
@@ -245,21 +127,34 @@ fn install_tuned() -> Result<()> {
         .stderr(Stdio::inherit())
         .output()?;
     ensure!(built.status.success(), "scripts/release failed");
-    std::fs::copy(String::from_utf8(built.stdout)?.trim_end(), PYAMLFIX)?;
-    Ok(())
+    std::fs::copy(String::from_utf8(built.stdout)?.trim_end(), TUNED)?;
+    Ok(TUNED.to_owned())
 }
 
 fn main() -> Result<()> {
-    install_with_cargo()?;
-    install_tuned()?;
+    let arguments = Arguments::parse();
+    let runs = |section| arguments.sections.is_empty() || arguments.sections.contains(&section);
+    let absolute = |path: &Path| anyhow::Ok(path.canonicalize()?.display().to_string());
     let root = tempfile::tempdir()?;
-    println!("| Work | pyamlfix | Peer | Peer's cost | pyamlfix is |\n|---|---|---|---|---|");
-    bench_render(root.path(), "`render`, 2 KB, 10 values", 10, 500)?;
-    bench_render(root.path(), "`render`, 2 MB, 100 keys in 10,000 places", 10_000, 9)?;
-    bench_check(root.path())?;
-    bench_values(root.path())?;
-    bench_server(root.path())?;
-    bench_schema(root.path())?;
-    bench_drift(root.path())?;
-    bench_growth(root.path())
+    let builds_both = arguments.binary.is_none() && runs(Section::Peers);
+    let bench = Bench {
+        root: root.path().canonicalize()?,
+        from_cargo: builds_both.then(install_with_cargo).transpose()?,
+        program: arguments.binary.as_deref().map_or_else(install_tuned, absolute)?,
+        older: arguments.older.as_deref().map(absolute).transpose()?,
+        max_rounds: arguments.rounds.map_or(usize::MAX, NonZeroUsize::get),
+    };
+    if runs(Section::Peers) {
+        peers::run(&bench)?;
+    }
+    if runs(Section::Commands) {
+        commands::run(&bench)?;
+    }
+    if runs(Section::Editor) {
+        editor::run(&bench)?;
+    }
+    if runs(Section::Growth) {
+        growth::run(&bench, &arguments.shape, arguments.scale)?;
+    }
+    Ok(())
 }

@@ -16,6 +16,11 @@ impl Measured {
         seconds.sort_by(f64::total_cmp);
         Self { seconds: seconds[seconds.len() / 2], megabytes }
     }
+
+    /// Formats the time as a multiple of that of `base`, and in milliseconds.
+    pub fn as_multiple_of(self, base: Self) -> String {
+        format!("{:.2}× ({})", self.seconds / base.seconds, Self { megabytes: None, ..self })
+    }
 }
 
 impl std::fmt::Display for Measured {
@@ -41,6 +46,9 @@ pub struct Job {
     words: Vec<String>,
     input: Option<PathBuf>,
     variables: Vec<(String, String)>,
+    allows_findings: bool,
+    /// The files that the command edits, each with the text that it gets before every run.
+    restored: Vec<(PathBuf, String)>,
 }
 
 impl Job {
@@ -50,7 +58,18 @@ impl Job {
             words: words.iter().map(|it| (*it).to_owned()).collect(),
             input: None,
             variables: Vec::new(),
+            allows_findings: false,
+            restored: Vec::new(),
         }
+    }
+
+    /// Accepts the exit code 1. Any other but 0 stops the benchmark.
+    pub fn allowing_findings(self) -> Self {
+        Self { allows_findings: true, ..self }
+    }
+
+    pub fn restoring(self, restored: Vec<(PathBuf, String)>) -> Self {
+        Self { restored, ..self }
     }
 
     pub fn input(self, name: &str) -> Self {
@@ -63,6 +82,7 @@ impl Job {
 
     /// Runs the command, prefixed by `wrapper`, and returns its wall time in seconds.
     pub fn run(&self, wrapper: &[PathBuf]) -> Result<f64> {
+        self.restored.iter().try_for_each(|(path, text)| std::fs::write(path, text))?;
         let program = find_program(&self.words[0])?;
         let mut words = wrapper.iter().chain([&program]);
         let mut command = Command::new(words.next().context("no program")?);
@@ -82,13 +102,11 @@ impl Job {
         );
         let start = Instant::now();
         let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
-        let may_exit_with_findings = ["check", "fix", "drift"]
-            .iter()
-            .any(|it| self.words.get(1).is_some_and(|word| word == it));
         ensure!(
-            status.success() || may_exit_with_findings && status.code() == Some(1),
-            "{:?} failed: {status}",
-            self.words
+            status.success() || self.allows_findings && status.code() == Some(1),
+            "{:?} failed in {}: {status}",
+            self.words,
+            self.folder.display()
         );
         Ok(start.elapsed().as_secs_f64())
     }
@@ -108,13 +126,19 @@ impl Job {
 
 /// Returns each job's median time and peak memory. The jobs are interleaved, so that background
 /// load affects them equally.
-pub fn compare<const N: usize>(jobs: [Job; N], rounds: usize) -> Result<[Measured; N]> {
+pub fn compare_all(jobs: &[Job], rounds: usize) -> Result<Vec<Measured>> {
     let peaks = jobs.iter().map(Job::peak_megabytes).collect::<Result<Vec<_>>>()?;
-    let mut seconds = [(); N].map(|()| Vec::new());
+    let mut seconds = vec![Vec::new(); jobs.len()];
     for _ in 0..rounds {
         for (job, seconds) in jobs.iter().zip(&mut seconds) {
             seconds.push(job.run(&[])?);
         }
     }
-    Ok(std::array::from_fn(|index| Measured::median(seconds[index].clone(), Some(peaks[index]))))
+    let measured = seconds.into_iter().zip(peaks);
+    Ok(measured.map(|(seconds, peak)| Measured::median(seconds, Some(peak))).collect())
+}
+
+pub fn compare<const N: usize>(jobs: [Job; N], rounds: usize) -> Result<[Measured; N]> {
+    let measured = compare_all(&jobs, rounds)?;
+    Ok(std::array::from_fn(|index| measured[index]))
 }
