@@ -23,9 +23,9 @@ const COMMANDS: [(&str, &str); 11] = [
 fn measure(bench: &Bench, name: &str, shop: Shop) -> Result<Vec<(&'static str, String)>> {
     let [clean, fixable, typed] =
         ["clean", "fixable", "typed"].map(|kind| bench.root.join(name).join(kind));
-    bench.write(shop, &clean)?;
-    bench.write(shop, &typed)?;
-    Shop { fixable: true, ..shop }.write(&fixable)?;
+    shop.write(&clean, &bench.program)?;
+    shop.write(&typed, &bench.program)?;
+    Shop { fixable: true, ..shop }.write(&fixable, &bench.program)?;
     generate::plan(&typed, shop.resources * 1000)?;
     for provider in ["aws", "kubernetes"] {
         let schema = format!(r#"{{"name": "{provider}", "resources": {{}}}}"#);
@@ -51,8 +51,7 @@ fn measure(bench: &Bench, name: &str, shop: Shop) -> Result<Vec<(&'static str, S
     if let Some(older) = &bench.older {
         // It gets a copy of its own, since it may not know the bindings that are written today.
         let folder = bench.root.join(name).join("older");
-        shop.write(&folder)?;
-        Job::new(&folder, &[older, "fix"]).run(&[])?;
+        shop.write(&folder, older)?;
         rows.push(("`check`, clean, of the older binary", Job::new(&folder, &[older, "check"])));
     }
     // Pulumi calls `compile` only in a hooked project.
@@ -78,7 +77,7 @@ fn among_other_folders(bench: &Bench) -> Result<()> {
         let folders = repositories.each_ref().map(|repository| repository.join("shop"));
         folders
             .iter()
-            .try_for_each(|it| bench.write(Shop { hooked, fixable, ..Shop::SMALL }, it))?;
+            .try_for_each(|it| Shop { hooked, fixable, ..Shop::SMALL }.write(it, &bench.program))?;
         for command in ["render -s s0", "check"] {
             let jobs = folders.each_ref().map(|it| bench.job(it, command).allowing_findings());
             let [alone, crowded] = compare(jobs, bench.rounds(50))?;
@@ -94,6 +93,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         ("Small, hooked", Shop { hooked: true, ..Shop::SMALL }),
         ("Large, plain", Shop::LARGE),
         ("Large, hooked", Shop { hooked: true, ..Shop::LARGE }),
+        ("Large, with placeholders", Shop { hooked: true, placeholders: true, ..Shop::LARGE }),
     ];
     let columns = projects.iter().map(|&(name, shop)| Ok((name, measure(bench, name, shop)?)));
     print_columns("Command", &columns.collect::<Result<Vec<_>>>()?);

@@ -33,9 +33,9 @@ const QUERIES: [(&str, Query); 14] = [
 
 fn measure(bench: &Bench, folder: &Path, shop: Shop) -> Result<Vec<(&'static str, String)>> {
     let rounds = bench.rounds(if shop.resources < 100 { 11 } else { 3 });
-    bench.write(Shop { fixable: false, ..shop }, folder)?;
+    Shop { fixable: false, ..shop }.write(folder, &bench.program)?;
     let [check] = compare([bench.job(folder, "check")], rounds)?;
-    bench.write(shop, folder)?;
+    shop.write(folder, &bench.program)?;
     let mut server = Server::start(&bench.program, &folder.join("Pulumi.yaml"))?;
     let mut rows: Vec<(&str, Measured)> = vec![
         ("`check`, clean", check),

@@ -1,5 +1,6 @@
 //! Writes the projects and the schema that are measured.
 
+use crate::measure::Job;
 use anyhow::Result;
 use serde_json::json;
 use std::fmt::Write;
@@ -149,12 +150,16 @@ pub struct Shop {
     pub resources: usize,
     pub stacks: usize,
     pub hooked: bool,
-    /// True if Pulumi would retype a fifth of the keys.
+    /// True if a hooked project reads its images through placeholders.
+    pub placeholders: bool,
+    /// True if Pulumi would retype a fifth of the keys. One key is then also left over, which makes
+    /// pyamlfix look for other projects that may read it.
     pub fixable: bool,
 }
 
 impl Shop {
-    pub const LARGE: Self = Self { resources: 300, stacks: 10, hooked: false, fixable: false };
+    pub const LARGE: Self =
+        Self { resources: 300, stacks: 10, hooked: false, placeholders: false, fixable: false };
     pub const SMALL: Self = Self { resources: 10, stacks: 2, ..Self::LARGE };
 
     /// Returns the keys of a stack with their values, of which the passwords are secret.
@@ -179,9 +184,27 @@ impl Shop {
         (self.resources / 5).min(20)
     }
 
-    pub fn write(self, folder: &Path) -> Result<()> {
-        let hook = if self.hooked { ", options: {compiler: pyamlfix compile}" } else { "" };
-        let mut text = format!("name: shop\nruntime: {{name: yaml{hook}}}\nvariables:\n");
+    /// Writes the project. `pyamlfix` is the binary whose `fix` binds the secrets.
+    pub fn write(self, folder: &Path, pyamlfix: &str) -> Result<()> {
+        let path = folder.join("Pulumi.yaml");
+        std::fs::create_dir_all(folder)?;
+        std::fs::write(&path, self.plain_program()?)?;
+        Self { fixable: false, ..self }.write_stacks(folder)?;
+        Job::new(folder, &[pyamlfix, "fix"]).run(&[])?;
+        if self.hooked {
+            let hook = "runtime: {name: yaml, options: {compiler: pyamlfix compile}}";
+            let mut text = std::fs::read_to_string(&path)?.replacen("runtime: yaml", hook, 1);
+            for team in (0..self.teams()).filter(|_| self.placeholders) {
+                text =
+                    text.replace(&format!("${{image{team}}}"), &format!("$<config:image{team}>"));
+            }
+            std::fs::write(path, text)?;
+        }
+        self.write_stacks(folder)
+    }
+
+    fn plain_program(self) -> Result<String> {
+        let mut text = "name: shop\nruntime: yaml\nvariables:\n".to_owned();
         text += "  prefix: shop-${pulumi.stack}\n";
         for team in 0..self.teams() {
             writeln!(text, "  tags{team}:\n    team: ${{team{team}}}")?;
@@ -198,10 +221,13 @@ impl Shop {
         for service in (0..self.resources / 5).step_by(6) {
             writeln!(text, "  bucketName{service}: ${{bucket{service}.bucket}}")?;
         }
-        std::fs::create_dir_all(folder)?;
-        std::fs::write(folder.join("Pulumi.yaml"), text)?;
+        Ok(text)
+    }
+
+    fn write_stacks(self, folder: &Path) -> Result<()> {
         for stack in 0..self.stacks {
-            let mut text = "config:\n".to_owned();
+            let left_over = if self.fixable { "  shop:retired: x\n" } else { "" };
+            let mut text = format!("config:\n{left_over}");
             for (key, value) in self.config(stack) {
                 if key.contains("password") {
                     writeln!(text, "  {key}:\n    secure: v1:AAAAAAAAAAAAAAAA:{value:A>32}")?;

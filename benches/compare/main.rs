@@ -72,15 +72,6 @@ impl Bench {
         wanted.min(self.max_rounds)
     }
 
-    /// Writes a project. Unless it is to have findings, `fix` then binds its secrets.
-    fn write(&self, shop: generate::Shop, folder: &Path) -> Result<()> {
-        shop.write(folder)?;
-        if !shop.fixable {
-            self.job(folder, "fix").run(&[])?;
-        }
-        Ok(())
-    }
-
     /// Returns a job that runs pyamlfix with `arguments`, which are separated by spaces.
     fn job(&self, folder: &Path, arguments: &str) -> measure::Job {
         let words = [self.program.as_str()].into_iter().chain(arguments.split_whitespace());
