@@ -57,7 +57,7 @@ fn measure(bench: &Bench, name: &str, shop: Shop) -> Result<Vec<(&'static str, S
     // Pulumi calls `compile` only in a hooked project.
     rows.retain(|(row, _)| shop.hooked || !row.starts_with("`compile`"));
     let (rows, jobs): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-    let measured = compare_all(&jobs, bench.rounds(if shop.resources < 100 { 25 } else { 7 }))?;
+    let measured = compare_all(&jobs, bench.rounds(if shop.resources < 100 { 25 } else { 5 }))?;
     Ok(rows.into_iter().zip(measured.iter().map(|it| it.as_multiple_of(measured[0]))).collect())
 }
 

@@ -32,7 +32,7 @@ const QUERIES: [(&str, Query); 14] = [
 ];
 
 fn measure(bench: &Bench, folder: &Path, shop: Shop) -> Result<Vec<(&'static str, String)>> {
-    let rounds = bench.rounds(if shop.resources < 100 { 11 } else { 3 });
+    let rounds = bench.rounds(if shop.resources < 100 { 7 } else { 3 });
     Shop { fixable: false, ..shop }.write(folder, &bench.program)?;
     let [check] = compare([bench.job(folder, "check")], rounds)?;
     shop.write(folder, &bench.program)?;
