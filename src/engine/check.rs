@@ -17,18 +17,26 @@ pub(crate) fn check(files: &Files, stack: Option<&str>) -> Outcome {
     check_with(files, stack, BindingPolicy::HiddenValues)
 }
 
-/// Runs the default command's check before a deployment. An error that does not affect the next
-/// deployment is downgraded to a warning.
+/// Runs the default command's check before a deployment.
 pub(crate) fn pre_deploy_check(files: &Files, stack: Option<&str>) -> Outcome {
     let mut outcome = check_with(files, stack, BindingPolicy::ForDeployment);
-    for finding in outcome.findings.iter_mut().filter(|finding| finding.allows_deployment) {
-        finding.severity = Severity::Warning;
-    }
+    downgrade_for_deployment(&mut outcome);
     outcome
 }
 
+/// Downgrades each error that does not affect the next deployment to a warning.
+pub(super) fn downgrade_for_deployment(outcome: &mut Outcome) {
+    for finding in outcome.findings.iter_mut().filter(|finding| finding.allows_deployment) {
+        finding.severity = Severity::Warning;
+    }
+}
+
 /// Checks the project's program, or each component if the project is a plugin.
-fn check_with(files: &Files, stack: Option<&str>, binding_policy: BindingPolicy) -> Outcome {
+pub(super) fn check_with(
+    files: &Files,
+    stack: Option<&str>,
+    binding_policy: BindingPolicy,
+) -> Outcome {
     plugin::check_each_program(files, stack, |files, stack| {
         check_program(files, stack, binding_policy)
     })
