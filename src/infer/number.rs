@@ -12,6 +12,13 @@ pub(super) type ErrorText = (String, String);
 /// except as `float32` requires.
 pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, ErrorText> {
     let text = scalar.text.trim();
+    // Most numbers are small integers, which are exact in a float64 and need no decimal arithmetic.
+    if matches!(ty, Type::Integer | Type::Number)
+        && !text.starts_with(['0', '+'])
+        && let Ok(small) = text.parse::<u32>()
+    {
+        return Ok(Value::Number(small.into()));
+    }
     let exact = Decimal::parse(text).ok_or_else(|| explain_not_decimal(text, ty))?;
     if let ResolvedScalar::Int(octal) = resolve_scalar(scalar)
         && Decimal::parse(&octal.to_string()).as_ref() != Some(&exact)

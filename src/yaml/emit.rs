@@ -81,38 +81,44 @@ pub(crate) fn to_flow_yaml(value: &Value, style: EmitStyle) -> String {
 
 /// Formats a value as a block-style document, with one line for each scalar.
 pub(crate) fn to_block_yaml(value: &Value) -> String {
-    block_lines(value).iter().flat_map(|line| [line, "\n"]).collect()
+    let mut out = String::new();
+    write_block(value, 0, &mut out);
+    out
 }
 
-fn block_lines(value: &Value) -> Vec<String> {
-    let mut lines = Vec::new();
+/// Appends the lines of `value`. The caller has already indented the first one.
+fn write_block(value: &Value, indent: usize, out: &mut String) {
+    let indent_by = |width: usize, out: &mut String| out.extend(std::iter::repeat_n(' ', width));
     match value {
         Value::List(items) if !items.is_empty() => {
-            for item in items {
-                let marks = std::iter::once("- ").chain(std::iter::repeat("  "));
-                lines.extend(
-                    marks.zip(block_lines(item)).map(|(mark, line)| format!("{mark}{line}")),
-                );
+            for (index, item) in items.iter().enumerate() {
+                indent_by(if index == 0 { 0 } else { indent }, out);
+                out.push_str("- ");
+                write_block(item, indent + 2, out);
             }
+            return;
         }
         Value::Map(entries) if !entries.is_empty() => {
-            for (name, value) in entries.iter() {
-                let (name, inner) = (key_text(name, EmitStyle::Yaml), block_lines(value));
+            for (index, (name, value)) in entries.iter().enumerate() {
+                indent_by(if index == 0 { 0 } else { indent }, out);
+                out.push_str(&key_text(name, EmitStyle::Yaml));
                 if value.has_children() {
-                    lines.push(format!("{name}:"));
-                    lines.extend(inner.into_iter().map(|line| format!("  {line}")));
+                    out.push_str(":\n");
+                    indent_by(indent + 2, out);
                 } else {
-                    lines.push(format!("{name}: {}", inner.concat()));
+                    out.push_str(": ");
                 }
+                write_block(value, indent + 2, out);
             }
+            return;
         }
-        Value::Number(number) if number.is_nan() => lines.push(".nan".to_owned()),
+        Value::Number(number) if number.is_nan() => out.push_str(".nan"),
         Value::Number(number) if number.is_infinite() => {
-            lines.push(number.to_string().replace("inf", ".inf"))
+            out.push_str(&number.to_string().replace("inf", ".inf"))
         }
-        _ => lines.push(to_flow_yaml(value, EmitStyle::Yaml)),
+        _ => out.push_str(&to_flow_yaml(value, EmitStyle::Yaml)),
     }
-    lines
+    out.push('\n');
 }
 
 impl Value {
