@@ -1,16 +1,18 @@
 //! Collects every use of a key, literal or output in a program, across a set of stacks.
 
+use super::convert::Converter;
 use super::sites::choose_sites;
 use super::walk::{Found, find_uses};
 use super::{
-    Assumptions, ConfigLeaf, LiteralUse, NullInText, OutputUse, StackOutputUse, StackUse,
-    StructureInText, TypeResolver, Use, UseId, UseSite,
+    Assumptions, ConfigLeaf, IntendedValue, LiteralUse, NullInText, OutputUse, StackOutputUse,
+    StackUse, StructureInText, TypeResolver, Use, UseId, UseSite,
 };
-use crate::config::{HiddenReason, Primitive, Release, Stack};
-use crate::eval::{Access, Evaluation, Failure, Mismatch, evaluate};
+use crate::config::{HiddenReason, KeyPath, Primitive, Release, Stack};
+use crate::eval::{Access, Config, Evaluation, Failure, FunctionEvaluator, Mismatch, evaluate};
 use crate::parallel;
-use crate::program::{Program, Reference, ReferenceId};
+use crate::program::{Program, Reference, ReferenceId, Target};
 use foldhash::{HashMap, HashSet};
+use std::cell::LazyCell;
 use std::mem::discriminant;
 use std::sync::OnceLock;
 
@@ -197,8 +199,48 @@ impl<'a> Analysis<'a> {
             .get_or_init(|| Box::new(Self::for_release(self.program, self.stacks.clone(), oldest)))
     }
 
-    /// Returns the uses that get a wrong value, or lose a secret, on the oldest supported release.
-    pub fn wrong_uses_on_oldest_release(&self) -> HashSet<UseId> {
+    /// Returns a test for whether a use gets a wrong value, or loses a secret, on the oldest
+    /// supported release. It analyses that release only for a use whose config value leaves a doubt.
+    pub fn wrong_on_oldest_release(&self) -> impl Fn(&Use<'a>) -> bool {
+        let oldest = self.program.project.releases.oldest;
+        let configs = LazyCell::new(move || {
+            Vec::from_iter(self.stacks.iter().map(|stack| Config::new(self.program, stack, oldest)))
+        });
+        let wrong = LazyCell::new(|| self.wrong_uses_on_oldest_release());
+        move |used| {
+            !configs.iter().all(|config| self.is_certainly_intact(used, config))
+                && wrong.contains(&used.id)
+        }
+    }
+
+    /// True if `used` reads a visible scalar straight from `config`, and that is its intended value.
+    /// Such a use is right whatever the rest of the program does.
+    fn is_certainly_intact(&self, used: &Use<'a>, config: &Config<'a>) -> bool {
+        let (reference, KeyPath { key, path }) = (used.key_reference, &used.key_path);
+        let is_direct = !reference.is_placeholder()
+            && key.short_name(config.project.name) == reference.name
+            && config.resolve_reference(self.program, reference) == Some(Target::Key(key));
+        let lookup = config.lookup(&used.key_path);
+        let written = lookup.written_value().filter(|written| {
+            is_direct && lookup.hidden_reason().is_none() && written.node.scalar().is_some()
+        });
+        let Some(written) = written else { return false };
+        let mut functions = FunctionEvaluator::new(config.release);
+        let Ok(mut sent) = config.read_natively(key, path, &mut functions) else { return false };
+        if used.type_context.is_interpolated() {
+            sent = functions.interpolate(&[sent]);
+        }
+        let (schema, assumptions) = (&self.program.schema, &Assumptions::default());
+        let leaves = &mut Vec::new();
+        let converter = Converter::new(config, schema, assumptions, used.key_path.clone(), leaves);
+        match converter.read_by(reference).convert(written, used.type_context) {
+            IntendedValue::AsSent => true,
+            IntendedValue::Value(value) | IntendedValue::Uncertain(value, _) => value == sent,
+            IntendedValue::Impossible(_) => false,
+        }
+    }
+
+    fn wrong_uses_on_oldest_release(&self) -> HashSet<UseId> {
         let oldest = self.on_oldest_release();
         let is_wrong = |used: &&Use| {
             // An older host loses a nested secret when a variable contains the enclosing structure.

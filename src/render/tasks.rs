@@ -3,7 +3,7 @@
 
 use crate::bind::Purpose;
 use crate::config::{HiddenReason, Key, Lookup};
-use crate::infer::{Analysis, Assumptions, StackUse, UseId, UseSite};
+use crate::infer::{Analysis, Assumptions, StackUse, UseSite};
 use crate::lint::is_intended_as_text;
 use crate::plan::{Planner, Priority, Proposal, Task};
 use crate::program::{ReferenceId, Slot};
@@ -25,8 +25,7 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
     /// so. Sites with missing or unconvertible values are skipped, since lint rules report them.
     pub fn collect(planner: &Planner<'s, 'a>) -> Self {
         let analysis = planner.analysis;
-        let wrong_on_oldest = LazyCell::new(|| analysis.wrong_uses_on_oldest_release());
-        let is_wrong_on_oldest = |id: &UseId| wrong_on_oldest.contains(id);
+        let is_wrong_on_oldest = analysis.wrong_on_oldest_release();
         let non_text = LazyCell::new(|| non_text_references(analysis));
         // Editing a reference in a variable affects all of the variable's readers. That is harmless
         // if they all expect text and no visible value changes.
@@ -48,7 +47,7 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
             } else if site.is_placeholder()
                 || site.stack_uses().any(StackUse::is_wrong)
                 || may_be_guessed_wrongly(planner, site)
-                || site.uses.iter().any(|used| is_wrong_on_oldest(&used.id))
+                || site.uses.iter().any(&is_wrong_on_oldest)
             {
                 if output_tasks.add_required_task(planner, site, priority(Priority::Required)) {
                     changed.insert(site.reference().id);

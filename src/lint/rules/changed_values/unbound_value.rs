@@ -7,7 +7,7 @@ use super::lost_digits::unknown_type_help;
 use crate::config::{HiddenReason, Lookup, Primitive, Shape, Type, TypeGuessing};
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::Access;
-use crate::infer::{LostSecret, StackUse, UseId, UseSite, find_lost_secrets};
+use crate::infer::{LostSecret, StackUse, Use, UseSite, find_lost_secrets};
 use crate::lint::finding_parts::string_declaration_help;
 use crate::lint::finding_parts::{
     cannot_bind_help, remove_inner_quotes_help, stack_names, stack_names_of_uses,
@@ -16,7 +16,6 @@ use crate::lint::similar_names::NameIndex;
 use crate::lint::{BindingPolicy, Check, Context, Lint, Pass, Rule, is_intended_as_text};
 use crate::plan::{Proposal, Stage};
 use crate::text::{Command, help, on_stacks, shorten};
-use foldhash::HashSet;
 
 pub(crate) const RULE: Rule = Rule {
     name: "unbound-value",
@@ -72,7 +71,7 @@ struct Classifier<'c, 's, 'a> {
     context: &'c Context<'s, 'a>,
     /// True if the `pulumi:` setting names a version that guesses types differently.
     targets_older_release: bool,
-    wrong_on_oldest: HashSet<UseId>,
+    is_wrong_on_oldest: &'c dyn Fn(&Use<'a>) -> bool,
     /// The names of all keys, variables and resources, indexed when first needed.
     known_names: Option<NameIndex<()>>,
 }
@@ -87,13 +86,10 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         releases.configured.is_some() && releases.oldest.type_guessing != context.type_guessing();
     let needs_oldest_release =
         context.binding_policy > BindingPolicy::HiddenValues || targets_older_release;
-    let wrong_on_oldest = if needs_oldest_release {
-        context.analysis.wrong_uses_on_oldest_release()
-    } else {
-        HashSet::default()
-    };
+    let wrong_on_oldest = context.analysis.wrong_on_oldest_release();
+    let is_wrong_on_oldest = &|used: &Use<'a>| needs_oldest_release && wrong_on_oldest(used);
     let mut classifier =
-        Classifier { context, targets_older_release, wrong_on_oldest, known_names: None };
+        Classifier { context, targets_older_release, is_wrong_on_oldest, known_names: None };
     let sites = context.analysis.sites().filter(|site| {
         is_guessed(*site) && !context.program.may_be_secret_text(site.first.key_reference)
     });
@@ -193,22 +189,23 @@ impl<'a> Classifier<'_, '_, 'a> {
             .type_context
             .expected_type()
             .is_some_and(|expected_type| expected_type.ty == Type::String);
-        let is_wrong_on_oldest =
-            site.uses.iter().any(|used| self.wrong_on_oldest.contains(&used.id))
-                && !site.stack_uses().any(|stack_use| stack_use.delivered.is_structure());
+        let is_wrong_on_oldest = || {
+            !site.stack_uses().any(|stack_use| stack_use.delivered.is_structure())
+                && site.uses.iter().any(self.is_wrong_on_oldest)
+        };
         // An older language host sends every secret as a string, whatever the input expects.
         let is_typed_secret =
             is_hidden && used.trusted_type().is_some() && !may_need_text && !used.expects_string();
         let is_required_by_policy = match self.context.binding_policy {
             BindingPolicy::HiddenValues => false,
-            BindingPolicy::ForDeployment => needs_text || is_wrong_on_oldest || is_typed_secret,
+            BindingPolicy::ForDeployment => needs_text || is_typed_secret || is_wrong_on_oldest(),
             BindingPolicy::All => {
                 used.trusted_type().is_some() && !site.may_read_a_structure(project)
             }
         };
         if is_hidden && needs_text {
             Some(Reason::Hidden)
-        } else if self.targets_older_release && (is_wrong_on_oldest || is_typed_secret) {
+        } else if self.targets_older_release && (is_typed_secret || is_wrong_on_oldest()) {
             Some(Reason::WrongOnOldestRelease)
         } else if is_hidden && may_need_text {
             Some(Reason::HiddenAtUnknownType)
