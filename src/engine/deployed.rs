@@ -7,6 +7,7 @@ use crate::diagnostic::Finding;
 use crate::eval::{Evaluation, FailureCause, evaluate};
 use crate::program::Program;
 use crate::render::{Destination, resolve_for_stack};
+use std::cell::Cell;
 
 /// Returns the files that Pulumi would read for one stack of a hooked or rendered project, or the
 /// errors that would make `render` or the hook fail.
@@ -15,12 +16,14 @@ pub(super) fn preprocessed_files<'a>(
     stack: &'a Stack<'a>,
 ) -> Result<Files, Vec<Finding>> {
     let destination = Destination::for_inspection(source.project.shape);
-    let resolved = resolve_for_stack(source, stack, destination);
-    let Some(output) = resolved.output else {
-        let findings = Outcome::new(source, resolved.findings, Vec::new()).findings;
-        return Err(findings.into_iter().filter(Finding::is_error).collect());
-    };
+    let resolved = resolve_for_stack(source, stack, destination, None);
+    let output = resolved.output.ok_or_else(|| errors_among(source, resolved.findings))?;
     Ok(destination.files_with_output(&source.project, output))
+}
+
+fn errors_among<'a>(source: &'a Program<'a>, findings: Vec<Finding>) -> Vec<Finding> {
+    let findings = Outcome::new(source, findings, Vec::new()).findings;
+    findings.into_iter().filter(Finding::is_error).collect()
 }
 
 /// Evaluates the program that Pulumi runs on a stack, and passes the result to `inspect`. It uses a
@@ -31,20 +34,23 @@ pub(super) fn with_deployment<'a, T>(
     release: Release,
     inspect: impl FnOnce(&Evaluation<'_>) -> T,
 ) -> Result<T, Vec<Finding>> {
-    let resolved;
-    let files = match source.project.shape {
+    match source.project.shape {
         Shape::Plain if source.references.iter().any(|reference| reference.is_placeholder()) => {
-            source.project.files
+            Ok(inspect(&evaluate(&source.read_natively(source.project.files), stack, release)))
         }
         Shape::Plain | Shape::Foreign | Shape::Component => {
-            return Ok(inspect(&evaluate(source, stack, release)));
+            Ok(inspect(&evaluate(source, stack, release)))
         }
-        Shape::Hooked | Shape::Rendered => {
-            resolved = preprocessed_files(source, stack)?;
-            &resolved
+        shape @ (Shape::Hooked | Shape::Rendered) => {
+            let (inspect, result) = (Cell::new(Some(inspect)), Cell::new(None));
+            let inspector = |output: &Program<'_>| {
+                result.set(inspect.take().map(|inspect| inspect(&evaluate(output, stack, release))))
+            };
+            let destination = Destination::for_inspection(shape);
+            let resolved = resolve_for_stack(source, stack, destination, Some(&inspector));
+            result.take().ok_or_else(|| errors_among(source, resolved.findings))
         }
-    };
-    Ok(inspect(&evaluate(&source.read_natively(files), stack, release)))
+    }
 }
 
 /// Returns, for each stack, the first reason why its deployment would fail, if any. A missing key

@@ -74,7 +74,7 @@ pub(crate) enum Check {
 }
 
 /// Lets a rule render a program. `render` implements it, since that module depends on this one.
-pub(crate) trait Renderer {
+pub(crate) trait Renderer: Sync {
     /// The findings that keep the program from being rendered for a stack.
     fn findings_on<'a>(&self, program: &'a Program<'a>, stack: &'a Stack<'a>) -> Vec<Finding>;
 

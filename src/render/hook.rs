@@ -48,7 +48,7 @@ pub(crate) fn compile_for_plugin_lookup<'a>(program: &'a Program<'a>) -> File {
         stacks,
         inlined_stack: None,
     };
-    if let Ok(proven) = Plan::new(&analysis, &output, Assumptions::default()).run(&tasks) {
+    if let Ok(proven) = Plan::new(&analysis, &(&output, None), Assumptions::default()).run(&tasks) {
         return proven.file;
     }
     // Pulumi will fail whatever the output is, so let it report the failure in its own words.

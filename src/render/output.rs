@@ -43,7 +43,8 @@ impl Destination {
     }
 }
 
-/// The `EditTarget` through which a `Plan` writes and proves rendered output.
+/// Writes and proves rendered output. Paired with an optional [`Inspector`], it is the `EditTarget`
+/// of a `Plan`.
 pub(super) struct OutputTarget<'a> {
     pub program: &'a Program<'a>,
     pub destination: Destination,
@@ -61,12 +62,35 @@ pub(super) struct ProvenOutput {
     pub assumptions: Assumptions,
 }
 
-impl<'a> EditTarget<'a> for OutputTarget<'a> {
+/// Is called with the output's program once the proof has passed, which saves reading it again.
+pub(crate) type Inspector<'i> = &'i dyn Fn(&Program<'_>);
+
+impl<'a> EditTarget<'a> for (&OutputTarget<'a>, Option<Inspector<'_>>) {
     type Output = ProvenOutput;
+
+    fn apply_and_prove(&self, trial: &Trial<'_, 'a>) -> Result<ProvenOutput, Rejection<'a>> {
+        self.0.write_and_prove(trial, self.1)
+    }
+}
+
+impl<'a> OutputTarget<'a> {
+    /// Returns the target for output that has the values of one stack.
+    pub fn for_stack(
+        program: &'a Program<'a>,
+        stack: &'a Stack<'a>,
+        destination: Destination,
+    ) -> Self {
+        let goal = ProofGoal::AllIntended;
+        Self { program, destination, goal, stacks: vec![stack], inlined_stack: Some(stack) }
+    }
 
     /// Writes and proves the output. If only old releases fail the proof and the hook may require a
     /// newer one, adds a version check and tries again.
-    fn apply_and_prove(&self, trial: &Trial<'_, 'a>) -> Result<ProvenOutput, Rejection<'a>> {
+    fn write_and_prove(
+        &self,
+        trial: &Trial<'_, 'a>,
+        inspector: Option<Inspector<'_>>,
+    ) -> Result<ProvenOutput, Rejection<'a>> {
         let types = TypeResolver::for_stacks(&self.program.project, self.stacks.iter().copied());
         let (file, baseline) = parallel::join(
             self.program.references.len(),
@@ -77,7 +101,7 @@ impl<'a> EditTarget<'a> for OutputTarget<'a> {
             },
         );
         let mut file = file.map_err(Rejection::Unwritable)?;
-        let mut violations = self.violations(&file, &trial.assumptions, baseline);
+        let mut violations = self.violations(&file, &trial.assumptions, baseline, inspector);
         let primary = self.program.project.releases.primary;
         if self.may_require_newer_release()
             && !violations.is_empty()
@@ -86,16 +110,14 @@ impl<'a> EditTarget<'a> for OutputTarget<'a> {
             let mut rewrite = self.rewrite(trial);
             rewrite.binder.add_release_check();
             file = finish_program(rewrite).map_err(Rejection::Unwritable)?;
-            violations = self.violations(&file, &trial.assumptions, None);
+            violations = self.violations(&file, &trial.assumptions, None, inspector);
         }
         if !violations.is_empty() {
             return Err(Rejection::Violations(violations));
         }
         Ok(ProvenOutput { file, assumptions: trial.assumptions.clone() })
     }
-}
 
-impl<'a> OutputTarget<'a> {
     /// True if the output may contain a version check, which makes old releases fail early.
     fn may_require_newer_release(&self) -> bool {
         self.destination == Destination::Hook && self.program.project.settings.no_deprecated
@@ -136,13 +158,14 @@ impl<'a> OutputTarget<'a> {
         file: &File,
         assumptions: &Assumptions,
         baseline: Option<Baseline<'_, 'a>>,
+        inspector: Option<Inspector<'_>>,
     ) -> Vec<Violation<'a>> {
-        // The output no longer reads the inlined keys. `without_other_readers` prevents that from triggering a
-        // search of the repository for other readers.
-        let files = self
-            .destination
-            .files_with_output(&self.program.project, file.clone())
-            .without_other_readers();
+        let mut files = self.destination.files_with_output(&self.program.project, file.clone());
+        // The output no longer reads the inlined keys, which would trigger a search of the
+        // repository for other readers. Only a caller that prints values needs their secrets.
+        if inspector.is_none() {
+            files = files.without_other_readers();
+        }
         let after = self.program.read_natively(&files);
         let has_release_check = after
             .project
@@ -152,12 +175,16 @@ impl<'a> OutputTarget<'a> {
         if has_release_check || self.goal == ProofGoal::NoNewFailure {
             proof = proof.on_the_primary_release_only();
         }
-        match baseline {
+        let violations = match baseline {
             Some(baseline) => proof.violations_against(baseline),
             None => {
                 proof.violations(&Vec::from_iter(self.stacks.iter().map(|stack| (*stack, *stack))))
             }
+        };
+        if let Some(inspect) = inspector.filter(|_| violations.is_empty()) {
+            inspect(&after);
         }
+        violations
     }
 }
 

@@ -1,7 +1,7 @@
 //! Runs the steps of rendering, from a source program to its proven output.
 
 use super::audit;
-use super::output::{Destination, OutputTarget};
+use super::output::{Destination, Inspector, OutputTarget};
 use super::pre_deploy::{PreDeployCheck, pulumi_failures};
 use super::tasks::OutputTasks;
 use crate::config::{File, Scope, Stack, add_stamp};
@@ -57,16 +57,19 @@ pub(crate) fn resolve_for_scope<'a>(
     let inlined_stack = if *scope == Scope::Portable { None } else { stacks.first().copied() };
     let output =
         OutputTarget { program, destination, goal: ProofGoal::AllIntended, stacks, inlined_stack };
-    Resolver { output, intent, revealed: None }.run()
+    Resolver { output, intent, revealed: None }.run(None)
 }
 
 /// Renders the program for `stack`, whose values may be inlined, in order to inspect the output.
+/// `inspector` is called once if there is output, and otherwise never.
 pub(crate) fn resolve_for_stack<'a>(
     program: &'a Program<'a>,
     stack: &'a Stack<'a>,
     destination: Destination,
+    inspector: Option<Inspector<'_>>,
 ) -> Resolved {
-    resolve_audited(program, stack, destination, Intent::Inspect, None)
+    let output = OutputTarget::for_stack(program, stack, destination);
+    Resolver { output, intent: Intent::Inspect, revealed: None }.run(inspector)
 }
 
 /// Like `resolve_for_stack`, but also audits the output against `revealed`: the same stack with its
@@ -78,14 +81,8 @@ pub(super) fn resolve_audited<'a>(
     intent: Intent,
     revealed: Option<&'a Stack<'a>>,
 ) -> Resolved {
-    let output = OutputTarget {
-        program,
-        destination,
-        goal: ProofGoal::AllIntended,
-        stacks: vec![stack],
-        inlined_stack: Some(stack),
-    };
-    Resolver { output, intent, revealed }.run()
+    let output = OutputTarget::for_stack(program, stack, destination);
+    Resolver { output, intent, revealed }.run(None)
 }
 
 struct Resolver<'a> {
@@ -96,7 +93,7 @@ struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     /// Returns the proven output, or else all the findings that prevent it.
-    fn run(&self) -> Resolved {
+    fn run(&self, inspector: Option<Inspector<'_>>) -> Resolved {
         let analysis = Analysis::for_stacks(self.output.program, self.output.stacks.clone());
         let context = self.context(&analysis).deferring_failures();
         // Portable output must exist before `pulumi config set` can correct a value.
@@ -120,7 +117,7 @@ impl<'a> Resolver<'a> {
         let mut output = None;
         if pre_deploy.passes() {
             match self
-                .plan_and_prove(&analysis, output_tasks)
+                .plan_and_prove(&analysis, output_tasks, inspector)
                 .and_then(|file| self.reject_if_still_failing(file, failures))
             {
                 Ok(file) => output = Some(file),
@@ -190,9 +187,10 @@ impl<'a> Resolver<'a> {
         &self,
         analysis: &Analysis<'a>,
         output_tasks: OutputTasks<'_, 'a>,
+        inspector: Option<Inspector<'_>>,
     ) -> Result<File, Vec<Finding>> {
-        let program = analysis.program;
-        let mut plan = Plan::new(analysis, &self.output, output_tasks.assumptions);
+        let (program, target) = (analysis.program, (&self.output, inspector));
+        let mut plan = Plan::new(analysis, &target, output_tasks.assumptions);
         if self.output.inlined_stack.is_some() {
             plan = plan.with_copies();
         }

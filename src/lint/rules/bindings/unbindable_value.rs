@@ -43,13 +43,15 @@ fn check(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
         return Vec::new();
     }
     let mut by_place: OrderedMap<_, Finding> = OrderedMap::default();
-    for &stack in &analysis.stacks {
-        let findings = renderer.findings_on(analysis.program, stack).into_iter();
-        for finding in findings.filter(|finding| finding.rule == RULE.name) {
-            match by_place.get_mut(&finding.place.span) {
-                Some(known) => known.stacks.extend(finding.stacks),
-                None => _ = by_place.insert(finding.place.span, finding),
-            }
+    let program = analysis.program;
+    let by_stack = crate::parallel::map(&analysis.stacks, program.references.len(), |stack| {
+        let findings = renderer.findings_on(program, stack).into_iter();
+        Vec::from_iter(findings.filter(|finding| finding.rule == RULE.name))
+    });
+    for finding in by_stack.into_iter().flatten() {
+        match by_place.get_mut(&finding.place.span) {
+            Some(known) => known.stacks.extend(finding.stacks),
+            None => _ = by_place.insert(finding.place.span, finding),
         }
     }
     by_place.into_values().collect()
