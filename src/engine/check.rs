@@ -32,11 +32,7 @@ pub(super) fn downgrade_for_deployment(outcome: &mut Outcome) {
 }
 
 /// Checks the project's program, or each component if the project is a plugin.
-pub(super) fn check_with(
-    files: &Files,
-    stack: Option<&str>,
-    binding_policy: BindingPolicy,
-) -> Outcome {
+fn check_with(files: &Files, stack: Option<&str>, binding_policy: BindingPolicy) -> Outcome {
     plugin::check_each_program(files, stack, |files, stack| {
         check_program(files, stack, binding_policy)
     })

@@ -1,6 +1,6 @@
 //! The default command's work on one project: the safe fixes, the pre-deploy check and rendering.
 
-use super::check::{check_with, downgrade_for_deployment};
+use super::check::{downgrade_for_deployment, pre_deploy_check};
 use super::{FixOptions, FixResult, fix, render};
 use crate::config::{Files, Scope};
 use crate::diagnostic::{FatalError, Safety};
@@ -24,11 +24,12 @@ pub(crate) fn prepare(original: &Files, stack: Option<&str>) -> Result<Prepared,
     let mut fixed = fix(original, FixOptions { binding_policy, ..FixOptions::new(Safety::Safe) })?;
     // The generated file is about to be replaced, so do not report it as stale.
     let files = Files { generated: None, ..fixed.files.clone() };
-    // Otherwise the last round of fixing, which changed nothing, was this very check.
     if stack.is_some() || original.generated.is_some() || original.is_plugin() {
-        fixed.outcome = check_with(&files, stack, binding_policy);
+        fixed.outcome = pre_deploy_check(&files, stack);
+    } else {
+        // The last round of fixing changed nothing, so it ran the same rules on the same files.
+        downgrade_for_deployment(&mut fixed.outcome);
     }
-    downgrade_for_deployment(&mut fixed.outcome);
     if files.is_rendered() && !fixed.outcome.has_errors() {
         let scope = stack.map_or(Scope::Defaults, |name| Scope::Stack(name.to_owned()));
         let rendered = render(&files, &scope, Destination::File);
