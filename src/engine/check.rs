@@ -19,14 +19,18 @@ pub(crate) fn check(files: &Files, stack: Option<&str>) -> Outcome {
     check_with(files, stack, BindingPolicy::HiddenValues)
 }
 
-/// Runs the default command's check before a deployment. An error that does not affect the next
-/// deployment is downgraded to a warning.
+/// Runs the default command's check before a deployment.
 pub(crate) fn pre_deploy_check(files: &Files, stack: Option<&str>) -> Outcome {
     let mut outcome = check_with(files, stack, BindingPolicy::ForDeployment);
+    downgrade_for_deployment(&mut outcome);
+    outcome
+}
+
+/// Downgrades each error that does not affect the next deployment to a warning.
+pub(super) fn downgrade_for_deployment(outcome: &mut Outcome) {
     for finding in outcome.findings.iter_mut().filter(|finding| finding.allows_deployment) {
         finding.severity = Severity::Warning;
     }
-    outcome
 }
 
 /// Checks the project's program, or each component if the project is a plugin.
