@@ -8,11 +8,8 @@ use super::render::Output;
 use super::terminal::{
     Status, Stream, command_with_paths, cwd_paths, prepare_for_display, report_error,
 };
-use crate::config::{Files, Scope};
-use crate::diagnostic::{FatalError, Safety};
-use crate::engine::{self, FixOptions, FixResult, Outcome};
-use crate::lint::BindingPolicy;
-use crate::render::Destination;
+use crate::config::Files;
+use crate::engine::{self, Outcome, Prepared};
 use crate::report::{self, FixTotals};
 use crate::workspace::{self, Discovered, ProjectPath, Target, Workspace};
 use anyhow::{Context, Result};
@@ -76,34 +73,11 @@ fn plan(files: &Files, stack_flag: Option<&str>) -> Plan<Option<Output>> {
     // checked unless `--stack` names one.
     let needs_stack = !files.is_plugin() && (stack_flag.is_some() || files.is_rendered());
     let stack = if needs_stack { workspace::select_stack(files, &[], stack_flag)? } else { None };
-    Ok(prepare(files, stack))
-}
-
-/// Fixes, checks and renders one project in memory. The result's outcome is that of the check.
-fn prepare(
-    original: &Files,
-    stack: Option<String>,
-) -> Result<(FixResult, Option<Output>), FatalError> {
-    let options = FixOptions {
-        binding_policy: BindingPolicy::ForDeployment,
-        ..FixOptions::new(Safety::Safe)
-    };
-    let mut fixed = engine::fix(original, options)?;
-    // The generated file is about to be replaced, so do not report it as stale.
-    let mut files = Files { generated: None, ..fixed.files.clone() };
-    if stack.is_some() {
-        files.include_stack(stack.as_deref());
-    }
-    fixed.outcome = engine::pre_deploy_check(&files, stack.as_deref());
-    if files.is_rendered() && !fixed.outcome.has_errors() {
-        let scope = stack.map_or(Scope::Defaults, Scope::Stack);
-        let rendered = engine::render(&files, &scope, Destination::File);
-        match rendered.output {
-            Some(program) => return Ok((fixed, Some(Output { files, program, scope }))),
-            None => fixed.outcome = rendered.outcome,
-        }
-    }
-    Ok((fixed, None))
+    Ok(engine::prepare(files, stack.as_deref()).map(|Prepared { fixed, rendered }| {
+        let files = || Files { generated: None, ..fixed.files.clone() };
+        let output = rendered.map(|(program, scope)| Output { files: files(), program, scope });
+        (fixed, output)
+    }))
 }
 
 fn print_report(

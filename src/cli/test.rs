@@ -19,6 +19,8 @@ struct TestSummary {
     outdated: usize,
     /// The outdated snapshots that use an earlier format.
     old_format: usize,
+    /// The unchanged snapshots whose earlier format leaves out a part of the project.
+    incomplete: usize,
     /// Files that `--update` must not touch, because another tool or a newer pyamlfix wrote them.
     refused: usize,
 }
@@ -53,7 +55,13 @@ pub(super) fn run(args: &TestArgs, workspace: &Workspace) -> Result<Status> {
     if total.old_format > 0 {
         let old_format = pluralize(total.old_format, "snapshot");
         Stream::Out.write(format!(
-            "{old_format} of format 1 cannot be compared; run `{update}` once to migrate to format 2.\n"
+            "{old_format} of format 1 cannot be compared; run `{update}` once to migrate.\n"
+        ))?;
+    }
+    if total.incomplete > 0 {
+        let incomplete = pluralize(total.incomplete, "snapshot");
+        Stream::Out.write(format!(
+            "Not checked: the inside of local components, in {incomplete} of format 2. Run `{update}` once to add it.\n"
         ))?;
     }
     Stream::Out.write_unless_quiet(match outdated {
@@ -79,6 +87,7 @@ impl TestSummary {
         self.unchanged += other.unchanged;
         self.outdated += other.outdated;
         self.old_format += other.old_format;
+        self.incomplete += other.incomplete;
         self.refused += other.refused;
     }
 }
@@ -114,6 +123,10 @@ fn test_project(
     for snapshot in &snapshots {
         match snapshot.state {
             SnapshotState::Same => summary.unchanged += 1,
+            SnapshotState::SameInOlderFormat { lacks_parts } if !update => {
+                summary.unchanged += 1;
+                summary.incomplete += usize::from(lacks_parts);
+            }
             SnapshotState::NotASnapshot | SnapshotState::NewerFormat => summary.refused += 1,
             _ if update => {
                 let verb = if snapshot.new.is_some() { "Wrote" } else { "Removed" };

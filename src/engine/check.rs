@@ -20,7 +20,7 @@ pub(crate) fn check(files: &Files, stack: Option<&str>) -> Outcome {
 }
 
 /// Runs the default command's check before a deployment.
-pub(crate) fn pre_deploy_check(files: &Files, stack: Option<&str>) -> Outcome {
+pub(super) fn pre_deploy_check(files: &Files, stack: Option<&str>) -> Outcome {
     let mut outcome = check_with(files, stack, BindingPolicy::ForDeployment);
     downgrade_for_deployment(&mut outcome);
     outcome

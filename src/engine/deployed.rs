@@ -43,8 +43,10 @@ pub(super) fn with_deployment<'a, T>(
         }
         shape @ (Shape::Hooked | Shape::Rendered) => {
             let (inspect, result) = (Cell::new(Some(inspect)), Cell::new(None));
-            let inspector = |output: &Program<'_>| {
-                result.set(inspect.take().map(|inspect| inspect(&evaluate(output, stack, release))))
+            let inspector = |proven: &Evaluation<'_>| {
+                let other = (proven.config.release != release)
+                    .then(|| evaluate(proven.program, proven.config.stack, release));
+                result.set(inspect.take().map(|inspect| inspect(other.as_ref().unwrap_or(proven))))
             };
             let destination = Destination::for_inspection(shape);
             let resolved = resolve_for_stack(source, stack, destination, Some(&inspector));

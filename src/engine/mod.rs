@@ -22,9 +22,7 @@ mod snapshot;
 pub(crate) mod values;
 
 pub(crate) use changed_values::{ChangedValues, ValueTransition};
-pub(crate) use check::{
-    add_fix_status, all_fixes_policy, check, pre_deploy_check, run_lints, select_lint_fixes,
-};
+pub(crate) use check::{add_fix_status, all_fixes_policy, check, run_lints, select_lint_fixes};
 pub(crate) use deployed::failures_by_stack;
 pub(crate) use deprecation::DeprecationRemedy;
 pub(crate) use diff::{DifferingKey, KeySource, StackDiff, StackDifference, diff_stacks};

@@ -23,7 +23,10 @@ pub(crate) fn prepare(original: &Files, stack: Option<&str>) -> Result<Prepared,
     let binding_policy = BindingPolicy::ForDeployment;
     let mut fixed = fix(original, FixOptions { binding_policy, ..FixOptions::new(Safety::Safe) })?;
     // The generated file is about to be replaced, so do not report it as stale.
-    let files = Files { generated: None, ..fixed.files.clone() };
+    let mut files = Files { generated: None, ..fixed.files.clone() };
+    if stack.is_some() {
+        files.include_stack(stack);
+    }
     if stack.is_some() || original.generated.is_some() || original.is_plugin() {
         fixed.outcome = pre_deploy_check(&files, stack);
     } else {

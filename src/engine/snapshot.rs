@@ -1,16 +1,19 @@
 //! The `test` command: compares what each stack delivers with its saved snapshot.
 
-use super::values;
+use super::values::{self, StackValues};
 use crate::config::{Files, Layout, Shape, literal_value};
 use crate::diagnostic::FatalError;
-use crate::snapshot::masks_new_secret;
+use crate::parallel;
+use crate::snapshot::{masks_new_secret, without_components};
 use crate::text::Source;
 use crate::yaml::{Value, load, to_block_yaml};
 use std::path::{Path, PathBuf};
 
 /// The start of every snapshot's first line. The format version follows it.
 const HEADER_PREFIX: &str = "# Written by `pyamlfix test --update`. Snapshot format ";
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
+/// The earliest format that can still be compared. It does not show the inside of a component.
+const COMPARABLE_VERSION: u32 = 2;
 
 /// One snapshot file, compared with the stack's current values.
 pub(crate) struct Snapshot<'s> {
@@ -19,8 +22,9 @@ pub(crate) struct Snapshot<'s> {
     pub old: Option<&'s Source>,
     /// What the file should contain. `None` if its stack no longer exists.
     pub new: Option<Source>,
-    /// The old file's data, formatted and ordered like the new file. `None` if it does not parse.
-    pub normalised_old: Option<String>,
+    /// The old and the new data as text to compare, formatted and ordered alike. It is set only if
+    /// they differ, and has only what the old file's format holds.
+    pub compared: Option<[String; 2]>,
     /// True if the new file masks a value that the old file may show in plain text.
     pub has_new_secret: bool,
     pub state: SnapshotState,
@@ -29,6 +33,11 @@ pub(crate) struct Snapshot<'s> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SnapshotState {
     Same,
+    /// The file has format 2, and all that it holds is unchanged.
+    SameInOlderFormat {
+        /// True if the current format would hold more.
+        lacks_parts: bool,
+    },
     Different,
     Missing,
     /// An earlier pyamlfix wrote the file, in a format with less detail.
@@ -55,26 +64,18 @@ pub(crate) fn compare_snapshots<'s>(
     }
     let mut unmatched: foldhash::HashMap<&Path, &Source> =
         existing.iter().map(|source| (&*source.path, source)).collect();
-    let mut snapshots = Vec::new();
-    let stacks = values(files, only, None)?;
-    for stack in stacks.iter().filter(|stack| !files.excludes_stack(stack.name())) {
+    let stacks = values::snapshots(files, only)?;
+    let included = stacks.iter().filter(|stack| !files.excludes_stack(stack.name()));
+    let pairs = Vec::from_iter(included.map(|stack| {
         let path = folder.join(format!("{}.yaml", stack.name()));
-        let (old, document) = (unmatched.remove(&*path), stack.snapshot_without_locations());
-        let new = Source::new(&path, to_file_text(&document));
-        let old_data = old.and_then(|old| parse_snapshot(&old.text));
-        let has_new_secret = masks_new_secret(&document, old_data.as_ref());
-        let normalised_old = old_data.map(|old| to_file_text(&reorder_like(old, Some(&document))));
-        let state =
-            classify(old.map(|source| &*source.text), normalised_old.as_ref() == Some(&new.text));
-        snapshots.push(Snapshot {
-            path,
-            old,
-            normalised_old,
-            has_new_secret,
-            new: Some(new),
-            state,
+        (stack, unmatched.remove(&*path), path)
+    }));
+    // About a hundred bytes of a snapshot cost as much as one reference.
+    let weight = existing.first().map_or(0, |source| source.text.len() / 100);
+    let mut snapshots =
+        parallel::map(&pairs, weight, |(stack, old, path): &(&StackValues, _, _)| {
+            compare_document(&stack.snapshot_without_locations(), *old, PathBuf::clone(path))
         });
-    }
     let orphaned = existing.iter().filter(|source| {
         only.is_none()
             && unmatched.contains_key(&*source.path)
@@ -83,7 +84,7 @@ pub(crate) fn compare_snapshots<'s>(
     snapshots.extend(orphaned.map(|old| Snapshot {
         path: old.path.clone(),
         old: Some(old),
-        normalised_old: None,
+        compared: None,
         has_new_secret: false,
         new: None,
         state: SnapshotState::Orphaned,
@@ -91,8 +92,42 @@ pub(crate) fn compare_snapshots<'s>(
     Ok(snapshots)
 }
 
-fn to_file_text(document: &Value) -> String {
-    format!("{HEADER_PREFIX}{FORMAT_VERSION}.\n{}", to_block_yaml(document))
+/// Compares one stack's current `document` with the file at `path`, whose contents are `old`.
+fn compare_document<'s>(document: &Value, old: Option<&'s Source>, path: PathBuf) -> Snapshot<'s> {
+    let text = format!("{HEADER_PREFIX}{FORMAT_VERSION}.\n{}", to_block_yaml(document));
+    // Equal text has equal data, so the old file need not be parsed.
+    let (new, is_equal) = (Source::new(&path, &text), old.is_some_and(|old| old.text == text));
+    let snapshot = |state| Snapshot {
+        path,
+        old,
+        new: Some(new),
+        compared: None,
+        has_new_secret: false,
+        state,
+    };
+    let Some(old) = old else { return snapshot(SnapshotState::Missing) };
+    let format = match format_version(&old.text) {
+        _ if is_equal => return snapshot(SnapshotState::Same),
+        None => return snapshot(SnapshotState::NotASnapshot),
+        Some(format) if format > FORMAT_VERSION => return snapshot(SnapshotState::NewerFormat),
+        Some(format) if format < COMPARABLE_VERSION => return snapshot(SnapshotState::OlderFormat),
+        Some(format) => format,
+    };
+    let old_data = parse_snapshot(&old.text);
+    let is_older = format < FORMAT_VERSION;
+    let reduced =
+        old_data.as_ref().filter(|_| is_older).map(|old| without_components(document, old));
+    let comparable = reduced.as_ref().unwrap_or(document);
+    let has_new_secret = masks_new_secret(comparable, old_data.as_ref());
+    let normalised_old = old_data.map(|old| to_block_yaml(&reorder_like(old, Some(comparable))));
+    let compared = [normalised_old.unwrap_or_else(|| old.text.clone()), to_block_yaml(comparable)];
+    if compared[0] != compared[1] {
+        Snapshot { compared: Some(compared), has_new_secret, ..snapshot(SnapshotState::Different) }
+    } else if is_older {
+        snapshot(SnapshotState::SameInOlderFormat { lacks_parts: comparable != document })
+    } else {
+        snapshot(SnapshotState::Same)
+    }
 }
 
 fn parse_snapshot(snapshot: &str) -> Option<Value> {
@@ -130,17 +165,6 @@ fn format_version(text: &str) -> Option<u32> {
     head.find_map(|line| line.strip_prefix(HEADER_PREFIX))?.split_once('.')?.0.parse().ok()
 }
 
-fn classify(old: Option<&str>, has_same_data: bool) -> SnapshotState {
-    let Some(old) = old else { return SnapshotState::Missing };
-    match format_version(old) {
-        None => SnapshotState::NotASnapshot,
-        Some(format) if format > FORMAT_VERSION => SnapshotState::NewerFormat,
-        Some(format) if format < FORMAT_VERSION => SnapshotState::OlderFormat,
-        Some(_) if has_same_data => SnapshotState::Same,
-        Some(_) => SnapshotState::Different,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -151,23 +175,21 @@ mod tests {
         for (old, expected) in [
             (None, SnapshotState::Missing),
             (
-                Some(format!("\u{feff}---\r\n{HEADER_PREFIX}2.\r\n{{b: x, 'a': 1}}\r\n")),
+                Some(format!("\u{feff}---\r\n{HEADER_PREFIX}3.\r\n{{b: x, 'a': 1}}\r\n")),
                 SnapshotState::Same,
+            ),
+            (
+                Some(format!("{HEADER_PREFIX}2.\na: 1\nb: x\n")),
+                SnapshotState::SameInOlderFormat { lacks_parts: false },
             ),
             (Some(format!("{HEADER_PREFIX}2.\na: \"1\"\nb: x\n")), SnapshotState::Different),
             (Some(format!("{HEADER_PREFIX}2.\n<<<<<<< [\n")), SnapshotState::Different),
             (Some(format!("{HEADER_PREFIX}1.\na: 1\n")), SnapshotState::OlderFormat),
-            (Some(format!("{HEADER_PREFIX}3.\na: 1\n")), SnapshotState::NewerFormat),
+            (Some(format!("{HEADER_PREFIX}4.\na: 1\n")), SnapshotState::NewerFormat),
             (Some("a: 1\n".to_owned()), SnapshotState::NotASnapshot),
         ] {
-            let normalised_old = old
-                .as_deref()
-                .and_then(parse_snapshot)
-                .map(|old| to_file_text(&reorder_like(old, Some(&new))));
-            assert_eq!(
-                classify(old.as_deref(), normalised_old == Some(to_file_text(&new))),
-                expected
-            );
+            let old = old.map(|text| Source::new("dev.yaml", text));
+            assert_eq!(compare_document(&new, old.as_ref(), PathBuf::new()).state, expected);
         }
     }
 }

@@ -94,7 +94,23 @@ pub(crate) fn values(
     release: Option<Release>,
 ) -> Result<Vec<StackValues>, FatalError> {
     read::refuse_plugin(files)?;
-    labelled_values(files, stack, release, CallLabels::ByArguments)
+    labelled_values(files, stack, release, CallLabels::ByArguments, Detail::Everything)
+}
+
+/// Like [`values`], but fills in only each stack's name, snapshot and failures.
+pub(super) fn snapshots(
+    files: &Files,
+    stack: Option<&str>,
+) -> Result<Vec<StackValues>, FatalError> {
+    read::refuse_plugin(files)?;
+    labelled_values(files, stack, None, CallLabels::ByArguments, Detail::SnapshotOnly)
+}
+
+/// Which fields of [`StackValues`] a caller needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Detail {
+    SnapshotOnly,
+    Everything,
 }
 
 /// Like [`values`], but labels function calls by their order in the program, so that they match
@@ -104,7 +120,7 @@ pub(crate) fn values_for_comparison(
     stack: Option<&str>,
     release: Option<Release>,
 ) -> Result<Vec<StackValues>, FatalError> {
-    labelled_values(files, stack, release, CallLabels::ByOrder)
+    labelled_values(files, stack, release, CallLabels::ByOrder, Detail::Everything)
 }
 
 fn labelled_values(
@@ -112,11 +128,15 @@ fn labelled_values(
     stack: Option<&str>,
     release: Option<Release>,
     labels: CallLabels,
+    detail: Detail,
 ) -> Result<Vec<StackValues>, FatalError> {
     let source = read::program(files, stack)?;
     let release = release.unwrap_or(source.display_release());
-    let stacks = source.project.select_stacks(stack).into_iter();
-    stacks.map(|stack| values_on_stack(&source, stack, release, labels)).collect()
+    let stacks = source.project.select_stacks(stack);
+    // Fill this cache now, or each thread below would compute it.
+    source.secrets();
+    let on_stack = |stack: &&Stack| values_on_stack(&source, stack, release, labels, detail);
+    crate::parallel::map(&stacks, source.references.len(), on_stack).into_iter().collect()
 }
 
 fn values_on_stack<'a>(
@@ -124,15 +144,16 @@ fn values_on_stack<'a>(
     stack: &'a Stack<'a>,
     release: Release,
     labels: CallLabels,
+    detail: Detail,
 ) -> Result<StackValues, FatalError> {
-    with_deployment(source, stack, release, |evaluation| collect_values(evaluation, labels))
+    with_deployment(source, stack, release, |evaluation| collect_values(evaluation, labels, detail))
         .unwrap_or_else(|errors| {
             let failures =
                 errors.into_iter().map(|finding| (finding.place, finding.message)).collect();
             // `render` or the hook fails, so nothing is sent. Still fill in the snapshot from the
             // source program, so that a reviewer sees changes made in the meantime.
             let StackValues { stack, snapshot_sections, .. } =
-                collect_values(&evaluate(source, stack, release), labels)?;
+                collect_values(&evaluate(source, stack, release), labels, Detail::SnapshotOnly)?;
             Ok(StackValues { stack, snapshot_sections, failures, ..StackValues::default() })
         })
 }
@@ -141,6 +162,7 @@ fn values_on_stack<'a>(
 fn collect_values(
     evaluation: &Evaluation<'_>,
     labels: CallLabels,
+    detail: Detail,
 ) -> Result<StackValues, FatalError> {
     let (Evaluation { program, config, .. }, scopes) = (evaluation, evaluation.scopes());
     let size = scopes
@@ -174,7 +196,9 @@ fn collect_values(
         failures,
         ..StackValues::default()
     };
-    scopes.iter().for_each(|scope| add_sent_values(&mut values, scope));
+    if detail == Detail::Everything {
+        scopes.iter().for_each(|scope| add_sent_values(&mut values, scope));
+    }
     Ok(values)
 }
 

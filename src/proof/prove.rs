@@ -88,8 +88,10 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             stacks.iter().map(|(before, _)| *before),
         );
         let by_stack = parallel::map(stacks, self.before.references.len(), |&(stack, edited)| {
-            let before = evaluate(self.before, stack, self.before.project.releases.primary);
-            self.violations_on_stack(Baseline::new(&before, &types, self.assumptions), edited)
+            let primary = self.before.project.releases.primary;
+            let before = evaluate(self.before, stack, primary);
+            let after = evaluate(self.after, edited, primary);
+            self.violations_on_stack(Baseline::new(&before, &types, self.assumptions), &after)
         });
         self.with_program_violations(
             by_stack.into_iter().flatten().collect(),
@@ -97,10 +99,15 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         )
     }
 
-    /// Like `violations`, for one unedited stack whose baseline is already computed.
-    pub fn violations_against(&self, baseline: Baseline<'_, 'a>) -> Vec<Violation<'a>> {
+    /// Like `violations`, for one unedited stack whose baseline is already computed. `after` is the
+    /// edited program's evaluation on that stack and the primary release.
+    pub fn violations_against(
+        &self,
+        baseline: Baseline<'_, 'a>,
+        after: &Evaluation<'p>,
+    ) -> Vec<Violation<'a>> {
         let stack = baseline.before.config.stack;
-        self.with_program_violations(self.violations_on_stack(baseline, stack), Some(stack))
+        self.with_program_violations(self.violations_on_stack(baseline, after), Some(stack))
     }
 
     /// Sorts `violations` by release, and appends those that do not depend on a stack. The latter
@@ -128,12 +135,11 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
     fn violations_on_stack(
         &self,
         Baseline { types, before, intended }: Baseline<'_, 'a>,
-        edited: &'p Stack<'p>,
+        after: &Evaluation<'p>,
     ) -> Vec<Violation<'a>> {
         let (stack, primary) = (before.config.stack, self.before.project.releases.primary);
-        let (weight, after) = (self.before.references.len(), evaluate(self.after, edited, primary));
-        let on_primary = self.compare_evaluations(before, &intended, &after, types);
-        parallel::drop_in_background(weight, after.delivered);
+        let (weight, edited) = (self.before.references.len(), after.config.stack);
+        let on_primary = self.compare_evaluations(before, &intended, after, types);
         let holds_on_every_release =
             on_primary.is_empty() && !intended.depends_on_release && self.after.is_constant();
         let other_releases = if holds_on_every_release { &[][..] } else { &self.other_releases };

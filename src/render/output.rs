@@ -4,6 +4,7 @@ use super::guard::Guard;
 use crate::bind::{Change, Purpose, RELEASE_CHECK, Rewrite};
 use crate::config::{File, Files, Project, Shape, Stack};
 use crate::diagnostic::FatalError;
+use crate::eval::{Evaluation, evaluate};
 use crate::infer::{Assumptions, TypeResolver};
 use crate::parallel;
 use crate::plan::{EditTarget, Inlined, Rejection, Trial};
@@ -62,8 +63,9 @@ pub(super) struct ProvenOutput {
     pub assumptions: Assumptions,
 }
 
-/// Is called with the output's program once the proof has passed, which saves reading it again.
-pub(crate) type Inspector<'i> = &'i dyn Fn(&Program<'_>);
+/// Is called with the output's evaluation on the primary release once the proof has passed, which
+/// saves reading and evaluating it again.
+pub(crate) type Inspector<'i> = &'i dyn Fn(&Evaluation<'_>);
 
 impl<'a> EditTarget<'a> for (&OutputTarget<'a>, Option<Inspector<'_>>) {
     type Output = ProvenOutput;
@@ -175,14 +177,17 @@ impl<'a> OutputTarget<'a> {
         if has_release_check || self.goal == ProofGoal::NoNewFailure {
             proof = proof.on_the_primary_release_only();
         }
-        let violations = match baseline {
-            Some(baseline) => proof.violations_against(baseline),
+        let primary = self.program.project.releases.primary;
+        let evaluation = self.inlined_stack.map(|stack| evaluate(&after, stack, primary));
+        let violations = match baseline.zip(evaluation.as_ref()) {
+            Some((baseline, evaluation)) => proof.violations_against(baseline, evaluation),
             None => {
                 proof.violations(&Vec::from_iter(self.stacks.iter().map(|stack| (*stack, *stack))))
             }
         };
-        if let Some(inspect) = inspector.filter(|_| violations.is_empty()) {
-            inspect(&after);
+        if let Some(evaluation) = evaluation {
+            inspector.filter(|_| violations.is_empty()).inspect(|inspect| inspect(&evaluation));
+            parallel::drop_in_background(self.program.references.len(), evaluation.delivered);
         }
         violations
     }

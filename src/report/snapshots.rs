@@ -9,13 +9,8 @@ use similar::{ChangeTag, TextDiff};
 /// Explains why a snapshot fails the test. Empty if it passes.
 pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String {
     let name = paths.display(&snapshot.path);
-    match (snapshot.state, snapshot.old, &snapshot.new) {
-        (SnapshotState::Different, Some(old), Some(new)) => redacted_diff(
-            &name,
-            snapshot.normalised_old.as_ref().unwrap_or(&old.text),
-            &new.text,
-            snapshot.has_new_secret,
-        ),
+    match (snapshot.state, &snapshot.compared) {
+        (_, Some([old, new])) => redacted_diff(&name, old, new, snapshot.has_new_secret),
         (SnapshotState::Missing, ..) => format!("{name} is missing\n"),
         (SnapshotState::Orphaned, ..) => {
             format!("{name} belongs to a stack that no longer exists\n")

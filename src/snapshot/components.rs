@@ -4,12 +4,6 @@ use super::document::{COMPONENT_OUTPUTS, INSIDE_COMPONENT};
 use crate::eval::COMPONENT_FAILURE_PREFIX;
 use crate::yaml::Value;
 
-/// True if the snapshot shows the inside of a local component.
-pub(crate) fn has_components(snapshot: &Value) -> bool {
-    matches!(snapshot.get("resources"), Some(Value::Map(resources))
-        if resources.values().any(|resource| resource.get(COMPONENT_OUTPUTS).is_some()))
-}
-
 /// Returns `snapshot` without what components add, for comparing it with an `older` one that never
 /// had that. A call, file or provider that `older` lacks is taken to be a component's. If it is the
 /// program's, the input that reads it differs too.

@@ -19,7 +19,7 @@ mod keys;
 mod new_secrets;
 mod paths;
 
-pub(crate) use components::{has_components, without_components};
+pub(crate) use components::without_components;
 pub(crate) use describe::CallLabels;
 pub(crate) use description::SECRET_MARKER_PREFIX;
 pub(crate) use document::{build_document, with_schema_constants};

@@ -172,7 +172,11 @@ impl Batch<'_> {
     /// when that plugin itself is checked.
     fn load_plugin(&self, path: &ProjectPath) -> Option<Arc<LocalPlugin>> {
         self.plugins.get_or_compute(path, || {
-            let files = self.load_without_plugins(path).files?;
+            let loaded = self.load_without_plugins(path);
+            let mut files = loaded.files?;
+            if loaded.is_skipped {
+                files.excluded = files.iter().map(|file| file.source.path.clone()).collect();
+            }
             Layout::read(&files.project).is_yaml.then(|| Arc::new(LocalPlugin::new(files)))
         })
     }
