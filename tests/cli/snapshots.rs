@@ -150,11 +150,20 @@ fn each_change_that_matters_shows_and_no_other_does() {
 }
 
 #[test]
-fn format_2_is_written_as_it_was_released_and_read_as_data() {
+fn a_released_snapshot_of_format_2_passes_until_the_project_changes() {
+    let dir = project();
+    dir.write("snapshots/dev.yaml", include_str!("../data/snapshot-format-2.yaml"));
+    dir.run("test").ok().says("1 snapshot unchanged.");
+    dir.edit("Pulumi.dev.yaml", "db.prod.internal", "db.dev.internal");
+    dir.run("test").exits(1).says("db.dev.internal");
+}
+
+#[test]
+fn format_3_is_written_as_it_is_documented_and_read_as_data() {
     let dir = project();
     dir.run("test --update").ok();
     let written = dir.read("snapshots/dev.yaml");
-    assert_eq!(written, include_str!("../data/snapshot-format-2.yaml"));
+    assert_eq!(written, include_str!("../data/snapshot-format-3.yaml"));
     let (mark, _) = written.split_once('\n').unwrap();
     let formatted = format!(
         "---\n{mark}\n{}",
@@ -188,7 +197,7 @@ fn format_1_needs_one_update() {
     let said = dir.run("test").exits(1).out;
     assert_eq!(
         said,
-        "1 snapshot of format 1 cannot be compared; run `pyamlfix test --update` once to migrate to format 2.\n"
+        "1 snapshot of format 1 cannot be compared; run `pyamlfix test --update` once to migrate.\n"
     );
     dir.run("test --update").ok();
     dir.run("test").ok();

@@ -1,4 +1,4 @@
-# Written by `pyamlfix test --update`. Snapshot format 2.
+# Written by `pyamlfix test --update`. Snapshot format 3.
 project: "cloud-run"
 resources:
   service:
