@@ -16,11 +16,19 @@ impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
     /// Returns the cached value for `key`, computing it if needed. `compute` may query other keys.
     /// If two threads compute the same key, both get the value that was stored first.
     pub fn get_or_compute(&self, key: &K, compute: impl FnOnce() -> V) -> V {
-        if let Some(cached) = self.entries().get(key) {
-            return cached.clone();
+        if let Some(cached) = self.get(key) {
+            return cached;
         }
         let value = compute();
         self.entries().entry(key.clone()).or_insert(value).clone()
+    }
+
+    pub fn get(&self, key: &K) -> Option<V> {
+        self.entries().get(key).cloned()
+    }
+
+    pub fn insert(&self, key: K, value: V) {
+        self.entries().insert(key, value);
     }
 
     /// Applies `update` to every cached value.

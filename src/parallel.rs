@@ -4,9 +4,14 @@
 
 use rayon::prelude::*;
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 /// Roughly the work that one core does in the time that threads take to start.
 const MIN_PARALLEL_WEIGHT: usize = 2000;
+/// The same for waking a thread that is already running.
+const MIN_WEIGHT_ONCE_STARTED: usize = 200;
+
+static HAS_STARTED: OnceLock<bool> = OnceLock::new();
 
 /// Maps `work` over the items, keeping their order. `weight` is the cost of one item.
 pub(crate) fn map<T: Sync, R: Send>(
@@ -14,8 +19,7 @@ pub(crate) fn map<T: Sync, R: Send>(
     weight: usize,
     work: impl Fn(&T) -> R + Sync + Send,
 ) -> Vec<R> {
-    if items.len() > 1 && items.len().saturating_mul(weight) >= MIN_PARALLEL_WEIGHT && has_threads()
-    {
+    if items.len() > 1 && is_worth_threads(items.len().saturating_mul(weight)) {
         items.par_iter().map(work).collect()
     } else {
         items.iter().map(work).collect()
@@ -28,11 +32,7 @@ pub(crate) fn join<A: Send, B: Send>(
     one: impl FnOnce() -> A + Send,
     other: impl FnOnce() -> B + Send,
 ) -> (A, B) {
-    if weight >= MIN_PARALLEL_WEIGHT && has_threads() {
-        rayon::join(one, other)
-    } else {
-        (one(), other())
-    }
+    if is_worth_threads(weight) { rayon::join(one, other) } else { (one(), other()) }
 }
 
 /// Splits the items between the two sides of a `join`. If there are too few to be worth a thread,
@@ -43,18 +43,22 @@ pub(crate) fn split_for_join<T>(items: &[T]) -> (&[T], &[T]) {
 
 /// Drops a value, on another thread if `weight`, the cost of building it, is large enough.
 pub(crate) fn drop_in_background(weight: usize, value: impl Send + 'static) {
-    if weight >= MIN_PARALLEL_WEIGHT && has_threads() {
+    if weight >= MIN_PARALLEL_WEIGHT && start_threads() {
         rayon::spawn(move || drop(value));
     }
 }
 
-/// Starts the thread pool on first use. Returns false if that fails, as it can under a tight limit
-/// on processes or memory.
-fn has_threads() -> bool {
-    static STARTED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
-        rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build_global().is_ok()
-    });
-    *STARTED || rayon::current_thread_index().is_some()
+fn is_worth_threads(weight: usize) -> bool {
+    let are_threads_idle = HAS_STARTED.get().is_some() && rayon::current_thread_index().is_none();
+    let minimum = if are_threads_idle { MIN_WEIGHT_ONCE_STARTED } else { MIN_PARALLEL_WEIGHT };
+    weight >= minimum && start_threads()
+}
+
+/// Starts the thread pool unless it is running. Returns false if that fails, as it can under a
+/// tight limit on processes or memory.
+pub(crate) fn start_threads() -> bool {
+    let start = || rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build_global().is_ok();
+    *HAS_STARTED.get_or_init(start) || rayon::current_thread_index().is_some()
 }
 
 /// Passes the items from `produce` to `consume` in order, until `consume` breaks, and returns the

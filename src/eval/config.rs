@@ -76,6 +76,13 @@ impl<'a> Config<'a> {
         Key::from_short_name(name, self.project.name).is_some_and(|key| self.has_value(&key))
     }
 
+    /// True if `release` gives every key the same value as this config's release does.
+    pub fn guesses_like(&self, release: Release) -> bool {
+        let (values, lookups, json_texts) = Default::default();
+        let other = Self { release, values, lookups, json_texts, ..*self };
+        self.project.keys.iter().all(|key| self.host_value(key) == other.host_value(key))
+    }
+
     /// Finds where the value at a key path is written. The path may lead into a string that
     /// contains JSON, as `db.port` does for `db: '{"port": 5432}'`.
     pub fn lookup(&self, key_path: &KeyPath) -> Lookup<'a> {

@@ -115,10 +115,16 @@ impl<'a> Evaluation<'a> {
 
     fn run(&mut self, functions: &mut FunctionEvaluator, caller: Option<&Caller<'_, 'a>>) {
         self.failures.extend(startup_checks::check_as_host(self.program, &self.config));
-        let order = order::sort(self);
+        // Sorting and type checking see so little of the config that most stacks look the same.
+        let (view, earlier_failures) = (typecheck::view_of_config(self), self.failures.len());
+        let checked_order = self.program.checked_orders.get(&view);
+        let order = checked_order.clone().unwrap_or_else(|| order::sort(self).into());
+        let is_sorted = self.failures.len() == earlier_failures;
         evaluator::run(self, &order, functions, caller);
         self.failures.extend(registration::check(self, &order));
-        typecheck::run(self, &order);
+        if checked_order.is_none() && typecheck::run(self, &order) && is_sorted {
+            self.program.checked_orders.insert(view, order);
+        }
     }
 
     /// Evaluates each component that the program uses. This can come last, because a component's

@@ -7,7 +7,7 @@ use super::{
     Assumptions, ConfigLeaf, IntendedValue, LiteralUse, NullInText, OutputUse, StackOutputUse,
     StackUse, StructureInText, TypeResolver, Use, UseId, UseSite,
 };
-use crate::config::{HiddenReason, KeyPath, Primitive, Release, Stack};
+use crate::config::{HiddenReason, KeyPath, Lookup, Primitive, Release, Stack};
 use crate::eval::{Access, Config, Evaluation, Failure, FunctionEvaluator, Mismatch, evaluate};
 use crate::parallel;
 use crate::program::{Program, Reference, ReferenceId, Target};
@@ -213,14 +213,17 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    /// True if `used` reads a visible scalar straight from `config`, and that is its intended value.
-    /// Such a use is right whatever the rest of the program does.
+    /// True if `used` reads a visible scalar straight from `config`, and that is its intended value,
+    /// or if it reads a secret through an alias. Such a use is right whatever the rest of the program does.
     fn is_certainly_intact(&self, used: &Use<'a>, config: &Config<'a>) -> bool {
         let (reference, KeyPath { key, path }) = (used.key_reference, &used.key_path);
         let is_direct = !reference.is_placeholder()
             && key.short_name(config.project.name) == reference.name
             && config.resolve_reference(self.program, reference) == Some(Target::Key(key));
         let lookup = config.lookup(&used.key_path);
+        if used.alias.is_some() && matches!(lookup, Lookup::Hidden(HiddenReason::Secret)) {
+            return !used.reads_nested_path();
+        }
         let written = lookup.written_value().filter(|written| {
             is_direct && lookup.hidden_reason().is_none() && written.node.scalar().is_some()
         });

@@ -48,6 +48,7 @@ pub(crate) enum Phase {
 /// Serves on stdin and stdout until `exit` or the end of the input, and returns the final phase.
 pub(crate) fn serve(workspace: Workspace) -> Result<Phase> {
     let incoming = transport::listen()?;
+    crate::parallel::start_threads();
     let (mut phase, mut documents) = (Phase::Starting, Documents::new(workspace));
     let mut postponed = None;
     // Each round of this loop serves one state of the files.

@@ -43,11 +43,11 @@ impl<'a> Program<'a> {
             Some((id, parse_component(files, &schema, caller, parsed)))
         });
         self.components = used.collect();
-        let inner = self.components.iter().flat_map(|(_, component)| {
-            let own = component.tokens.iter().map(|token| token.package());
-            own.chain(component.component_packages.iter().copied())
-        });
-        self.component_packages = inner.collect();
+        let mut seen = HashSet::default();
+        for (_, component) in self.components.iter().filter(|(_, it)| seen.insert(Arc::as_ptr(it)))
+        {
+            self.packages.extend(&component.packages);
+        }
         self
     }
 

@@ -56,6 +56,7 @@ pub(crate) use template::{PLACEHOLDER_PREFIX, TemplatePart, escape, template_par
 
 use crate::config::{Declaration, Key, Project, Release};
 use crate::ids::{IdList, IdRange};
+use crate::memo::Memo;
 use crate::schema::{Schema, Token};
 use crate::secrecy::Secrets;
 use crate::text::{Location, OrderedMap, Span};
@@ -93,8 +94,13 @@ pub(crate) struct Program<'a> {
     pub components: Vec<(ResourceId, Arc<Program<'a>>)>,
     /// The inputs of those components, at any depth, that may read this project's config keys.
     pub omitted_inputs: OrderedMap<Key, Vec<OmittedInput<'a>>>,
-    /// The packages that those components use, at any depth.
-    component_packages: foldhash::HashSet<&'a str>,
+    /// The packages that the program and those components use, at any depth.
+    packages: foldhash::HashSet<&'a str>,
+    /// The first reference with each name, since all references with one name resolve alike.
+    pub distinct_references: Vec<ReferenceId>,
+    /// The evaluator's cache: the order of evaluation, for each view of the config on which the
+    /// program has passed the host's static checks.
+    pub checked_orders: Memo<u64, Arc<[Item]>>,
     scope: scope::Scope<'a>,
     secrets: OnceLock<Secrets>,
 }
@@ -146,8 +152,7 @@ impl<'a> Program<'a> {
 
     /// True if the program, or a component inside it, has a resource or call of this package.
     fn uses_package(&self, package: &str) -> bool {
-        self.component_packages.contains(package)
-            || self.tokens.iter().any(|token| token.package() == package)
+        self.packages.contains(package)
     }
 
     /// True if a provider or Pulumi itself may read the key. This includes the project's own keys

@@ -112,10 +112,21 @@ impl<'a> Program<'a> {
             Scope { parameters: parameters.collect(), items: variables.chain(resources).collect() };
 
         let mut references = std::mem::take(&mut self.references);
+        let (mut by_name, mut distinct) = (foldhash::HashMap::default(), Vec::new());
         for reference in references.iter_mut().filter(|reference| !reference.is_placeholder()) {
-            reference.candidates = self.resolve(&reference.name);
+            let candidates = by_name.entry(reference.name.clone()).or_insert_with(|| {
+                distinct.push(reference.id);
+                self.resolve(&reference.name)
+            });
+            reference.candidates = candidates.clone();
         }
+        self.distinct_references = distinct;
         self.references = references;
+    }
+
+    /// True if a variable or resource has this name.
+    pub fn has_item(&self, name: &str) -> bool {
+        self.scope.items.contains_key(name)
     }
 
     /// Returns everything that `${name}` could refer to in this program.

@@ -197,6 +197,7 @@ impl<'a> Parser<'a> {
             && token.package() != "pulumi"
             && !token.text.contains('$')
         {
+            self.program.packages.insert(token.package());
             self.program.tokens.push(token);
         }
         Some(token)

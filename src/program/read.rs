@@ -9,6 +9,7 @@ use super::{
 use crate::config::{Block, Files, Project, Shape, literal_value};
 use crate::grammar::OPTIONS;
 use crate::ids::IdList;
+use crate::memo::Memo;
 use crate::parallel;
 use crate::schema::{Schema, TokenKind};
 use crate::yaml::{Entry, Node, Value};
@@ -53,7 +54,8 @@ impl<'a> Program<'a> {
     /// Attaches the providers' schemas. They can be loaded only after parsing, because they depend
     /// on the provider versions that the program asks for.
     pub fn with_schema(self, schema: Schema) -> Self {
-        Self { schema: Arc::new(schema), secrets: OnceLock::new(), ..self }.with_components()
+        let (secrets, checked_orders) = Default::default();
+        Self { schema: Arc::new(schema), secrets, checked_orders, ..self }.with_components()
     }
 
     /// Parses an edited copy of this project's files, reusing the schemas.
@@ -82,7 +84,9 @@ impl<'a> Program<'a> {
             structure_errors: Vec::new(),
             components: Vec::new(),
             omitted_inputs: Default::default(),
-            component_packages: HashSet::default(),
+            packages: HashSet::default(),
+            distinct_references: Vec::new(),
+            checked_orders: Memo::default(),
             scope: Default::default(),
             secrets: OnceLock::new(),
         }

@@ -9,7 +9,7 @@ use super::settings::setting_violations;
 use super::still_deploys::deployment_violations;
 use super::{ProofGoal, Violation, ViolationKind};
 use crate::config::{Key, Release, Stack};
-use crate::eval::{DeliveredValues, Evaluation, FailureCause, Marks, evaluate};
+use crate::eval::{Config, DeliveredValues, Evaluation, FailureCause, Marks, evaluate};
 use crate::infer::{Assumptions, IntendedInputs, TypeResolver};
 use crate::parallel;
 use crate::program::{Input, Program, Reference};
@@ -143,30 +143,71 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         let holds_on_every_release =
             on_primary.is_empty() && !intended.depends_on_release && self.after.is_constant();
         let other_releases = if holds_on_every_release { &[][..] } else { &self.other_releases };
-        let others = parallel::map(other_releases, weight, |&release| {
-            let after = evaluate(self.after, edited, release);
-            if !intended.depends_on_release
+        let to_violations = |release, kinds: Vec<ViolationKind>| {
+            kinds.into_iter().map(move |kind| Violation { stack, release, kind })
+        };
+        let mut violations = Vec::from_iter(to_violations(primary, on_primary));
+        let mut passed: Option<(Config<'a>, Config<'p>)> = None;
+        for &release in other_releases {
+            if let Some((old, new)) = &passed
+                && old.guesses_like(release)
+                && new.guesses_like(release)
+            {
+                continue;
+            }
+            let (after, old) = parallel::join(
+                weight,
+                || evaluate(self.after, edited, release),
+                || intended.depends_on_release.then(|| evaluate(self.before, stack, release)),
+            );
+            if old.is_none()
                 && self.aims_at_intended_values()
                 && self.is_all_as_intended(&after, &intended)
             {
-                return Vec::new();
+                continue;
             }
-            let before = evaluate(self.before, stack, release);
-            self.compare_evaluations(
-                &before,
-                &IntendedInputs::compute(&before, types, self.assumptions),
-                &after,
-                types,
-            )
-        });
+            let old = old.unwrap_or_else(|| evaluate(self.before, stack, release));
+            let known = self.reusable_intended_values(&old, &after, before, &intended);
+            let intended = IntendedInputs::compute_rest(&old, types, self.assumptions, known);
+            let kinds = self.compare_evaluations(&old, &intended, &after, types);
+            // The other releases are chosen for their ways of guessing types. So one that guesses
+            // the same values adds nothing, unless an old failure may have hidden a violation.
+            if kinds.is_empty() && old.failures.is_empty() && after.failures.is_empty() {
+                passed = Some((old.config, after.config));
+            }
+            violations.extend(to_violations(release, kinds));
+        }
         parallel::drop_in_background(weight, intended);
-        let by_release = std::iter::once((primary, on_primary))
-            .chain(other_releases.iter().copied().zip(others));
-        by_release
-            .flat_map(|(release, kinds)| {
-                kinds.into_iter().map(move |kind| Violation { stack, release, kind })
-            })
-            .collect()
+        violations
+    }
+
+    /// Returns the intended values on another release that need not be computed. An input group
+    /// that the edit leaves as it was passes whatever is intended, and one that had the same value
+    /// as on the primary release has the same intended value.
+    fn reusable_intended_values(
+        &self,
+        before: &Evaluation<'a>,
+        after: &Evaluation<'p>,
+        before_on_primary: &Evaluation<'a>,
+        intended_on_primary: &IntendedInputs,
+    ) -> DeliveredValues {
+        let mut known = before.delivered.map(|_| None);
+        if !matches!(self.goal, ProofGoal::AllIntended | ProofGoal::NoRegression) {
+            return known;
+        }
+        for (new_id, id) in self.counterparts.pairs() {
+            let Some((id, old)) = id.and_then(|id| Some((id, before.group_value(id)?))) else {
+                continue;
+            };
+            if old.contains_mark(Marks::FAILED | Marks::LOST_SECRET) {
+                continue;
+            } else if after.group_value(new_id) == Some(old) {
+                known[id] = Some(old.clone());
+            } else if before_on_primary.group_value(id) == Some(old) {
+                known[id].clone_from(&intended_on_primary.received[id]);
+            }
+        }
+        known
     }
 
     fn aims_at_intended_values(&self) -> bool {

@@ -64,7 +64,8 @@ pub(crate) struct Secrets {
 
 impl Secrets {
     fn secret_scalar(&self, file: &File, span: Span) -> Option<&SecretScalar> {
-        if self.is_empty() { None } else { self.scalar_at(file.locate(span)) }
+        let may_be_deferred = self.deferred.is_some() && file.stack_name().is_some();
+        (may_be_deferred || !self.scalars.is_empty()).then(|| self.scalar_at(file.locate(span)))?
     }
 
     /// True if the scalar at `span` is secret, or is JSON that contains a secret.
@@ -180,7 +181,7 @@ type Scalars = HashMap<ScalarLocation, SecretScalar>;
 
 /// Secrets that only a search of the repository can find, and that are looked up on first need.
 pub(crate) struct DeferredSecrets {
-    /// The values that another project may hold secret, sorted by `position`.
+    /// The values in stack files that another project may hold secret, sorted by `position`.
     values: Vec<Location>,
     search: Box<dyn Fn() -> Secrets + Send + Sync>,
     /// The result of `search`, together with the project's own secrets.

@@ -2,15 +2,21 @@
 //! when they do.
 
 use crate::config::ReadDisk;
+use crate::memo::Memo;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use sha1_smol::Sha1;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 const DIGEST_DIGITS: usize = 12;
 
-#[derive(Debug)]
-pub(super) struct RealDisk;
+/// The file system, as one loaded project sees it.
+#[derive(Default)]
+pub(super) struct RealDisk {
+    /// Each path is hashed once, however many stacks read it.
+    digests: Memo<PathBuf, Arc<OnceLock<Option<String>>>>,
+}
 
 impl ReadDisk for RealDisk {
     fn exists(&self, path: &Path) -> bool {
@@ -23,25 +29,29 @@ impl ReadDisk for RealDisk {
     }
 
     fn digest(&self, path: &Path, project_folder: &Path) -> Option<String> {
-        let path = path.canonicalize().ok()?;
-        // Without a git repository, only paths under the project's parent folder are hashed.
-        let root = super::git_root(project_folder).or(project_folder.parent())?;
-        if !path.starts_with(root) || is_ignored(&path, root) {
-            return None;
-        }
-        let mut hash = Sha1::new();
-        for file in
-            files_to_digest(&path, &project_folder.join(super::project_path::SNAPSHOT_FOLDER))
-        {
-            let name = file
-                .strip_prefix(&path)
-                .ok()?
-                .to_string_lossy()
-                .replace(std::path::MAIN_SEPARATOR, "/");
-            hash.update(format!("{name}\0{}\0", content_digest(&file).ok()?).as_bytes());
-        }
-        Some(hash.digest().to_string().chars().take(DIGEST_DIGITS).collect())
+        let cell = self.digests.get_or_compute(&path.to_owned(), Arc::default);
+        cell.get_or_init(|| path_digest(path, project_folder)).clone()
     }
+}
+
+fn path_digest(path: &Path, project_folder: &Path) -> Option<String> {
+    let path = path.canonicalize().ok()?;
+    // Without a git repository, only paths under the project's parent folder are hashed.
+    let root = super::git_root(project_folder).or(project_folder.parent())?;
+    if !path.starts_with(root) || is_ignored(&path, root) {
+        return None;
+    }
+    let mut hash = Sha1::new();
+    for file in files_to_digest(&path, &project_folder.join(super::project_path::SNAPSHOT_FOLDER)) {
+        let name = file
+            .strip_prefix(&path)
+            .ok()?
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/");
+        let content = content_digest(BufReader::new(std::fs::File::open(&file).ok()?)).ok()?;
+        hash.update(format!("{name}\0{content}\0").as_bytes());
+    }
+    Some(hash.digest().to_string().chars().take(DIGEST_DIGITS).collect())
 }
 
 /// True if git ignores `path`. The first ignore file with a matching rule decides: each
@@ -75,15 +85,39 @@ fn files_to_digest(path: &Path, snapshots: &Path) -> Vec<PathBuf> {
 }
 
 /// Hashes a file with CRLF read as LF, because git may check it out with either line ending.
-fn content_digest(file: &Path) -> std::io::Result<String> {
-    let (mut reader, mut hash, mut line) =
-        (BufReader::new(std::fs::File::open(file)?), Sha1::new(), Vec::new());
-    while reader.read_until(b'\n', &mut line)? > 0 {
-        if line.ends_with(b"\r\n") {
-            line.remove(line.len() - 2);
+fn content_digest(mut reader: impl BufRead) -> std::io::Result<String> {
+    let (mut hash, mut holds_return) = (Sha1::new(), false);
+    loop {
+        let chunk = reader.fill_buf()?;
+        if holds_return && chunk.first() != Some(&b'\n') {
+            hash.update(b"\r");
         }
-        hash.update(&line);
-        line.clear();
+        if chunk.is_empty() {
+            return Ok(hash.digest().to_string());
+        }
+        // A carriage return at the end waits for the next chunk, which may start with a line feed.
+        let mut rest = chunk.strip_suffix(b"\r").unwrap_or(chunk);
+        holds_return = rest.len() < chunk.len();
+        while let Some(index) = memchr::memmem::find(rest, b"\r\n") {
+            hash.update(&rest[..index]);
+            rest = &rest[index + 1..];
+        }
+        hash.update(rest);
+        let length = chunk.len();
+        reader.consume(length);
     }
-    Ok(hash.digest().to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn line_endings_are_normalised_wherever_a_chunk_ends() {
+        let expected = Sha1::from("a\nb\r\n\rc\r").digest().to_string();
+        for size in 1..12 {
+            let reader = BufReader::with_capacity(size, &b"a\r\nb\r\r\n\rc\r"[..]);
+            assert_eq!(content_digest(reader).unwrap(), expected, "{size}");
+        }
+    }
 }

@@ -284,7 +284,7 @@ impl Batch<'_> {
             }),
             remote_stack: None,
             renamed_key: None,
-            disk: Disk(Some(&super::disk::RealDisk)),
+            disk: Disk(Some(Arc::new(super::disk::RealDisk::default()))),
             releases: RELEASES,
             settings,
             flags: flags.clone(),

@@ -57,8 +57,8 @@ struct CheckResults<'a> {
 }
 
 /// Type-checks the program, and adds the results to `evaluation`. The two halves of a large program
-/// are checked in parallel.
-pub(crate) fn run<'a>(evaluation: &mut Evaluation<'a>, order: &[Item]) {
+/// are checked in parallel. Returns true if there are no results, whatever the config's values are.
+pub(crate) fn run<'a>(evaluation: &mut Evaluation<'a>, order: &[Item]) -> bool {
     let program = evaluation.program;
     // An input with no expected type matters only if it has a path or a function call.
     let typed_only = program.functions.is_empty()
@@ -68,7 +68,7 @@ pub(crate) fn run<'a>(evaluation: &mut Evaluation<'a>, order: &[Item]) {
         && program.tokens.iter().all(|token| program.schema.member(token).is_none())
         && !program.resources.iter().any(|resource| resource.is_stack_reference())
     {
-        return;
+        return true;
     }
     let (early, late) = parallel::split_for_join(order);
     let (mut results, mut late_results) = parallel::join(
@@ -84,7 +84,13 @@ pub(crate) fn run<'a>(evaluation: &mut Evaluation<'a>, order: &[Item]) {
     results.failures.append(&mut late_results.failures);
     results.mismatches.append(&mut late_results.mismatches);
     results.ambiguities.append(&mut late_results.ambiguities);
-    let CheckResults { mut failures, mismatches, ambiguities } = results;
+    let CheckResults { mut failures, mismatches, mut ambiguities } = results;
+    let is_clean = failures.is_empty() && mismatches.is_empty() && ambiguities.is_empty();
+    // An input that accepts a string accepts any scalar, so it is not ambiguous.
+    ambiguities.retain(|ambiguity| {
+        let sent = evaluation.input_value(&ambiguity.input);
+        sent.and_then(DeliveredValue::primitive) != Some(Primitive::String)
+    });
     // The evaluator has already reported most invalid paths.
     let known: foldhash::HashSet<Span> =
         evaluation.failures.iter().map(|failure| failure.place.span).collect();
@@ -92,6 +98,7 @@ pub(crate) fn run<'a>(evaluation: &mut Evaluation<'a>, order: &[Item]) {
     failures.extend(mismatches.iter().filter_map(|mismatch| certain_failure(evaluation, mismatch)));
     evaluation.failures.extend(failures);
     (evaluation.ambiguities, evaluation.mismatches) = (ambiguities, mismatches);
+    is_clean
 }
 
 /// Returns the failure for a mismatch that is certain to make Pulumi fail. A mismatch with a
@@ -278,12 +285,7 @@ impl<'d, 'a> Checker<'d, 'a> {
             }
             None if is_unsure && inferred.is_mixed => {
                 let input = self.current_input(cursor);
-                // An input that accepts a string accepts any scalar, so it is not ambiguous.
-                if self.evaluation.input_value(&input).and_then(DeliveredValue::primitive)
-                    != Some(Primitive::String)
-                {
-                    self.ambiguities.push(Ambiguity { input, types: inferred.fingerprint });
-                }
+                self.ambiguities.push(Ambiguity { input, types: inferred.fingerprint });
             }
             None => self.check_choice(expr, cursor),
         }

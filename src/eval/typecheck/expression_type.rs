@@ -233,7 +233,7 @@ impl<'d, 'a> TypeInference<'d, 'a> {
     }
 
     /// Returns the type of a reference's first name: `db` in `${db.port}`.
-    fn root_type(&self, reference: &'a Reference<'a>) -> StaticType<'a> {
+    pub fn root_type(&self, reference: &'a Reference<'a>) -> StaticType<'a> {
         let Evaluation { program, config, .. } = self.evaluation;
         let target =
             config.resolve_reference(program, reference).filter(|_| !reference.is_placeholder());

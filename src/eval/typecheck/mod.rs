@@ -5,11 +5,13 @@
 
 mod assignability;
 mod checker;
+mod config_view;
 mod expression_type;
 mod mismatch;
 mod static_type;
 
 pub(crate) use checker::run;
+pub(crate) use config_view::view_of_config;
 pub(crate) use mismatch::{
     Ambiguity, Mismatch, MismatchKind, OutputReader, UnknownOutput, UnknownProperty,
 };

@@ -24,8 +24,8 @@
 use super::found::{Found, Recording};
 use crate::config::{KeyPath, Step};
 use crate::eval::{
-    Content, DeliveredValue, Evaluation, Failure, FunctionEvaluator, Identity, Marks, Origin,
-    OriginId, map_with_computed_keys,
+    Content, DeliveredValue, DeliveredValues, Evaluation, Failure, FunctionEvaluator, Identity,
+    Marks, Origin, OriginId, map_with_computed_keys,
 };
 use crate::infer::{
     Assumptions, IntendedInputs, IntendedValue, TypeContext, TypeResolver, VariableRead,
@@ -52,7 +52,20 @@ impl IntendedInputs {
         resolver: &TypeResolver<'a>,
         assumptions: &Assumptions,
     ) -> Self {
-        OriginWalk::new(evaluation, resolver, assumptions).into_intended()
+        Self::compute_rest(evaluation, resolver, assumptions, evaluation.delivered.map(|_| None))
+    }
+
+    /// Like `compute`, but skips the input groups whose intended value is in `known`.
+    pub fn compute_rest<'a>(
+        evaluation: &Evaluation<'a>,
+        resolver: &TypeResolver<'a>,
+        assumptions: &Assumptions,
+        known: DeliveredValues,
+    ) -> Self {
+        let mut walk = OriginWalk::new(evaluation, resolver, assumptions);
+        walk.intended.received = known;
+        walk.walk_input_groups();
+        walk.intended
     }
 }
 
@@ -146,11 +159,6 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         }
     }
 
-    fn into_intended(mut self) -> IntendedInputs {
-        self.walk_input_groups();
-        self.intended
-    }
-
     /// Records the uses in all inputs, and then those in expressions that reach no input.
     fn into_found(mut self) -> Found<'a> {
         let references = &self.evaluation.program.references;
@@ -170,7 +178,8 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
     fn walk_input_groups(&mut self) {
         let program = self.evaluation.program;
         for (id, input_group) in program.input_groups.with_ids() {
-            let Some(sent) = self.evaluation.group_value(id) else { continue };
+            let sent = self.evaluation.group_value(id);
+            let (Some(sent), None) = (sent, &self.intended.received[id]) else { continue };
             self.input = Some(Input { input_group: id, path: Vec::new() });
             self.check_readme(input_group, sent);
             let intended =

@@ -260,8 +260,7 @@ impl<'a> RecordChecker<'_, 'a> {
     /// Reports the `resources` section, or single resources, indented into the section `block`.
     fn check_nested_resources(&mut self, program: &Program<'_>, block: &'a Entry) {
         let (root, section) = (self.file.root(), block.key.text().unwrap_or_default());
-        let uses_package =
-            |package: &str| program.tokens.iter().any(|token| token.package() == package);
+        let uses_package = |package: &str| program.uses_package(package);
         let read_names = LazyCell::new(|| {
             program
                 .references

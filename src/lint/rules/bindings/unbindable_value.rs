@@ -3,15 +3,17 @@
 //! `render` creates these findings with the functions here, and `check` collects them by rendering.
 
 use crate::bind::INLINING_HELP;
+use crate::config::{HiddenReason, Stack};
 use crate::diagnostic::{Finding, Severity};
-use crate::eval::Marks;
+use crate::eval::{DeliveredValue, Fingerprint, Marks};
 use crate::infer::{Analysis, StackUse, UseSite};
 use crate::lint::finding_parts::{stack_names, stack_names_of_uses};
 use crate::lint::{Check, Context, Lint, Pass, Renderer, Rule};
-use crate::program::{Program, Slot};
+use crate::parallel;
+use crate::program::{Program, ReferenceId, Slot};
 use crate::proof::Violation;
 use crate::text::{Command, OrderedMap, Span, help, on_stacks};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 pub(crate) const RULE: Rule = Rule {
     name: "unbindable-value",
@@ -35,19 +37,35 @@ config:
 "#,
 };
 
-/// Renders the program for each stack and collects this rule's findings. Skips the rendering if
-/// every reference can certainly be inlined.
-fn check(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
+/// Renders the program and collects this rule's findings. Rendering is slow, so stacks that have
+/// the same values at every doubtful reference are skipped if the first of them has no finding.
+fn check<'a>(analysis: &Analysis<'a>, renderer: &dyn Renderer) -> Vec<Finding> {
+    let mut use_counts = HashMap::default();
+    analysis
+        .uses
+        .iter()
+        .for_each(|used| *use_counts.entry(used.key_reference.id).or_default() += 1);
+    let doubtful =
+        Vec::from_iter(analysis.sites().filter(|site| !certainly_resolves(*site, &use_counts)));
     let has_shared_literal = analysis.literals.iter().any(|used| used.is_in_variable);
-    if !analysis.may_fail && !has_shared_literal && analysis.sites().all(can_always_be_inlined) {
+    if !analysis.may_fail && !has_shared_literal && doubtful.is_empty() {
         return Vec::new();
     }
-    let mut by_place: OrderedMap<_, Finding> = OrderedMap::default();
     let program = analysis.program;
-    let by_stack = crate::parallel::map(&analysis.stacks, program.references.len(), |stack| {
-        let findings = renderer.findings_on(program, stack).into_iter();
-        Vec::from_iter(findings.filter(|finding| finding.rule == RULE.name))
-    });
+    let render = |stacks: &[&'a Stack<'a>]| {
+        parallel::map(stacks, program.references.len(), |stack| {
+            let findings = renderer.findings_on(program, stack).into_iter();
+            Vec::from_iter(findings.filter(|finding| finding.rule == RULE.name))
+        })
+    };
+    let mut seen = HashSet::default();
+    let mut samples = analysis.stacks.clone();
+    samples.retain(|stack| analysis.may_fail || seen.insert(values_at(&doubtful, stack)));
+    let mut by_stack = render(&samples);
+    if samples.len() < analysis.stacks.len() && by_stack.iter().any(|found| !found.is_empty()) {
+        by_stack = render(&analysis.stacks);
+    }
+    let mut by_place: OrderedMap<_, Finding> = OrderedMap::default();
     for finding in by_stack.into_iter().flatten() {
         match by_place.get_mut(&finding.place.span) {
             Some(known) => known.stacks.extend(finding.stacks),
@@ -57,9 +75,27 @@ fn check(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
     by_place.into_values().collect()
 }
 
-/// True for a visible, non-secret scalar that an input reads directly, not through a variable.
-fn can_always_be_inlined(site: UseSite<'_, '_>) -> bool {
+/// Summarises the values that a stack has at `sites`. All secrets of one key look alike.
+fn values_at(sites: &[UseSite<'_, '_>], stack: &Stack<'_>) -> Fingerprint {
+    let summary = |stack_use: &StackUse<'_>| {
+        let intended = stack_use.intended_value().map(DeliveredValue::fingerprint);
+        let hidden = stack_use.lookup.hidden_reason().map(HiddenReason::name);
+        let is_secret = stack_use.delivered.contains_mark(Marks::SECRET);
+        (hidden, is_secret, stack_use.delivered.fingerprint(), intended)
+    };
+    let uses = sites.iter().flat_map(|site| site.uses);
+    Fingerprint::of(Vec::from_iter(uses.map(|used| used.stack_use_on(stack).map(summary))))
+}
+
+/// True for a visible, non-secret scalar whose readers all expect one type, so it can be inlined.
+/// `use_counts` has the number of uses of each reference.
+fn certainly_resolves(site: UseSite<'_, '_>, use_counts: &HashMap<ReferenceId, usize>) -> bool {
     let reference = site.first.key_reference;
+    let has_one_type = !reference.in_variable
+        || site.reference().id == reference.id
+            && site.first.trusted_type().is_some()
+            && use_counts.get(&reference.id) == Some(&site.uses.len())
+            && site.uses.iter().all(|used| used.reader.is_none_or(|reader| reader.is_direct));
     let is_plain = |stack_use: &StackUse| {
         stack_use.lookup.hidden_reason().is_none()
             && !stack_use.delivered.is_structure()
@@ -68,7 +104,7 @@ fn can_always_be_inlined(site: UseSite<'_, '_>) -> bool {
                 !value.is_structure() && (reference.is_whole_scalar || value.size() > 0)
             })
     };
-    !reference.in_variable && reference.slot != Slot::Key && site.stack_uses().all(is_plain)
+    has_one_type && reference.slot != Slot::Key && site.stack_uses().all(is_plain)
 }
 
 /// Reports a use site that cannot be bound. `why` completes "cannot be bound, since ...".
