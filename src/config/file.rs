@@ -3,7 +3,7 @@
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span};
 use crate::yaml::{self, Document, Entry, Node};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// What a file is used for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +32,9 @@ pub(crate) struct File {
     /// True for the config that Pulumi passes to the hook. Its secrets are decrypted and unmarked,
     /// so every value must be treated as secret.
     pub is_all_secret: bool,
+    /// The cache of `secrecy` for the spans that look secret by their names alone. All the
+    /// components or projects that read the file share it.
+    pub spans_named_as_secrets: Arc<OnceLock<Vec<Span>>>,
 }
 
 /// One of the files on disk that make up a merged program.
@@ -106,13 +109,15 @@ impl File {
             is_json: json,
             members: Arc::default(),
             is_all_secret: false,
+            spans_named_as_secrets: Arc::default(),
         })
     }
 
     /// Returns a copy that has the content of `other`, but keeps its own path and role.
     pub(super) fn with_content_of(&self, other: &File) -> Self {
         let source = Arc::new(self.source.with_text(other.source.text.clone()));
-        Self { source, document: other.document.clone(), ..self.clone() }
+        let (document, spans_named_as_secrets) = (other.document.clone(), Arc::default());
+        Self { source, document, spans_named_as_secrets, ..self.clone() }
     }
 
     /// True if only the language host reads the file, and the CLI never does.

@@ -40,6 +40,7 @@ impl File {
             is_json: false,
             members: members.into(),
             is_all_secret: false,
+            spans_named_as_secrets: Arc::default(),
         }
     }
 

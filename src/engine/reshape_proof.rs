@@ -4,6 +4,7 @@ use super::deployed::{failures_by_stack, preprocessed_files};
 use crate::bind::{AccessChooser, Purpose};
 use crate::config::{Files, Primitive};
 use crate::infer::{Analysis, Assumptions};
+use crate::parallel;
 use crate::program::Program;
 use crate::proof::{EditProof, Proof, ProofGoal, Violation, ViolationKind, describe_new_failure};
 use crate::text::shorten;
@@ -14,12 +15,14 @@ use std::cell::LazyCell;
 pub(super) fn preserves_values(before: &Program<'_>, after: &Program<'_>) -> bool {
     let assumptions =
         Assumptions::binding_unseen_values(&Analysis::for_named_or_all_stacks(before, None));
-    before.project.stacks.iter().zip(&after.project.stacks).all(|(old, new)| {
+    let stacks = Vec::from_iter(before.project.stacks.iter().zip(&after.project.stacks));
+    let passes = parallel::map(&stacks, before.references.len(), |&(old, new)| {
         let Ok(files) = preprocessed_files(after, new) else { return false };
         let after = after.read_natively(&files);
         let proof = Proof::new(before, &after, &assumptions, ProofGoal::NoRegression);
         proof.violations(&[(old, new)]).is_empty()
-    })
+    });
+    !passes.contains(&false)
 }
 
 /// True if `plain` would change a value that `before`, a hooked or rendered project, delivers.

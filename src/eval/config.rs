@@ -19,6 +19,7 @@ use crate::memo::Memo;
 use crate::program::Program;
 use crate::secrecy::Secrets;
 use crate::text::{Table, Text};
+use foldhash::HashSet;
 
 /// The text of a key before any type is guessed. An alias parses this text.
 pub(super) enum RawText {
@@ -76,11 +77,11 @@ impl<'a> Config<'a> {
         Key::from_short_name(name, self.project.name).is_some_and(|key| self.has_value(&key))
     }
 
-    /// True if `release` gives every key the same value as this config's release does.
-    pub fn guesses_like(&self, release: Release) -> bool {
+    /// True if `release` gives each of `keys` the same value as this config's release does.
+    pub fn guesses_like(&self, release: Release, keys: &HashSet<Key>) -> bool {
         let (values, lookups, json_texts) = Default::default();
         let other = Self { release, values, lookups, json_texts, ..*self };
-        self.project.keys.iter().all(|key| self.host_value(key) == other.host_value(key))
+        keys.iter().all(|key| self.host_value(key) == other.host_value(key))
     }
 
     /// Finds where the value at a key path is written. The path may lead into a string that

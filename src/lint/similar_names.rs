@@ -103,6 +103,11 @@ impl<T: Clone> NameIndex<T> {
 
     /// Returns the value of the closest name of which `name` is a typo, as `is_typo_of` decides.
     pub fn find(&self, name: &str) -> Option<T> {
+        self.find_where(name, |other| is_typo_of(name, other))
+    }
+
+    /// Returns the value of the closest name that `accepts`, among those an edit or two away.
+    pub fn find_where(&self, name: &str, accepts: impl Fn(&str) -> bool) -> Option<T> {
         let (digits, letters) = digits_and_letters(name);
         let root = *self.roots.get(&digits)?;
         // Only a name of twelve bytes may have two typos, and the other is at most two shorter.
@@ -118,8 +123,7 @@ impl<T: Clone> NameIndex<T> {
                 }
                 if let Some(&letter) = rest.first() {
                     pending.extend(self.child(id, letter).map(|child| (child, used + 1)));
-                } else if let Some((_, value)) =
-                    node.names.iter().find(|(other, _)| is_typo_of(name, other))
+                } else if let Some((_, value)) = node.names.iter().find(|(other, _)| accepts(other))
                 {
                     return Some(value.clone());
                 }

@@ -92,6 +92,10 @@ pub(crate) trait EditTarget<'a> {
     fn apply_and_prove(&self, trial: &Trial<'_, 'a>) -> Result<Self::Output, Rejection<'a>>;
 }
 
+/// How often a search halves a set of unsafe fixes to find the ones at fault. Each step costs a
+/// whole proof. Past the limit those fixes are withheld, and their findings keep their suggestions.
+const MAX_SPLITS_OF_GUESSES: usize = 64;
+
 /// The state of the search.
 pub(crate) struct Plan<'p, 'a, T: EditTarget<'a>> {
     analysis: &'p Analysis<'a>,
@@ -106,6 +110,7 @@ pub(crate) struct Plan<'p, 'a, T: EditTarget<'a>> {
     pub(super) rejections: Culprits,
     /// The result of the last trial that passed.
     pub(super) output: Option<T::Output>,
+    splits: usize,
 }
 
 impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
@@ -118,6 +123,7 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
             accepted: BTreeMap::new(),
             rejections: Culprits::new(),
             output: None,
+            splits: 0,
         }
     }
 
@@ -160,9 +166,25 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
                 Err(rejection) => rejection,
             };
             if self.drop_culprits(&mut queue, rejection).is_err() {
-                return split_in_half(queue).into_iter().for_each(|half| self.accept_passing(half));
+                return self.accept_passing_halves(queue);
             }
         }
+    }
+
+    /// Searches each half of a queue that failed the proof for a reason that names no proposal.
+    fn accept_passing_halves(&mut self, mut queue: Queue<'p, 'a>) {
+        self.splits += 1;
+        if self.splits > MAX_SPLITS_OF_GUESSES {
+            queue.retain(|task, pending| {
+                let is_guess = pending.proposals.iter().all(|proposal| proposal.is_guess);
+                if is_guess {
+                    let reason = "it fails the proof together with many other unsafe fixes";
+                    self.rejections.entry(*task).or_insert_with(|| reason.to_owned());
+                }
+                !is_guess
+            });
+        }
+        split_in_half(queue).into_iter().for_each(|half| self.accept_passing(half));
     }
 
     /// Proves the accepted proposals together with each pending task's first proposal. If copies

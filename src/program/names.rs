@@ -124,11 +124,6 @@ impl<'a> Program<'a> {
         self.references = references;
     }
 
-    /// True if a variable or resource has this name.
-    pub fn has_item(&self, name: &str) -> bool {
-        self.scope.items.contains_key(name)
-    }
-
     /// Returns everything that `${name}` could refer to in this program.
     pub fn resolve(&self, name: &str) -> Candidates {
         let project = self.project.name;

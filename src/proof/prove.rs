@@ -14,6 +14,7 @@ use crate::infer::{Assumptions, IntendedInputs, TypeResolver};
 use crate::parallel;
 use crate::program::{Input, Program, Reference};
 use foldhash::HashSet;
+use std::sync::OnceLock;
 
 /// One stack, before and after the edit.
 pub(crate) type StackPair<'p, 'a> = (&'a Stack<'a>, &'p Stack<'p>);
@@ -46,6 +47,7 @@ pub(crate) struct Proof<'p, 'a> {
     other_releases: Vec<Release>,
     counterparts: Counterparts,
     edited_types: TypeResolver<'p>,
+    keys_in_use: OnceLock<HashSet<Key>>,
 }
 
 impl<'p, 'a: 'p> Proof<'p, 'a> {
@@ -73,7 +75,18 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             other_releases,
             counterparts,
             edited_types: TypeResolver::new(&after.project),
+            keys_in_use: OnceLock::new(),
         }
+    }
+
+    /// Returns the keys that either program reads or declares.
+    fn keys_in_use(&self) -> &HashSet<Key> {
+        fn keys_of(program: &Program<'_>) -> impl Iterator<Item = Key> {
+            let project = &program.project;
+            let declared = project.declarations.iter().filter_map(|it| project.key_path_of(it));
+            declared.map(|key_path| key_path.key).chain(program.keys_read())
+        }
+        self.keys_in_use.get_or_init(|| keys_of(self.before).chain(keys_of(self.after)).collect())
     }
 
     pub fn on_the_primary_release_only(self) -> Self {
@@ -150,8 +163,8 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         let mut passed: Option<(Config<'a>, Config<'p>)> = None;
         for &release in other_releases {
             if let Some((old, new)) = &passed
-                && old.guesses_like(release)
-                && new.guesses_like(release)
+                && old.guesses_like(release, self.keys_in_use())
+                && new.guesses_like(release, self.keys_in_use())
             {
                 continue;
             }

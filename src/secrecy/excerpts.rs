@@ -55,7 +55,7 @@ impl<'a> Excerpts<'a> {
                 spans.extend(self.secrets.deferred_in(source).map(|place| place.span));
             }
             spans.extend(in_file(&self.secrets.unanalysed));
-            spans.extend(heuristic_secret_spans(file));
+            spans.extend(file.spans_named_as_secrets.get_or_init(|| heuristic_secret_spans(file)));
             spans.extend(Vec::from_iter(
                 spans.iter().filter_map(|span| comment_after(&source.text, span.end)),
             ));

@@ -22,7 +22,7 @@ pub(crate) fn view_of_config(evaluation: &Evaluation<'_>) -> u64 {
     // A key that the stack sets hides a variable or resource of the same name.
     let keys = config.stack.entries.keys().chain(config.stack.hidden.keys());
     let names = keys.map(|key| key.short_name(config.project.name));
-    names.filter(|name| program.has_item(name)).for_each(|name| name.hash(&mut view));
+    names.filter(|name| program.has_item_named(name)).for_each(|name| name.hash(&mut view));
     let parameters = program.parameters.all().iter();
     let is_evaluated = parameters.map(|id| config.evaluates_parameter(program, id));
     let is_available = program.functions.iter().map(|it| it.is_available_in(config.release));

@@ -160,6 +160,7 @@ const PULUMI_SETTINGS: [&str; 2] = ["tags", "disable-default-providers"];
 struct Namespaces<'k> {
     /// The providers that the program uses, and `pulumi`.
     providers: BTreeSet<&'k str>,
+    provider_index: NameIndex<&'k str>,
     /// The namespaces of the keys that the program reads, and the names of its packages.
     others: HashSet<&'k str>,
 }
@@ -175,7 +176,11 @@ impl<'k> Namespaces<'k> {
         }
         let packages = program.project.files.project.root().get("packages");
         let packages = packages.into_iter().flat_map(Node::entries).map(|(name, _)| name);
-        Self { providers, others: read.iter().map(Key::namespace).chain(packages).collect() }
+        Self {
+            provider_index: NameIndex::new(providers.iter().map(|&name| (name, name))),
+            providers,
+            others: read.iter().map(Key::namespace).chain(packages).collect(),
+        }
     }
 
     fn is_unknown(&self, key: &Key) -> bool {
@@ -185,10 +190,11 @@ impl<'k> Namespaces<'k> {
     /// Returns the provider that a namespace misspells. Even a name as short as `aws` may have a
     /// typo, since there are so few to choose from.
     fn provider_like(&self, namespace: &str) -> Option<&'k str> {
-        self.providers.iter().copied().find(|&provider| {
-            typos_between(namespace, provider, |_| 1).is_some()
-                || PROVIDER_NICKNAMES.contains(&(namespace, provider))
-        })
+        let by_nickname = PROVIDER_NICKNAMES.iter().find(|(nickname, _)| *nickname == namespace);
+        let is_near = |provider: &str| typos_between(namespace, provider, |_| 1).is_some();
+        by_nickname
+            .and_then(|(_, provider)| self.providers.get(provider).copied())
+            .or_else(|| self.provider_index.find_where(namespace, is_near))
     }
 }
 
