@@ -216,7 +216,12 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
                 continue;
             } else if after.group_value(new_id) == Some(old) {
                 known[id] = Some(old.clone());
-            } else if before_on_primary.group_value(id) == Some(old) {
+            } else if let Some(on_primary) = before_on_primary.group_value(id)
+                && on_primary == old
+                // Releases differ in how far a secret's secrecy spreads, which `==` ignores.
+                && !on_primary.contains_mark(Marks::SECRET)
+                && !old.contains_mark(Marks::SECRET)
+            {
                 known[id].clone_from(&intended_on_primary.received[id]);
             }
         }
