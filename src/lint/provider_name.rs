@@ -1,23 +1,9 @@
-//! Helpers for the rules that check names against a provider's types: finding the intended name,
-//! and choosing the severity and help.
+//! Helpers for the rules that check names against a provider's types: choosing the severity and
+//! the help.
 
 use crate::diagnostic::{Finding, Severity};
 use crate::schema::{SchemaSource, SchemaSourceKind};
-use crate::text::{Command, Help, help, typos_between};
-
-/// Returns the closest of `names` that is at most one typo away, or two for a long name. A name
-/// that differs by more may be a real one from a newer release of the provider.
-pub(super) fn closest_name<'n>(
-    name: &str,
-    names: impl Iterator<Item = &'n str>,
-) -> Option<&'n str> {
-    let distance =
-        |other: &str| typos_between(name, other, |[length, _]| if length < 8 { 1 } else { 2 });
-    names
-        .filter_map(|other| Some((distance(other)?, other)))
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, other)| other)
-}
+use crate::text::{Command, Help, help};
 
 /// What we can say about a name that is not in a provider's types.
 pub(super) enum Diagnosis {
@@ -75,25 +61,4 @@ pub(super) fn with_help(
         (Diagnosis::Unexplained, None) => "correct the name".into(),
     };
     finding.help(help).allowing_deployment_if(schema_source.is_built_in())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_typo_is_close_and_a_different_word_is_not() {
-        let names = ["deletionProtection", "acl", "minSize", "ipv4Address", "subnetIds"];
-        for (name, near) in [
-            ("deletionProtecton", Some("deletionProtection")),
-            ("deletion_protection", Some("deletionProtection")),
-            ("alc", Some("acl")),
-            ("subnetId", Some("subnetIds")),
-            ("maxSize", None),
-            ("ipv6Address", None),
-            ("colour", None),
-        ] {
-            assert_eq!(closest_name(name, names.into_iter()), near, "{name}");
-        }
-    }
 }

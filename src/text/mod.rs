@@ -11,8 +11,8 @@ pub(crate) use help::{Command, Help, help};
 pub(crate) use source::{Location, Source};
 pub(crate) use table::{Named, Table};
 pub(crate) use wording::{
-    closest_match, escape_uri_path, is_typo_of, join_names, on_stacks, pluralize, shell_quote,
-    short_sha1, shorten, typos_between,
+    closest_match, closest_name, escape_uri_path, is_typo_of, join_names, on_stacks, pluralize,
+    shell_quote, short_sha1, shorten, typos_between,
 };
 
 /// An immutable string that is cheap to clone.

@@ -78,6 +78,20 @@ pub(crate) fn closest_match<'a, T>(
     near.min_by_key(|(distance, _)| *distance).map(|(_, choice)| choice)
 }
 
+/// Returns the closest of `names` that is at most one typo away, or two for a long name. A name
+/// that differs by more may be a real one from a newer release of the provider.
+pub(crate) fn closest_name<'n>(
+    name: &str,
+    names: impl Iterator<Item = &'n str>,
+) -> Option<&'n str> {
+    let distance =
+        |other: &str| typos_between(name, other, |[length, _]| if length < 8 { 1 } else { 2 });
+    names
+        .filter_map(|other| Some((distance(other)?, other)))
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, other)| other)
+}
+
 /// True if `name` is almost certainly a typo of `other`. This is stricter than the match for a "did
 /// you mean", and is for cases where both names could be intentional.
 pub(crate) fn is_typo_of(name: &str, other: &str) -> bool {
@@ -141,6 +155,22 @@ mod tests {
             ("domain", "main", false),
         ] {
             assert_eq!(is_typo_of(name, other), is_typo, "{name}");
+        }
+    }
+
+    #[test]
+    fn only_a_typo_is_close_and_a_different_word_is_not() {
+        let names = ["deletionProtection", "acl", "minSize", "ipv4Address", "subnetIds"];
+        for (name, near) in [
+            ("deletionProtecton", Some("deletionProtection")),
+            ("deletion_protection", Some("deletionProtection")),
+            ("alc", Some("acl")),
+            ("subnetId", Some("subnetIds")),
+            ("maxSize", None),
+            ("ipv6Address", None),
+            ("colour", None),
+        ] {
+            assert_eq!(closest_name(name, names.into_iter()), near, "{name}");
         }
     }
 

@@ -9,13 +9,12 @@ use crate::eval::Access;
 use crate::infer::{
     Evidence, ExpectedType, Exponent, Exporter, Exporters, Exports, ImportedValue, StackOutputUse,
 };
-use crate::lint::provider_name::closest_name;
 use crate::lint::similar_names::MAX_SUGGESTIONS;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::program::Reference;
 use crate::schema::StringCoercion;
-use crate::text::{Command, Help, OrderedMap, help, join_names, shorten};
+use crate::text::{Command, Help, OrderedMap, closest_name, help, join_names, shorten};
 use crate::yaml::{Value, nest_under, yaml_snippet};
 
 pub(crate) const RULE: Rule = Rule {

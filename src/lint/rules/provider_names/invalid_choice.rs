@@ -4,12 +4,11 @@ use crate::bind::Change;
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::{Mismatch, MismatchKind};
 use crate::grammar::PulumiReaction;
-use crate::lint::provider_name::closest_name;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::{InputGroup, Repair};
 use crate::schema::FieldType;
 use crate::secrecy::Secrets;
-use crate::text::{Help, join_names, shorten};
+use crate::text::{Help, closest_name, join_names, shorten};
 use crate::yaml::Value;
 
 pub(crate) const RULE: Rule = Rule {

@@ -5,10 +5,10 @@ use crate::config::{Step, path_text};
 use crate::diagnostic::Severity;
 use crate::eval::{Mismatch, MismatchKind, OutputReader, UnknownOutput};
 use crate::grammar::PulumiReaction;
-use crate::lint::provider_name::{Diagnosis, closest_name, with_severity_and_help};
+use crate::lint::provider_name::{Diagnosis, with_severity_and_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
-use crate::text::Help;
+use crate::text::{Help, closest_name};
 use crate::yaml::Value;
 
 pub(crate) const RULE: Rule = Rule {

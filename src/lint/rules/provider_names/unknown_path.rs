@@ -4,11 +4,11 @@
 use crate::bind::Change;
 use crate::config::{Step, parse_path, path_text};
 use crate::diagnostic::Severity;
-use crate::lint::provider_name::{Diagnosis, closest_name, with_severity_and_help};
+use crate::lint::provider_name::{Diagnosis, with_severity_and_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
 use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
-use crate::text::{Help, shorten};
+use crate::text::{Help, closest_name, shorten};
 use crate::yaml::{Node, Value};
 
 pub(crate) const RULE: Rule = Rule {

@@ -7,11 +7,11 @@ use crate::diagnostic::Severity;
 use crate::eval::{Mismatch, MismatchKind, UnknownProperty};
 use crate::grammar::PulumiReaction;
 use crate::lint::finding_parts::stack_names;
-use crate::lint::provider_name::{Diagnosis, closest_name, with_help};
+use crate::lint::provider_name::{Diagnosis, with_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
 use crate::schema::{FieldType, Schema, TypedMember, TypedRecord};
-use crate::text::{Help, shorten};
+use crate::text::{Help, closest_name, shorten};
 use std::cell::LazyCell;
 
 pub(crate) const RULE: Rule = Rule {

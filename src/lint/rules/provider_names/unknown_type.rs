@@ -2,11 +2,11 @@
 
 use crate::bind::Change;
 use crate::diagnostic::Severity;
-use crate::lint::provider_name::{Diagnosis, closest_name, with_severity_and_help};
+use crate::lint::provider_name::{Diagnosis, with_severity_and_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
 use crate::schema::{Catalogue, Token, TokenKind, short_spelling, token_parts};
-use crate::text::Help;
+use crate::text::{Help, closest_name};
 use crate::yaml::Value;
 use foldhash::HashMap;
 
