@@ -50,5 +50,6 @@ pub(crate) use stamp::{Scope, Stamp, add_stamp, has_same_lines};
 pub(crate) use supported_releases::SupportedReleases;
 pub(crate) use value::{
     MASK, Primitive, ResolvedScalar, SecretPlace, TYPE_NAMES, Type, descend_until_secret, go,
-    has_secret_inside, is_secret, json_node, literal_value, parse_json, resolve_scalar,
+    has_secret_inside, is_secret, json_node, json_syntax_error, literal_value, parse_json,
+    resolve_scalar,
 };

@@ -9,12 +9,17 @@
 //!       bucket: logs      # Typed(string)
 //! ```
 
-use super::cursor::Ancestor;
+use super::cursor::{Ancestor, Cursor};
 use crate::config::{File, Key, Role, Step};
 use crate::grammar::{self, FieldContent, Record};
 use crate::program::{Function, Program, function_name};
-use crate::schema::{FieldType, Schema, Token, TokenKind, Typed, TypedMember, TypedRecord};
+use crate::schema::{
+    FieldType, Schema, Token, TokenKind, TypeCursor, Typed, TypedMember, TypedRecord,
+};
 use crate::yaml::Node;
+
+/// The longest chain of variables that passes a type on. The limit also ends a cycle.
+const MAX_VARIABLES_FOLLOWED: usize = 8;
 
 /// The kind of content that is allowed at a position.
 #[derive(Clone, Copy)]
@@ -61,9 +66,36 @@ impl<'a> Allowed<'a> {
             Role::Stack(_) => &grammar::STACK_FILE,
             _ => &grammar::PROJECT,
         };
-        ancestors
-            .iter()
-            .fold(Self::Record(root, None), |outer, ancestor| outer.descend(program, ancestor))
+        Self::below(program, Self::Record(root, None), ancestors, MAX_VARIABLES_FOLLOWED)
+    }
+
+    /// Descends from `root`. A variable takes the type of the first input that reads all of it.
+    fn below(
+        program: &'a Program<'_>,
+        root: Self,
+        ancestors: &[Ancestor<'_>],
+        variables_left: usize,
+    ) -> Self {
+        let as_read = |name: &str| {
+            let file = program.project.program;
+            let mut readers = program.references.iter().filter(|reference| {
+                reference.name == name && reference.is_whole_scalar && reference.path.is_empty()
+            });
+            let cursor = Cursor::find(&file.document.root, readers.next()?.span.start)?;
+            Some(Self::below(program, root, &cursor.ancestors, variables_left.checked_sub(1)?))
+                .filter(|allowed| allowed.cursor().is_some())
+        };
+        let (start, rest) = match ancestors {
+            [
+                Ancestor { step: Step::Field(section), .. },
+                Ancestor { step: Step::Field(name), .. },
+                rest @ ..,
+            ] if section == "variables" => {
+                as_read(name).map_or((root, ancestors), |allowed| (allowed, rest))
+            }
+            _ => (root, ancestors),
+        };
+        rest.iter().fold(start, |outer, ancestor| outer.descend(program, ancestor))
     }
 
     /// True if a function call or a reference may be written here.
@@ -71,13 +103,24 @@ impl<'a> Allowed<'a> {
         matches!(self, Self::Typed(_) | Self::Expression)
     }
 
-    /// Returns the properties that the provider accepts here, if this position is an object.
-    pub fn fields(self, schema: &'a Schema) -> Option<TypedRecord<'a>> {
+    fn cursor(self) -> Option<TypeCursor<'a>> {
         match self {
-            Self::Inputs(record) => Some(record),
-            Self::Typed(typed) => schema.fields_of(typed),
+            Self::Inputs(record) => Some(record.into()),
+            Self::Typed(typed) => Some(typed.into()),
             _ => None,
         }
+    }
+
+    /// Returns the position in the provider's types of `node`, a list or map in this place.
+    fn cursor_in(self, node: &Node) -> Option<TypeCursor<'a>> {
+        let cursor = self.cursor()?;
+        let cursor = cursor.for_structure().map_or(cursor, TypeCursor::from);
+        Some(cursor.for_kind(|name| node.get(name)?.text()).map_or(cursor, TypeCursor::from))
+    }
+
+    /// Returns the object types that the provider accepts for `map` in this place.
+    pub fn records(self, map: &Node, schema: &'a Schema) -> Vec<TypedRecord<'a>> {
+        self.cursor_in(map).map(|cursor| cursor.records(schema)).unwrap_or_default()
     }
 
     /// Returns what is allowed one step further down, in a child of `node`.
@@ -88,8 +131,6 @@ impl<'a> Allowed<'a> {
         {
             return self.descend_into_call(schema, function);
         }
-        let typed_or_expression =
-            |typed: Option<Typed<'a>>| typed.map_or(Self::Expression, Self::Typed);
         match (self, step) {
             (Self::Record(record, outer), Step::Field(name)) => {
                 allowed_in_field(record, name, schema_member(record, node, schema).or(outer))
@@ -109,8 +150,10 @@ impl<'a> Allowed<'a> {
             (Self::Field(FieldContent::Map | FieldContent::Properties) | Self::Expression, _) => {
                 Self::Expression
             }
-            (Self::Inputs(record), Step::Field(name)) => typed_or_expression(record.field(name)),
-            (Self::Typed(typed), step) => typed_or_expression(schema.child_type(typed, step)),
+            (Self::Inputs(_) | Self::Typed(_), step) => {
+                let part = self.cursor_in(node).and_then(|cursor| cursor.step(step, schema));
+                part.map_or(Self::Expression, Self::Typed)
+            }
             (Self::Config, Step::Field(name)) => provider_settings(program, name)
                 .and_then(|(settings, key)| settings.field(key.name()))
                 .map_or(Self::Unknown, Self::Typed),
@@ -122,6 +165,10 @@ impl<'a> Allowed<'a> {
     fn descend_into_call(self, schema: &'a Schema, function: &str) -> Self {
         match Function::from_name(function) {
             Some(Function::Secret | Function::Unsecret) => self,
+            Some(Function::ToJson) => self
+                .cursor()
+                .and_then(TypeCursor::for_json_text)
+                .map_or(Self::Expression, Self::Typed),
             None if function.eq_ignore_ascii_case("invoke") => Self::Record(&grammar::INVOKE, None),
             _ => schema
                 .function(function)
@@ -137,7 +184,10 @@ fn token_kind(record: &Record) -> TokenKind {
 /// Looks up the schema for the `type` of a resource, or for the `function` of an invoke.
 fn schema_member<'a>(record: &Record, node: &Node, schema: &'a Schema) -> Option<TypedMember<'a>> {
     let field = record.fields.iter().find(|field| matches!(field.content, FieldContent::Token))?;
-    schema.member(&Token::new(token_kind(record), node.field(field.name)?, node.field("options"))?)
+    schema.member(&match token_kind(record) {
+        TokenKind::Resource => Token::of_resource(node)?,
+        kind => Token::new(kind, node.field(field.name)?, node.field("options"))?,
+    })
 }
 
 /// Returns what is allowed in the field `name` of a record. `member` is the schema of the enclosing
@@ -176,8 +226,10 @@ pub(super) fn suggested_values(
 ) -> Option<Vec<String>> {
     let (last, outer) = ancestors.split_last()?;
     let (schema, parent) = (&program.schema, Allowed::at(program, file, outer));
-    match (parent, parent.fields(schema), &last.step) {
-        (_, Some(record), Step::Field(name)) => schema.open_enum_values(record, name),
+    match (parent, &parent.records(last.node, schema)[..], &last.step) {
+        (_, records @ [_, ..], Step::Field(name)) => {
+            records.iter().find_map(|record| schema.open_enum_values(*record, name))
+        }
         (Allowed::Config, _, Step::Field(name)) => {
             let (settings, key) = provider_settings(program, name)?;
             schema.open_enum_values(settings, key.name())

@@ -74,8 +74,12 @@ struct Completer<'a> {
 impl Completer<'_> {
     /// Returns the keys that can be added to `map`.
     fn map_key_choices(&self, allowed: Allowed<'_>, map: &Node) -> Vec<Choice> {
-        let mut names = match (allowed, allowed.fields(&self.program.schema)) {
-            (_, Some(record)) => property_choices(record, map),
+        let mut names = match (allowed, &allowed.records(map, &self.program.schema)[..]) {
+            (_, records @ [_, ..]) => {
+                let mut seen = OrderedSet::default();
+                let choices = records.iter().flat_map(|record| property_choices(*record, map));
+                choices.filter(|choice| seen.insert(choice.label.clone())).collect()
+            }
             (Allowed::Record(record, _), _) => self.field_choices(record, map),
             (Allowed::Config, _) => self.config_key_choices(),
             (Allowed::Settings, _) => {

@@ -6,7 +6,7 @@ use crate::config::{KeyPath, Project, Step, TYPE_NAMES, parse_path, path_text};
 use crate::eval::{PULUMI_FIELDS, evaluate};
 use crate::infer::ReferencedStack;
 use crate::program::{Expr, ExprKind, Item, PLACEHOLDER_PREFIX, Program, Resource, Target};
-use crate::schema::TypedRecord;
+use crate::schema::{TypeCursor, TypedRecord};
 use crate::text::{OrderedSet, Source, Span};
 
 /// Limits how many variable references are followed, since variables may form a cycle.
@@ -221,18 +221,10 @@ fn fields_in_outputs(
     path: &[Step],
 ) -> Vec<Choice> {
     let schema = &program.schema;
-    let record = match path.split_first() {
-        None => Some(outputs),
-        Some((Step::Field(name), rest)) => outputs
-            .field(name)
-            .and_then(|first| {
-                rest.iter().try_fold(first, |typed, step| schema.child_type(typed, step))
-            })
-            .and_then(|typed| schema.fields_of(typed)),
-        Some((Step::Index(_), _)) => None,
-    };
-    record
+    TypeCursor::from(outputs)
+        .at_path(path, schema)
         .into_iter()
+        .flat_map(|cursor| cursor.records(schema))
         .flat_map(|record| record.names().map(move |name| Choice::provider_field(record, name)))
         .collect()
 }

@@ -7,7 +7,7 @@ use super::key_at::{KeyAt, key_at};
 use crate::config::{File, Shape, path_text};
 use crate::engine::{Explainer, KeyExplanation};
 use crate::program::{InputGroup, InputGroupPart, Program};
-use crate::schema::{FieldType, Typed};
+use crate::schema::{FieldType, Typed, registry_page};
 use crate::snapshot::value_in_snapshot;
 use crate::text::{Span, join_names};
 use crate::yaml::Value;
@@ -16,6 +16,18 @@ use std::path::Path;
 pub(crate) enum HoverInfo {
     Key(KeyExplanation),
     Input(InputInfo),
+    Type(TypeInfo),
+}
+
+/// What a hover shows for a resource's type.
+pub(crate) struct TypeInfo {
+    pub token: String,
+    /// Where the facts come from, such as `aws 7`.
+    pub source: String,
+    /// Each required input, with its type.
+    pub required: Vec<(String, String)>,
+    /// The type's page in Pulumi's registry.
+    pub link: Option<String>,
 }
 
 /// What a hover shows for an input, such as a resource property.
@@ -48,8 +60,25 @@ pub(crate) fn hover<'a>(
     if cursor.is_on_map_key && program.excerpts().is_in_secret(&place) {
         return None;
     }
-    let info = input_info(part, file, &cursor, program.project.program.offset_of(path, offset)?)?;
+    let offset = program.project.program.offset_of(path, offset)?;
+    if let Some(info) = type_info(program, offset) {
+        return Some((place.span, HoverInfo::Type(info)));
+    }
+    let info = input_info(part, file, &cursor, offset)?;
     Some((place.span, HoverInfo::Input(info)))
+}
+
+fn type_info<'a>(program: &'a Program<'a>, offset: usize) -> Option<TypeInfo> {
+    let mut tokens = program.resources.iter().filter_map(|resource| resource.token);
+    let member = program.schema.member(&tokens.find(|token| token.node.span.touches(offset))?)?;
+    let inputs = member.inputs();
+    let with_type = |name: &String| Some((name.clone(), inputs.field(name)?.ty.describe()));
+    Some(TypeInfo {
+        token: member.token.to_owned(),
+        source: member.schema_source.name(),
+        required: inputs.required().iter().filter_map(with_type).collect(),
+        link: registry_page(member.token),
+    })
 }
 
 /// Describes the input under the cursor. `offset` is relative to the whole program, which may be
@@ -61,7 +90,16 @@ fn input_info<'a>(
     offset: usize,
 ) -> Option<InputInfo> {
     let program = part.program()?;
-    let input_group = innermost_input_group(program, offset)?;
+    // A part of a variable or of JSON text has a type, but is not an input of its own.
+    let only_type = || {
+        let Allowed::Typed(typed) = Allowed::at(program, file, &cursor.ancestors) else {
+            return None;
+        };
+        let name = path_text(cursor.ancestors.last().map(|last| &last.step));
+        Some(InputInfo { name, type_description: Some(describe_type(typed)), received: Vec::new() })
+            .filter(|_| typed.schema_source.inside.is_some())
+    };
+    let Some(input_group) = innermost_input_group(program, offset) else { return only_type() };
     let group_span = program.place(input_group.expr.node.span).span;
     let group_depth = cursor
         .ancestors
@@ -74,6 +112,11 @@ fn input_info<'a>(
         let Some(child) = expr.child_at(&ancestor.step) else { break };
         expr = child;
         path.push(ancestor.step.clone());
+    }
+    if let Some(info) =
+        (group_depth + path.len() < cursor.ancestors.len()).then(only_type).flatten()
+    {
+        return Some(info);
     }
     let ty = match Allowed::at(program, file, cursor.ancestors.get(..group_depth + path.len())?) {
         Allowed::Typed(typed) => Some(describe_type(typed)),

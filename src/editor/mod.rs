@@ -25,7 +25,7 @@ pub(crate) use analysed::{Analysed, AnalysedProject};
 pub(crate) use choice::{Choice, ChoiceKind};
 pub(crate) use complete::completions;
 pub(crate) use half_typed::make_parseable;
-pub(crate) use hover::{HoverInfo, InputInfo, hover};
+pub(crate) use hover::{HoverInfo, InputInfo, TypeInfo, hover};
 pub(crate) use navigate::{OutlineItem, OutlineKind, definitions, name_at, outline, references};
 pub(crate) use quick_fix::{
     Candidate, QuickFix, fix_candidates, may_have_safe_fixes, quick_fix_for_load_error,

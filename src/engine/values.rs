@@ -264,9 +264,7 @@ fn to_sent_value<'a>(
             let items = items
                 .iter()
                 .filter(|item| !evaluation.config.release.has_early_host || !is_null(item));
-            Value::List(
-                items.map(|item| to_sent_value(item, sink.at_item(schema), evaluation)).collect(),
-            )
+            Value::List(items.map(|item| to_sent_value(item, sink.at_item(), evaluation)).collect())
         }
         Content::Map(entries) => {
             let entries = entries.iter().filter(|(_, value)| !is_null(value));

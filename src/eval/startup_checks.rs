@@ -153,7 +153,7 @@ fn check_type_token(program: &Program<'_>, token: &Token<'_>) -> Option<Failure>
     Some(Failure::new(
         FailureCause::SchemaMismatch,
         program.place(token.node.span),
-        catalogue.missing_token_message(token),
+        catalogue.schema_source.missing_token_message(token),
     ))
 }
 

@@ -1,6 +1,7 @@
 //! Collects every use of a key, literal or output in a program, across a set of stacks.
 
 use super::convert::Converter;
+use super::documents;
 use super::sites::choose_sites;
 use super::walk::{Found, find_uses};
 use super::{
@@ -111,6 +112,7 @@ impl<'a> Analysis<'a> {
         let (mut ids, mut places) = (HashSet::default(), HashSet::default());
         analysis.literals.retain(|literal| ids.insert(literal.id));
         analysis.outputs.retain(|output| ids.insert(output.id));
+        analysis.mismatches.extend(documents::find_mismatches(program));
         analysis
             .mismatches
             .retain(|mismatch| places.insert((mismatch.span, discriminant(&mismatch.kind))));

@@ -194,7 +194,8 @@ impl<'c, 'a> Converter<'c, 'a> {
         context: TypeContext<'a>,
     ) -> Option<WrittenValue<'a>> {
         let is_parsed = self.syntax == Syntax::Native && written.placement == Placement::Top;
-        let takes_structure = context.expected_type().is_none() && context.is_known();
+        let takes_structure =
+            context.expected_type().is_none() && context.is_known() || context.is_principal();
         if is_parsed && takes_structure {
             self.config.parse_json_text(&self.key_path, written)
         } else {
@@ -225,9 +226,9 @@ impl<'c, 'a> Converter<'c, 'a> {
         written: &WrittenValue<'_>,
         expected_type: Option<ExpectedType>,
     ) {
-        if expected_type
-            .is_none_or(|expected_type| expected_type.evidence != Evidence::DeclaredOnly)
-        {
+        if expected_type.is_none_or(|expected_type| {
+            expected_type.evidence != Evidence::DeclaredOnly && !expected_type.is_suggestion()
+        }) {
             let shown = self.config.secrets.display_as_written(written);
             // Details such as the rounded number would reveal a secret, so secrets get generic
             // text.

@@ -1,7 +1,8 @@
 //! The type that an input expects, the evidence for it, and the types declared for config keys.
 
+use super::names::IMAGE_TAG;
 use crate::config::{File, KeyPath, Project, Step, Type};
-use crate::schema::SchemaSource;
+use crate::schema::{Document, SchemaSource};
 use crate::yaml::Node;
 
 /// The type that an input must have, and how we know.
@@ -50,6 +51,7 @@ impl ExpectedType {
             Evidence::Schema(schema_source) => {
                 format!("{} {ty} here", schema_source.expectation_prefix())
             }
+            Evidence::Name(IMAGE_TAG) => "an image's tag is text".to_owned(),
             Evidence::Name(name) => format!("values in `{name}` are strings"),
             Evidence::Pinned | Evidence::Declared | Evidence::DeclaredOnly => {
                 format!("the key is declared as {ty}")
@@ -58,10 +60,26 @@ impl ExpectedType {
         }
     }
 
+    /// True if only a chart's default suggests this type, so a value of another type is no error.
+    pub(super) fn is_suggestion(self) -> bool {
+        matches!(self.evidence, Evidence::Schema(schema_source) if schema_source.is_suggestion())
+    }
+
+    /// True if a chart's template prints the value. Helm gives a number an exponent from a million.
+    pub fn is_printed_by_helm(self) -> bool {
+        self.is_suggestion() || self.evidence == Evidence::Name(IMAGE_TAG)
+    }
+
     /// True if a list or map of the type `actual` is accepted. Some types apply only to scalars.
     pub(super) fn accepts_structure(self, actual: Type) -> bool {
         match self.evidence {
-            _ if self.ty == actual => true,
+            _ if self.ty == actual || self.is_suggestion() => true,
+            // A principal is a string, a list or a map.
+            Evidence::Schema(schema_source)
+                if self.ty == Type::String && schema_source.inside == Some(Document::Policy) =>
+            {
+                true
+            }
             Evidence::Schema(schema_source) if self.ty == Type::String => match actual {
                 Type::Array => schema_source.string_may_accept_list(),
                 _ => schema_source.string_may_accept_map(),

@@ -11,9 +11,9 @@
 //! printed into a longer string, as in `v${version}`. The *host* is Pulumi's YAML language host.
 
 mod analysis;
-mod config_names;
 mod convert;
 mod decimal;
+mod documents;
 mod expected_type;
 mod exporters;
 mod exports;
@@ -24,6 +24,7 @@ mod number;
 mod provider_output;
 mod resolver;
 mod scalar;
+mod schema_check;
 mod sites;
 pub(crate) mod spelling;
 mod stack_reference;
@@ -34,7 +35,6 @@ mod uses;
 mod walk;
 
 pub(crate) use analysis::Analysis;
-pub(crate) use config_names::{ConfigMismatch, find_config_mismatches};
 pub(crate) use decimal::Decimal;
 pub(crate) use expected_type::{Evidence, ExpectedType, find_declared_type};
 pub(crate) use exporters::{Exponent, Exporters, ImportedValue};
@@ -47,6 +47,7 @@ pub(crate) use names::NumberMeaning;
 pub(crate) use number::octal_value;
 pub(crate) use provider_output::OutputUse;
 pub(crate) use resolver::TypeResolver;
+pub(crate) use schema_check::{ConfigMismatch, find_config_mismatches};
 pub(crate) use spelling::{
     classify_hidden_value, contains_respelled_by_cli, has_inner_quotes, is_common_bool_or_ratio,
     is_integer_too_long, is_respelled_by_cli, is_respelled_by_reference, is_respelled_literal,

@@ -62,7 +62,12 @@ pub(super) enum NameHint {
     Pairs(&'static str),
     /// A map whose `annotations` and `labels` contain strings.
     KubernetesObject,
+    /// A container image in a chart's values, whose `tag` is a string.
+    Image,
 }
+
+/// The name in the evidence for an image's tag.
+pub(super) const IMAGE_TAG: &str = "image.tag";
 
 fn find_name(names: &[&'static str], name: &str) -> Option<&'static str> {
     names.iter().copied().find(|text| *text == name)
@@ -80,6 +85,11 @@ pub(super) fn free_form_hint(name: &str) -> Option<NameHint> {
     (find_name(&HELM_MAPS, name).map(NameHint::Strings))
         .or(environment.map(NameHint::Pairs))
         .or(KUBERNETES_OBJECTS.contains(&name).then_some(NameHint::KubernetesObject))
+}
+
+/// True for `image`, and for a name such as `initImage`.
+pub(super) fn names_an_image(name: &str) -> bool {
+    name == "image" || name.ends_with("Image")
 }
 
 pub(super) fn kubernetes_object_hint(name: &str) -> Option<NameHint> {

@@ -3,7 +3,7 @@
 use super::{ExpectedType, UseId};
 use crate::config::{Primitive, Step, Type};
 use crate::program::{Input, Reference};
-use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
+use crate::schema::{FieldType, Schema, TypeCursor, Typed, TypedMember, TypedRecord};
 use crate::text::{Span, Text};
 
 /// One way in which a number or boolean from a provider reaches a place that expects a string.
@@ -59,26 +59,27 @@ impl<'a> ProviderOutput<'a> {
         path: &[Step],
         schema: &'a Schema,
     ) -> Option<Self> {
-        let (Step::Field(name), rest) = path.split_first()? else { return None };
-        let is_optional =
-            rest.is_empty() && !outputs.required().iter().any(|required| required == name);
-        Self { typed: outputs.field(name)?, is_optional }.at_path(rest, schema)
+        Self::at_step(outputs.into(), path, schema)
     }
 
-    /// Follows `path` into this output. Only the last step can make the result optional, because a
-    /// path through null makes Pulumi fail with or without a fix.
+    /// Follows `path` into this output.
     pub(super) fn at_path(self, path: &[Step], schema: &'a Schema) -> Option<Self> {
-        let Some((_, rest)) = path.split_first() else { return Some(self) };
         match self.typed.ty {
-            FieldType::Array(item) => {
-                Self { typed: self.typed.inner(item), is_optional: false }.at_path(rest, schema)
-            }
-            FieldType::Map(value) => {
-                Self { typed: self.typed.inner(value), is_optional: true }.at_path(rest, schema)
-            }
+            _ if path.is_empty() => Some(self),
             FieldType::Resource(token) => Self::in_resource(schema.resource(token)?, path, schema),
-            _ => Self::in_record(schema.object(self.typed)?, path, schema),
+            _ => Self::at_step(self.typed.into(), path, schema),
         }
+    }
+
+    /// Follows a path that is not empty. Only its last step can make the result optional, because a
+    /// path through null makes Pulumi fail with or without a fix.
+    fn at_step(cursor: TypeCursor<'a>, path: &[Step], schema: &'a Schema) -> Option<Self> {
+        let (step, rest) = path.split_first()?;
+        let typed = cursor.step(step, schema).filter(|typed| !typed.schema_source.is_disputed)?;
+        let is_optional = matches!(step, Step::Field(name) if !cursor
+            .record(schema)
+            .is_some_and(|record| record.required().iter().any(|required| required == name)));
+        Self { typed, is_optional }.at_path(rest, schema)
     }
 
     pub fn is_scalar(self) -> bool {

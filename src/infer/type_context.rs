@@ -11,7 +11,9 @@ use crate::grammar::FieldContent;
 use crate::program::{
     ArgumentType, ExprKind, Function, Input, InputGroup, InputGroupPart, Program, Slot,
 };
-use crate::schema::{Choices, FieldType, Schema, SchemaSource, Typed, TypedRecord};
+use crate::schema::{
+    Choices, Document, FieldType, Schema, SchemaSource, TypeCursor, Typed, TypedRecord,
+};
 use crate::yaml::{Entry, Node};
 
 /// What is known about the type of a place, ignoring any lists around it.
@@ -62,6 +64,9 @@ pub(crate) struct TypeContext<'a> {
     selected_index: Option<u16>,
     /// True for a policy whose type is a union of strings and maps, which `base` cannot express.
     is_policy_union: bool,
+    /// In a chart's values, what this place's name implies for the fields that the chart leaves
+    /// without a type.
+    hint_for_fields: Option<NameHint>,
 }
 
 const STRING_ARGUMENT: ExpectedType =
@@ -84,6 +89,7 @@ impl<'a> TypeContext<'a> {
             key_type: None,
             selected_index: None,
             is_policy_union: false,
+            hint_for_fields: None,
         }
     }
 
@@ -179,6 +185,9 @@ impl<'a> TypeContext<'a> {
             }
             ArgumentType::Result => self,
             ArgumentType::Results => self.list_of(),
+            ArgumentType::Data if self.for_json_text().is_some() => {
+                self.for_json_text().unwrap_or(self)
+            }
             ArgumentType::Data if self.lacks_schema() || self.is_built_in() => {
                 Self { coverage: Coverage::JsonText, ..Self::from_base(Base::ToJsonArgument) }
             }
@@ -188,6 +197,55 @@ impl<'a> TypeContext<'a> {
             }
             ArgumentType::Anything => Self::default(),
         }
+    }
+
+    /// Returns the position in a provider's types, if this place has one.
+    fn cursor(self) -> Option<TypeCursor<'a>> {
+        match self.base {
+            _ if self.list_depth > 0 => None,
+            Base::Record(record) => Some(record.into()),
+            Base::FieldType(ty) => Some(Typed { ty, schema_source: self.schema_source }.into()),
+            _ => None,
+        }
+    }
+
+    fn at_document(Typed { ty, schema_source }: Typed<'a>, coverage: Coverage) -> Self {
+        Self { coverage, schema_source, ..Self::from_base(Base::FieldType(ty)) }
+    }
+
+    /// Returns the context of the data in JSON text, if this input takes a document as text.
+    pub(super) fn for_json_text(self) -> Option<Self> {
+        Some(Self::at_document(self.cursor()?.for_json_text()?, Coverage::JsonText))
+    }
+
+    /// Returns the context of a list or map here, which differs at an input that holds a document.
+    fn for_structure(self) -> Self {
+        let root = self.cursor().and_then(TypeCursor::for_structure);
+        root.map_or(self, |root| Self::at_document(root, Coverage::FreeForm))
+    }
+
+    /// Returns the document that this place is a part of.
+    pub(super) fn document(self) -> Option<Document> {
+        self.schema_source.inside
+    }
+
+    /// True if this place is a part of a document, holds one, or encloses an input that does.
+    pub(super) fn involves_document(self) -> bool {
+        self.document().is_some()
+            || self.cursor().is_some_and(|cursor| cursor.schema_source().involves_document())
+    }
+
+    pub(super) fn schema_source(self) -> SchemaSource {
+        self.schema_source
+    }
+
+    /// True for a principal in a policy, which is a string or else a list or map of strings.
+    pub(super) fn is_principal(self) -> bool {
+        self.document() == Some(Document::Policy)
+            && self
+                .cursor()
+                .and_then(TypeCursor::typed)
+                .is_some_and(|typed| typed.members().any(|member| *member.ty == FieldType::String))
     }
 
     /// Returns the context of a list whose items have this context.
@@ -241,7 +299,7 @@ impl<'a> TypeContext<'a> {
     }
 
     fn is_built_in(self) -> bool {
-        self.schema_source.is_built_in()
+        self.schema_source.is_built_in() || self.document().is_some()
     }
 
     pub fn meaning(self) -> NumberMeaning {
@@ -257,6 +315,7 @@ impl<'a> TypeContext<'a> {
     pub fn also_accepts_structures(self) -> bool {
         let is_item_of_pairs = matches!(self.base, Base::StringOrPair(_)) && self.list_depth == 0;
         is_item_of_pairs
+            || self.is_principal()
             || self
                 .own_expected_type()
                 .is_some_and(|expected_type| expected_type.evidence == Evidence::Length)
@@ -264,26 +323,22 @@ impl<'a> TypeContext<'a> {
 
     /// True if the context says anything about the type of the value or its parts.
     pub(super) fn is_known(self) -> bool {
-        !matches!(self.base, Base::Unknown | Base::ToJsonArgument)
+        match self.base {
+            Base::Unknown | Base::ToJsonArgument => false,
+            Base::FieldType(ty) => ty.ty().is_some() || ty.is_union() && self.document().is_some(),
+            _ => true,
+        }
     }
 
     /// Returns the schema's object type for a map in this place.
     pub(super) fn record(self, schema: &'a Schema) -> Option<TypedRecord<'a>> {
-        match self.base {
-            _ if self.list_depth > 0 => None,
-            Base::Record(record) => Some(record),
-            Base::FieldType(ty) => schema.object(Typed { ty, schema_source: self.schema_source }),
-            _ => None,
-        }
+        self.cursor()?.record(schema)
     }
 
     /// True if a complete schema may restrict the property names or enum values used here.
     pub(super) fn has_checkable_names(self) -> bool {
         let has_names = |ty: &FieldType| {
-            matches!(
-                ty,
-                FieldType::Array(_) | FieldType::Map(_) | FieldType::Ref(_) | FieldType::Enum(_)
-            )
+            matches!(ty, FieldType::Enum(_)) || ty.ty().is_none_or(|ty| ty.primitive().is_none())
         };
         self.schema_source.is_complete
             && (matches!(self.base, Base::Record(_))
@@ -317,6 +372,7 @@ impl<'a> TypeContext<'a> {
             !is_accepted || field.may_refuse_as_literal(&entry.value, schema)
         };
         self.coverage != Coverage::FreeForm
+            && self.document().is_none()
             && !is_secret(value)
             && (lacks_a_field()
                 || self.enum_rejecting(value).is_some()
@@ -354,6 +410,10 @@ impl<'a> TypeContext<'a> {
             _ if self.list_depth > 0 => (Type::Array, Evidence::Argument),
             Base::Scalar(expected_type) => return Some(expected_type),
             Base::StringOrPair(name) => (Type::String, Evidence::Name(name)),
+            _ if self.is_principal() => (Type::String, Evidence::Schema(self.schema_source)),
+            Base::FieldType(FieldType::Ref(_)) if self.schema_source.is_suggestion() => {
+                return None;
+            }
             Base::FieldType(ty) => (ty.ty()?, Evidence::Schema(self.schema_source)),
             Base::Record(_) => (Type::Object, Evidence::Schema(self.schema_source)),
             _ => return None,
@@ -361,77 +421,109 @@ impl<'a> TypeContext<'a> {
         Some(ExpectedType { ty, evidence })
     }
 
-    /// Returns the context of an item or field whose type is `base`. It inherits the schema source
-    /// and coverage, unless its schema type is disputed or allows any value.
+    /// Returns the context of an item or field whose type is `base`, which no schema gives. It
+    /// inherits the schema source and coverage.
     fn child(self, base: Base<'a>) -> Self {
-        match base {
-            Base::FieldType(FieldType::PerMajor(_)) => {
-                Self { coverage: Coverage::Missing, ..Self::default() }
-            }
-            Base::FieldType(ty) if ty.ty().is_none() => {
-                Self { coverage: Coverage::FreeForm, ..self }.child(Base::Unknown)
-            }
-            _ => Self {
-                coverage: self.coverage,
-                schema_source: self.schema_source,
-                ..Self::from_base(base)
-            },
-        }
+        Self { coverage: self.coverage, schema_source: self.schema_source, ..Self::from_base(base) }
+    }
+
+    /// Returns the context of an item or field that has a type in the schema.
+    fn typed_child(self, Typed { ty, schema_source }: Typed<'a>) -> Self {
+        let coverage = match ty {
+            FieldType::PerMajor(_) => Coverage::Missing,
+            _ if ty.ty().is_none() => Coverage::FreeForm,
+            _ => self.coverage,
+        };
+        let is_policy_union = schema_source.is_policy() && ty.is_union() && ty.is_string_or_map();
+        Self { coverage, schema_source, is_policy_union, ..Self::from_base(Base::FieldType(ty)) }
     }
 
     /// Returns the context of an item of a list in this place.
     pub(super) fn item(self) -> Self {
-        match self.base {
+        let list = self.for_structure();
+        match (list.base, list.cursor().and_then(TypeCursor::item)) {
             _ if self.list_depth > 0 => Self {
                 list_depth: self.list_depth - 1,
                 key_type: None,
                 selected_index: None,
                 ..self
             },
-            Base::FieldType(FieldType::Array(item)) => self.child(Base::FieldType(item)),
-            Base::NameHint(NameHint::Strings(name) | NameHint::Pairs(name)) => {
-                self.child(Base::StringOrPair(name))
+            (_, Some(item)) if !item.schema_source.is_disputed => list.typed_child(item),
+            (Base::NameHint(NameHint::Strings(name) | NameHint::Pairs(name)), _) => {
+                list.child(Base::StringOrPair(name))
             }
-            _ => self.child(Base::Unknown),
+            _ => list.child(Base::Unknown),
         }
     }
 
-    /// Narrows the context for a map whose keys satisfy `has_entry`. A map counts as a name/value
-    /// pair only if it has a `name` or `key` entry.
-    pub(super) fn for_map_with(self, has_entry: impl Fn(&str) -> bool) -> Self {
-        match self.base {
-            Base::StringOrPair(_) if !has_entry("name") && !has_entry("key") => {
-                Self { base: Base::Unknown, ..self }
+    /// Narrows the context by a map's entries. `text_of` gives an entry's text, which is empty for
+    /// any other kind of value. A map counts as a name/value pair only if it has a `name` or `key`,
+    /// and a Kubernetes object has the type that its `apiVersion` and `kind` name.
+    pub(super) fn for_map_with<'t>(self, text_of: impl Fn(&str) -> Option<&'t str>) -> Self {
+        let map = self.for_structure();
+        match (map.base, map.cursor().and_then(|cursor| cursor.for_kind(&text_of))) {
+            (_, Some(record)) => Self { base: Base::Record(record), ..map },
+            (Base::StringOrPair(_), _) if text_of("name").or(text_of("key")).is_none() => {
+                Self { base: Base::Unknown, ..map }
             }
-            _ => self,
+            _ => map,
         }
     }
 
     pub(super) fn for_map(self, map: &Node) -> Self {
-        self.for_map_with(|name| map.get(name).is_some())
+        self.for_map_with(|name| Some(map.get(name)?.text().unwrap_or_default()))
     }
 
     /// Returns the context of the entry `name` of a map in this place.
     pub(super) fn field(self, name: &str, schema: &'a Schema) -> Self {
-        Self { meaning: NumberMeaning::from_name(name), ..self.field_type(name, schema) }
+        Self {
+            meaning: NumberMeaning::from_name(name),
+            ..self.for_structure().field_type(name, schema)
+        }
     }
 
-    /// Does the work of `field`, apart from setting `meaning`.
+    /// Does the work of `field`, apart from setting `meaning`. Names decide where the schema has no
+    /// single type for the field, since it may be newer than the schema or differ between releases.
     fn field_type(self, name: &str, schema: &'a Schema) -> Self {
+        let typed = self.cursor().and_then(|cursor| cursor.field(name, schema));
+        let Some(typed) = typed.filter(|typed| !typed.schema_source.is_disputed) else {
+            let is_record =
+                matches!(self.base, Base::Record(_) | Base::FieldType(FieldType::Ref(_)));
+            if is_record && self.list_depth == 0 && self.document().is_none() {
+                return Self {
+                    coverage: Coverage::Missing,
+                    ..Self::from_base(self.base_from_name(name))
+                };
+            }
+            return self.child(self.field_by_name(name));
+        };
+        let field = self.typed_child(typed);
+        let is_in_chart = self.document() == Some(Document::ChartValues);
+        let is_vague = match typed.ty {
+            FieldType::Array(inner) | FieldType::Map(inner) => is_in_chart && inner.ty().is_none(),
+            ty => ty.ty().is_none() && typed.schema_source.document().is_none(),
+        };
+        if !is_vague && !is_in_chart {
+            return field;
+        }
+        match (Self { coverage: field.coverage, ..self }.field_by_name(name), typed.ty) {
+            (Base::NameHint(hint), FieldType::Ref(_)) => {
+                Self { hint_for_fields: Some(hint), ..field }
+            }
+            (Base::Unknown, _) => field,
+            (base @ Base::Scalar(_), _) if typed.schema_source.is_suggestion() => field.child(base),
+            (base, _) if is_vague => field.child(base),
+            _ => field,
+        }
+    }
+
+    /// Returns what the names of this place and of its field imply about the field.
+    fn field_by_name(self, name: &str) -> Base<'a> {
         let string = |collection| {
             Base::Scalar(ExpectedType { ty: Type::String, evidence: Evidence::Name(collection) })
         };
-
-        self.child(match self.base {
+        match self.hint_for_fields.map_or(self.base, Base::NameHint) {
             _ if self.list_depth > 0 => self.base_from_name(name),
-            Base::Record(record) => return self.record_field(Some(record), name),
-            Base::FieldType(FieldType::Ref(_)) => {
-                return self.record_field(self.record(schema), name);
-            }
-            Base::FieldType(FieldType::Map(value)) if value.ty().is_none() => {
-                return self.child(Base::FieldType(value)).field_type(name, schema);
-            }
-            Base::FieldType(FieldType::Map(value)) => Base::FieldType(value),
             Base::MapOf(expected_type) => Base::Scalar(expected_type),
             // `environment` is often a record of settings, such as a build's `privilegedMode`.
             Base::NameHint(NameHint::Strings("environment")) if name == "variables" => {
@@ -443,37 +535,18 @@ impl<'a> TypeContext<'a> {
                 self.base_from_name(name)
             }
             Base::NameHint(NameHint::Strings(collection)) => string(collection),
-            Base::NameHint(NameHint::KubernetesObject) => {
-                names::kubernetes_object_hint(name).map_or(Base::Unknown, Base::NameHint)
-            }
+            Base::NameHint(NameHint::KubernetesObject) => names::kubernetes_object_hint(name)
+                .map_or(self.base_from_name(name), Base::NameHint),
+            Base::NameHint(NameHint::Image) if name == "tag" => string(names::IMAGE_TAG),
             Base::StringOrPair(collection) if name == "value" => string(collection),
             _ => self.base_from_name(name),
-        })
-    }
-
-    /// Returns the context of a record's field. Falls back to name hints if the schema lacks the
-    /// field or disputes its type, since it may be newer than the schema or differ between
-    /// releases.
-    fn record_field(self, record: Option<TypedRecord<'a>>, name: &str) -> Self {
-        let field = record.and_then(|record| record.field(name));
-        let context = match field {
-            Some(Typed { ty, schema_source }) if !matches!(ty, FieldType::PerMajor(_)) => {
-                Self { schema_source, ..self }.child(Base::FieldType(ty))
-            }
-            _ => Self { coverage: Coverage::Missing, ..Self::from_base(self.base_from_name(name)) },
-        };
-        match field {
-            Some(Typed { ty, schema_source })
-                if schema_source.is_policy() && ty.ty().is_none() && ty.is_string_or_map() =>
-            {
-                Self { schema_source, is_policy_union: true, ..context }
-            }
-            _ => context,
         }
     }
 
     fn base_from_name(self, name: &str) -> Base<'a> {
+        let is_in_chart = self.document() == Some(Document::ChartValues);
         let named = match self.coverage {
+            _ if is_in_chart && names::names_an_image(name) => Some(NameHint::Image),
             Coverage::FreeForm => names::free_form_hint(name),
             _ => names::default_hint(name),
         };

@@ -60,6 +60,8 @@ pub(crate) static RULES: &[Rule] = &[
     provider_names::missing_property::RULE,
     provider_names::invalid_choice::RULE,
     provider_names::unknown_path::RULE,
+    provider_names::invalid_document::RULE,
+    provider_names::dropped_null::RULE,
     failures::invalid_package::RULE,
     missing_values::unknown_name::RULE,
     missing_values::unused_variable::RULE,

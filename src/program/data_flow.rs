@@ -240,9 +240,7 @@ impl<'a> Walk<'a> {
                 self.step_into(&visit, step, remaining_path)
             }
             (ExprKind::List(items), None) => {
-                items
-                    .iter()
-                    .for_each(|item| self.visit(visit.inner(item, visit.sink.at_item(schema))));
+                items.iter().for_each(|item| self.visit(visit.inner(item, visit.sink.at_item())));
             }
             (ExprKind::Map(entries), None) => {
                 for (key, value) in entries {

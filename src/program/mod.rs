@@ -101,6 +101,9 @@ pub(crate) struct Program<'a> {
     /// The evaluator's cache: the order of evaluation, for each view of the config on which the
     /// program has passed the host's static checks.
     pub checked_orders: Memo<u64, Arc<[Item]>>,
+    /// The cache of `infer` for the JSON text at inputs that hold a document, in the order in which
+    /// it finds them. An error says why the text is not JSON.
+    pub parsed_documents: OnceLock<Vec<Result<Option<Node>, String>>>,
     scope: scope::Scope<'a>,
     secrets: OnceLock<Secrets>,
 }

@@ -133,7 +133,8 @@ impl<'a> Parser<'a> {
             }
             (argument.field("function"), argument.field("arguments"), argument.field("options"))
         };
-        let token = function.and_then(|node| self.parse_token(TokenKind::Function, node, options));
+        let token = function.and_then(|node| Token::new(TokenKind::Function, node, options));
+        token.into_iter().for_each(|token| self.record_token(token));
         let (owner, name) =
             (Owner::Function(self.function_calls), token.map_or("", |token| token.text));
         self.function_calls += 1;
@@ -182,25 +183,12 @@ impl<'a> Parser<'a> {
         parts
     }
 
-    /// Parses the name of a provider's type or function, and records it in `Program::tokens`.
-    pub fn parse_token(
-        &mut self,
-        kind: TokenKind,
-        node: &'a Node,
-        options: Option<&'a Node>,
-    ) -> Option<Token<'a>> {
-        let token = Token::new(kind, node, options)?;
-        let is_repeat = |last: &Token| {
-            (last.kind, last.text, last.version) == (kind, token.text, token.version)
-        };
-        if !self.program.tokens.last().is_some_and(is_repeat)
-            && token.package() != "pulumi"
-            && !token.text.contains('$')
-        {
+    /// Records a provider's type or function in `Program::tokens`.
+    pub fn record_token(&mut self, token: Token<'a>) {
+        if token.package() != "pulumi" && !token.text.contains('$') {
             self.program.packages.insert(token.package());
             self.program.tokens.push(token);
         }
-        Some(token)
     }
 
     /// Parses a name, type or setting. It becomes an input group only if it contains a reference or

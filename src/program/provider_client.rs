@@ -6,7 +6,12 @@
 use super::{Expr, ExprKind, InputGroups, Item, Program, ResourceId};
 use crate::ids::IdRange;
 use crate::schema::Token;
+use crate::text::Span;
 use crate::yaml::{Value, nest_under, yaml_snippet};
+use foldhash::HashMap;
+
+/// How many parents are searched for a provider. The limit also ends a cycle of parents.
+const MAX_PARENTS: usize = 64;
 
 /// A call, or a resource that is not itself a provider.
 #[derive(Clone, Copy)]
@@ -41,6 +46,68 @@ impl<'a> Program<'a> {
         }
         self.input_groups.iter().for_each(|group| self.add_inner_calls(&group.expr, &mut clients));
         clients
+    }
+
+    /// Gives each client that has no `version` option the version of the provider resource that
+    /// serves it, so that a pin there selects its types.
+    pub(super) fn apply_versions_of_providers(&mut self) {
+        if !self.tokens.iter().any(|token| token.is_provider() && token.version.is_some()) {
+            return;
+        }
+        let defaults = self.default_providers();
+        let clients = self.provider_clients().into_iter();
+        let versions: HashMap<Span, &'a str> = clients
+            .filter_map(|client| {
+                let default = || defaults.get(client.token.package()).copied();
+                let provider = self
+                    .named_provider(client.input_groups, "provider", client.token.package())
+                    .or_else(|| default().filter(|_| client.takes_default))
+                    .or_else(|| self.inherited_provider(client))?;
+                Some((client.token.node.span, self.resources[provider].token?.version?))
+            })
+            .collect();
+        let of_resources = self.resources.iter_mut().filter_map(|it| it.token.as_mut());
+        let of_groups = self.input_groups.iter_mut().filter_map(|it| it.token.as_mut());
+        for token in self.tokens.iter_mut().chain(of_resources).chain(of_groups) {
+            token.version = token.version.or(versions.get(&token.node.span).copied());
+        }
+    }
+
+    /// Returns the provider of `package` that an option names, alone or in a list or map.
+    fn named_provider(
+        &self,
+        input_groups: IdRange<InputGroups>,
+        option: &str,
+        package: &str,
+    ) -> Option<ResourceId> {
+        self.resources_in_option(input_groups, option).find(|id| {
+            self.resources[*id].token.is_some_and(|it| it.is_provider() && it.package() == package)
+        })
+    }
+
+    /// Returns the resources that an option refers to directly.
+    fn resources_in_option(
+        &self,
+        input_groups: IdRange<InputGroups>,
+        option: &str,
+    ) -> impl Iterator<Item = ResourceId> {
+        let value = self.option(input_groups, option).map(|id| &self.input_groups[id].expr);
+        let values = value.into_iter().chain(value.into_iter().flat_map(Expr::children));
+        let references = values.flat_map(|value| self.references_in(value));
+        references.filter_map(|reference| match reference.candidates.item()? {
+            Item::Resource(id) => Some(id),
+            Item::Variable(_) => None,
+        })
+    }
+
+    /// Returns the provider that a client takes from its own `providers`, or from its parents.
+    fn inherited_provider(&self, client: ProviderClient<'a>) -> Option<ResourceId> {
+        let parent = |groups: &IdRange<InputGroups>| {
+            Some(self.resources[self.resources_in_option(*groups, "parent").next()?].input_groups)
+        };
+        let lineage = std::iter::successors(Some(client.input_groups), parent).take(MAX_PARENTS);
+        let mut options = lineage.flat_map(|groups| [(groups, "provider"), (groups, "providers")]);
+        options.find_map(|(groups, name)| self.named_provider(groups, name, client.token.package()))
     }
 
     /// Returns the lines that give a client this provider, to follow a colon in a help text.

@@ -11,7 +11,7 @@ use crate::grammar::OPTIONS;
 use crate::ids::IdList;
 use crate::memo::Memo;
 use crate::parallel;
-use crate::schema::{Schema, TokenKind};
+use crate::schema::{Schema, Token};
 use crate::yaml::{Entry, Node, Value};
 use foldhash::HashSet;
 use std::sync::{Arc, OnceLock};
@@ -54,8 +54,9 @@ impl<'a> Program<'a> {
     /// Attaches the providers' schemas. They can be loaded only after parsing, because they depend
     /// on the provider versions that the program asks for.
     pub fn with_schema(self, schema: Schema) -> Self {
-        let (secrets, checked_orders) = Default::default();
-        Self { schema: Arc::new(schema), secrets, checked_orders, ..self }.with_components()
+        let (secrets, checked_orders, parsed_documents) = Default::default();
+        Self { schema: Arc::new(schema), secrets, checked_orders, parsed_documents, ..self }
+            .with_components()
     }
 
     /// Parses an edited copy of this project's files, reusing the schemas.
@@ -89,6 +90,7 @@ impl<'a> Program<'a> {
             checked_orders: Memo::default(),
             scope: Default::default(),
             secrets: OnceLock::new(),
+            parsed_documents: OnceLock::new(),
         }
     }
 
@@ -125,6 +127,8 @@ impl<'a> Program<'a> {
         let mut program = parser.program;
         program.resolve_references();
         program.find_preserving_bindings();
+        program.apply_versions_of_providers();
+        program.tokens.dedup_by_key(|token| (token.kind, token.text, token.version, token.chart));
         program
     }
 
@@ -226,9 +230,8 @@ impl<'a> Parser<'a> {
         let (node, earlier_references) = (&entry.value, self.program.references.all());
         self.parse_label(&entry.key, Slot::Name);
         let options = node.field("options");
-        let token = node
-            .field("type")
-            .and_then(|node| self.parse_token(TokenKind::Resource, node, options));
+        let token = Token::of_resource(node);
+        token.into_iter().for_each(|token| self.record_token(token));
         let mut parts = Vec::with_capacity(1);
         for (name, field) in node.entries() {
             let (value, is) = (&field.value, |other: &str| name.eq_ignore_ascii_case(other));

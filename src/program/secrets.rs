@@ -138,7 +138,7 @@ impl<'a> NameSearch<'a> {
         let token = node.field("type").and_then(|ty| Token::new(TokenKind::Resource, ty, None));
         let inputs = token
             .map(|token| Sink::for_inputs(&token, schema))
-            .filter(|inputs| inputs.has_marked_fields());
+            .filter(|inputs| inputs.has_marked_fields(schema));
         self.has_secret_inputs |= inputs.is_some();
         for (name, entry) in node.entries() {
             let inner = match inputs {
@@ -150,7 +150,7 @@ impl<'a> NameSearch<'a> {
             };
             self.walk(&entry.value, inner, classifier);
         }
-        node.items().iter().for_each(|item| self.walk(item, sink.at_item(schema), classifier));
+        node.items().iter().for_each(|item| self.walk(item, sink.at_item(), classifier));
         if let Some(text) = node.text().filter(|_| sink.masks_scalar()) {
             self.record_references(text, sink.for_operand(), classifier);
         }

@@ -53,7 +53,7 @@ fn likely_failures(evaluation: &Evaluation<'_>) -> impl Iterator<Item = String> 
         mismatch.message(&subject.unwrap_or_default(), program.secrets())
     });
     let unknown_types = program.tokens.iter().filter_map(|token| {
-        Some(program.schema.catalogue_if_missing(token)?.missing_token_message(token))
+        Some(program.schema.catalogue_if_missing(token)?.schema_source.missing_token_message(token))
     });
     let missing_files = evaluation.origins.iter().filter_map(|origin| {
         let Origin::Call(function, arguments) = origin else { return None };

@@ -1,7 +1,7 @@
 //! Formats an editor's hover: a table of a key's or an input's value on each stack.
 
 use super::explain::{table_rows, type_summary};
-use crate::editor::{HoverInfo, InputInfo};
+use crate::editor::{HoverInfo, InputInfo, TypeInfo};
 use crate::engine::KeyExplanation;
 use crate::text::shorten;
 use crate::yaml::{EmitStyle, to_flow_yaml};
@@ -27,11 +27,33 @@ pub(crate) fn hover_text(hovered: &HoverInfo, markup: Markup) -> String {
     let table = match hovered {
         HoverInfo::Key(explained) => key_table(explained),
         HoverInfo::Input(facts) => input_table(facts),
+        HoverInfo::Type(facts) => return type_text(facts, markup),
     };
     match markup {
         Markup::Markdown => table.to_markdown(),
         Markup::Plain => table.to_plain_text(),
     }
+}
+
+fn type_text(facts: &TypeInfo, markup: Markup) -> String {
+    let code = |text: &String| match markup {
+        Markup::Markdown => markdown_code(&shorten(text)),
+        Markup::Plain => shorten(text),
+    };
+    let mut out = format!("{} ({})\n\n", code(&facts.token), facts.source);
+    out +=
+        if facts.required.is_empty() { "No input is required.\n" } else { "Required inputs:\n\n" };
+    out.extend(facts.required.iter().map(|(name, ty)| format!("- {}: {ty}\n", code(name))));
+    out.extend(facts.link.iter().map(|link| match markup {
+        Markup::Markdown => format!("\n[Pulumi Registry]({link})\n"),
+        Markup::Plain => format!("\n{link}\n"),
+    }));
+    out
+}
+
+/// Formats a user's text as code, in a form that is also valid in a table.
+pub(super) fn markdown_code(text: &str) -> String {
+    format!("`` {} ``", text.replace('|', "\\|").replace("``", "` `"))
 }
 
 fn key_table(explained: &KeyExplanation) -> HoverTable {
@@ -70,8 +92,7 @@ impl HoverTable {
     }
 
     fn to_markdown(&self) -> String {
-        let code =
-            |cell: &String| format!("`` {} ``", cell.replace('|', "\\|").replace("``", "` `"));
+        let code = |cell: &String| markdown_code(cell);
         let mut out = self.title(&code(&self.subject));
         if self.rows.is_empty() {
             return out;

@@ -5,6 +5,7 @@ use super::fields::{Fields, Member};
 use super::majors::Majors;
 use super::table::{ProviderTable, TableRow};
 use super::{StringCoercion, TokenKind, token};
+use crate::text::escape_uri_path;
 use foldhash::HashMap;
 use smol_str::SmolStr;
 use std::hash::{Hash, Hasher};
@@ -35,7 +36,8 @@ pub(super) struct DecodedMember {
 
 /// Decoded values, by variant (such as the major version) and name. Values are leaked, so that they
 /// can be borrowed without holding the lock.
-struct Cache<Variant, T: 'static>(RwLock<HashMap<Variant, HashMap<SmolStr, &'static T>>>);
+/// A name that the table lacks is cached as `None`.
+struct Cache<Variant, T: 'static>(RwLock<HashMap<Variant, HashMap<SmolStr, Option<&'static T>>>>);
 
 impl<Variant: Eq + Hash, T> Cache<Variant, T> {
     fn get_or_decode(
@@ -46,17 +48,12 @@ impl<Variant: Eq + Hash, T> Cache<Variant, T> {
     ) -> Option<&'static T> {
         if let Some(known) = self.0.read().ok()?.get(&variant).and_then(|by_name| by_name.get(name))
         {
-            return Some(known);
+            return *known;
         }
-        let decoded = decode()?;
+        let decoded = decode();
         let mut cache = self.0.write().ok()?;
-        Some(
-            cache
-                .entry(variant)
-                .or_default()
-                .entry(name.into())
-                .or_insert_with(|| Box::leak(Box::new(decoded))),
-        )
+        let slot = cache.entry(variant).or_default().entry(name.into());
+        *slot.or_insert_with(|| decoded.map(|value| &*Box::leak(Box::new(value))))
     }
 }
 
@@ -100,29 +97,35 @@ impl BuiltIn {
         majors: Majors,
     ) -> Option<&'static DecodedMember> {
         self.members.get_or_decode((kind, majors), spelling, || {
-            let row = self.find_row(kind, spelling)?;
-            let by_release: Vec<Option<Member>> = serde_json::from_str(row.text).ok()?;
-            let (current, previous, only_in) = match (by_release.first()?, by_release.last()?) {
+            let rows = self.find_rows(kind, spelling);
+            let decode = |row: &TableRow<'_>| serde_json::from_str(row.text).unwrap_or_default();
+            let decoded: Vec<Vec<Option<Member>>> = rows.iter().map(decode).collect();
+            // Two major versions may resolve one spelling to different tokens.
+            let found = || rows.iter().map(|row| row.key).zip(&decoded);
+            let current = found().find_map(|(key, both)| Some((key, both.first()?.as_ref()?)));
+            let previous = found().find_map(|(key, both)| Some((key, both.last()?.as_ref()?)));
+            let (current, previous, only_in) = match (current, previous) {
                 (Some(current), Some(previous)) => (current, previous, None),
                 (Some(current), None) => (current, current, Some(Majors::Current)),
-                (None, previous) => {
-                    (previous.as_ref()?, previous.as_ref()?, Some(Majors::Previous))
-                }
+                (None, previous) => (previous?, previous?, Some(Majors::Previous)),
             };
-            Some(DecodedMember {
-                token: row.key.get(2..)?,
-                member: majors.merge_member(current, previous),
-                only_in,
-            })
+            let (key, _) = if majors == Majors::Previous { previous } else { current };
+            let member = majors.merge_member(current.1, previous.1);
+            Some(DecodedMember { token: key.get(2..)?, member, only_in })
         })
     }
 
-    /// Finds a token's row, directly or through an alias row (`a KEY`) that names the real key.
-    fn find_row(&self, kind: TokenKind, spelling: &str) -> Option<TableRow<'_>> {
-        let table = self.table()?;
-        let keys = token::candidates(spelling)?.map(|form| format!("{} {form}", row_prefix(kind)));
-        let by_alias = || table.find(table.find(&format!("a {}", keys.first()?))?.text);
-        keys.iter().find_map(|key| table.find(key)).or_else(by_alias)
+    /// Returns the rows that a spelling may name, in the order in which the host tries them. The
+    /// last is found through an alias row (`a KEY`), which names the real key.
+    fn find_rows(&self, kind: TokenKind, spelling: &str) -> Vec<TableRow<'_>> {
+        let (Some(table), Some(forms)) = (self.table(), token::candidates(spelling)) else {
+            return Vec::new();
+        };
+        let keys = forms.map(|form| format!("{} {form}", row_prefix(kind)));
+        let mut rows = Vec::from_iter(keys.iter().flat_map(|key| table.find_all(key)));
+        let [short, _] = &keys;
+        rows.extend(table.find(&format!("a {short}")).and_then(|alias| table.find(alias.text)));
+        rows
     }
 
     /// Returns the fields of an object type, by the number in a `FieldType::Ref`.
@@ -144,6 +147,24 @@ impl BuiltIn {
         let row = self.table().and_then(|table| table.find(&format!("i {}", row_prefix(kind))));
         row.map(|row| row.text.split_whitespace().collect()).unwrap_or_default()
     }
+}
+
+/// Returns the address of a resource type's page in Pulumi's registry. Only a built-in provider is
+/// known to be listed there.
+pub(crate) fn registry_page(token: &str) -> Option<String> {
+    let package = BuiltIn::named(token::package_of(token))?.name;
+    let short = token::short_spelling(token);
+    let page = match token::token_parts(&short)? {
+        ["pulumi", ..] => "provider".to_owned(),
+        [_, "index", name] => name.to_owned(),
+        [_, module, name] => match module.split_once('/') {
+            // Kubernetes groups lose their domains: `networking.k8s.io/v1` is `networking/v1`.
+            Some((group, version)) => format!("{}/{version}/{name}", group.split('.').next()?),
+            None => format!("{module}/{name}"),
+        },
+    };
+    let page = escape_uri_path(&page.to_lowercase());
+    Some(format!("https://www.pulumi.com/registry/packages/{package}/api-docs/{page}/"))
 }
 
 fn row_prefix(kind: TokenKind) -> char {
@@ -176,6 +197,25 @@ impl std::fmt::Debug for BuiltIn {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_types_page_is_named_after_its_module() {
+        for (token, page) in [
+            ("aws:s3/bucket:Bucket", "aws/api-docs/s3/bucket/"),
+            ("random:index/randomPet:RandomPet", "random/api-docs/randompet/"),
+            (
+                "kubernetes:networking.k8s.io/v1:Ingress",
+                "kubernetes/api-docs/networking/v1/ingress/",
+            ),
+            ("pulumi:providers:gcp", "gcp/api-docs/provider/"),
+        ] {
+            assert!(
+                registry_page(token).unwrap().ends_with(&format!("/packages/{page}")),
+                "{token}"
+            );
+        }
+        assert_eq!(registry_page("acme:index:Thing"), None);
+    }
 
     #[test]
     fn every_spelling_of_a_token_finds_the_same_type() {

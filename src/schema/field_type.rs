@@ -1,6 +1,7 @@
 //! The type of one input or output in a provider's schema.
 
 use crate::config::Type;
+use crate::text::OrderedSet;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -60,6 +61,11 @@ impl FieldType {
         }
     }
 
+    /// True for a union, and for the types of two major versions.
+    pub fn is_union(&self) -> bool {
+        matches!(self, Self::Union(_) | Self::PerMajor(_))
+    }
+
     /// Returns an enum's underlying type, or else this type itself.
     pub fn base(&self) -> &Self {
         if let Self::Enum(choices) = self { &choices.base } else { self }
@@ -83,9 +89,8 @@ impl FieldType {
             Self::Json => "JSON that is not written out".to_owned(),
             Self::Resource(token) => format!("a resource of the type `{token}`"),
             Self::Union(members) | Self::PerMajor(members) => {
-                let mut names: Vec<String> = members.iter().map(Self::describe).collect();
-                names.dedup();
-                names.join(" or ")
+                let names = OrderedSet::from_iter(members.iter().map(Self::describe));
+                Vec::from_iter(names).join(" or ")
             }
             _ => self.ty().map_or("any value".to_owned(), Type::with_article),
         }

@@ -29,6 +29,9 @@ pub(super) struct Fields {
     /// The fields that only one major version of a built-in provider has.
     #[serde(skip)]
     pub only_in: BTreeMap<String, Majors>,
+    /// True if other names are allowed too, as they are in most charts' values.
+    #[serde(skip)]
+    pub is_open: bool,
 }
 
 /// A member of a package: a resource type or a function.

@@ -3,17 +3,17 @@
 
 use super::built_in::{BuiltIn, PROVIDERS};
 use super::component::ComponentTypes;
+use super::documents::{self, Charts};
 use super::fields::{Fields, Member};
 use super::majors::Majors;
 use super::pin::Pins;
 use super::token::STACK_REFERENCE;
 use super::{
-    FieldType, PackageLock, SavedSchema, SchemaSource, SchemaSourceKind, StringCoercion, Token,
-    TokenKind, Typed, TypedMember, TypedRecord, token,
+    FieldType, PackageLock, SavedSchema, SchemaSource, SchemaSourceKind, Token, TokenKind, Typed,
+    TypedMember, TypedRecord, token,
 };
-use crate::config::{Files, Step};
+use crate::config::Files;
 use crate::diagnostic::FatalError;
-use crate::text::shorten;
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
@@ -30,18 +30,15 @@ static STACK_REFERENCE_MEMBER: LazyLock<Member> = LazyLock::new(|| {
     Member { inputs: fields(&[("name", FieldType::String)]), outputs, ..Member::default() }
 });
 
-const COMPONENT_SOURCE: SchemaSource = SchemaSource {
-    kind: SchemaSourceKind::Component,
-    is_complete: true,
-    at_strings: StringCoercion::Refuses,
-    document: None,
-};
+const COMPONENT_SOURCE: SchemaSource =
+    SchemaSource { kind: SchemaSourceKind::Component, is_complete: true, ..SchemaSource::NONE };
 
 /// All the provider types that are available to one project.
 #[derive(Debug, Default)]
 pub(crate) struct Schema {
     saved: Arc<SavedSchema>,
     components: Arc<ComponentTypes>,
+    charts: Charts,
     pins: Pins,
 }
 
@@ -56,12 +53,6 @@ pub(crate) struct Catalogue<'a> {
 }
 
 impl<'a> Catalogue<'a> {
-    /// Returns the message that reports the token as missing from the package.
-    pub fn missing_token_message(&self, token: &Token<'_>) -> String {
-        let noun = if self.kind == TokenKind::Resource { "resource type" } else { "function" };
-        format!("{} has no {noun} `{}`", self.schema_source.name(), shorten(token.text))
-    }
-
     pub fn tokens(&self) -> Vec<&'a str> {
         self.schema.tokens_of_package(self.kind, self.package)
     }
@@ -76,18 +67,21 @@ impl Schema {
             Pins::read(&files.project.document.root, tokens, &PackageLock::read_all(files), &saved);
         let plugins = files.plugins.iter().map(|plugin| &plugin.files).chain([files]);
         let components = Arc::new(ComponentTypes::read(plugins));
-        Ok(Self { saved: Arc::new(saved), components, pins })
+        Ok(Self { saved: Arc::new(saved), components, charts: Charts::read(files, tokens), pins })
     }
 
     /// Returns the types for a component that has these tokens, and otherwise shares this project's.
     pub fn for_component(&self, tokens: &[Token<'_>]) -> Self {
         let pins = self.pins.clone().with_options_of(tokens);
-        Self { saved: self.saved.clone(), components: self.components.clone(), pins }
+        let (saved, components) = (self.saved.clone(), self.components.clone());
+        Self { saved, components, charts: Charts::default(), pins }
     }
 
     /// Returns the resource type or function that a token names.
     pub fn member(&self, token: &Token<'_>) -> Option<TypedMember<'_>> {
-        self.find(token.kind, token.text, token.version)
+        let mut member = self.find(token.kind, token.text, token.version)?;
+        member.schema_source.chart = token.chart.and_then(|path| self.charts.find(path));
+        Some(member)
     }
 
     /// Returns the resource type with this token, such as the one in a `FieldType::Resource`.
@@ -136,31 +130,6 @@ impl Schema {
         }
     }
 
-    /// Returns the fields of an object type, or of the first object type in a union.
-    pub fn fields_of(&self, typed: Typed<'_>) -> Option<TypedRecord<'_>> {
-        match typed.ty {
-            FieldType::Union(members) | FieldType::PerMajor(members) => {
-                members.iter().find_map(|member| self.fields_of(typed.inner(member)))
-            }
-            _ => self.object(typed),
-        }
-    }
-
-    /// Returns the type of the item or field that `step` selects. In a union, the first member that
-    /// has the item or field is used.
-    pub fn child_type<'a>(&'a self, typed: Typed<'a>, step: &Step) -> Option<Typed<'a>> {
-        match (typed.ty, step) {
-            (FieldType::Array(inner), Step::Index(_)) | (FieldType::Map(inner), Step::Field(_)) => {
-                Some(typed.inner(inner))
-            }
-            (FieldType::Union(members) | FieldType::PerMajor(members), _) => {
-                members.iter().find_map(|member| self.child_type(typed.inner(member), step))
-            }
-            (_, Step::Field(name)) => self.object(typed)?.field(name),
-            (_, Step::Index(_)) => None,
-        }
-    }
-
     /// Returns a package's provider resource. Its inputs are also the keys that it reads from its
     /// own config namespace, such as `aws:region`.
     pub fn provider(&self, package: &str) -> Option<TypedMember<'_>> {
@@ -168,12 +137,13 @@ impl Schema {
     }
 
     /// Resolves a `FieldType::Ref` to its fields. Returns `None` for any other type.
-    pub fn object(&self, Typed { ty, schema_source }: Typed<'_>) -> Option<TypedRecord<'_>> {
+    pub(super) fn object(&self, Typed { ty, schema_source }: Typed<'_>) -> Option<TypedRecord<'_>> {
         let FieldType::Ref(name) = ty else { return None };
-        let fields = match schema_source.kind {
+        let in_schema = || match schema_source.kind {
             SchemaSourceKind::BuiltIn(provider, majors) => provider.object(name, majors),
             _ => self.saved.types.get(name),
         };
+        let fields = documents::object(name, schema_source, &self.charts).or_else(in_schema);
         Some(TypedRecord { fields: fields?, schema_source })
     }
 
@@ -281,7 +251,7 @@ fn built_in_member(
     };
     let schema_source = match decoded.only_in {
         Some(only) if majors == Majors::Either && only == Majors::Previous => {
-            schema_source.narrowed_to(only)
+            schema_source.for_name_of_previous_major()
         }
         Some(only) if majors != Majors::Either && only != majors => return None,
         _ => schema_source,

@@ -4,6 +4,8 @@
 mod built_in;
 mod coercion;
 mod component;
+mod cursor;
+mod documents;
 mod field_type;
 mod fields;
 mod lock;
@@ -22,8 +24,11 @@ mod tests;
 mod token;
 mod typed;
 
+pub(crate) use built_in::registry_page;
 pub(crate) use coercion::StringCoercion;
 pub(crate) use component::component_paths;
+pub(crate) use cursor::TypeCursor;
+pub(crate) use documents::Document;
 pub(crate) use field_type::{Choices, FieldType};
 pub(crate) use lock::PackageLock;
 pub(crate) use lookup::{Catalogue, Schema};

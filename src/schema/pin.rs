@@ -12,8 +12,8 @@ pub(super) struct Pins(Vec<(&'static BuiltIn, Pin)>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Pin {
-    /// A major version for the whole project.
-    Major(u16),
+    /// A release for the whole project.
+    Release(Version),
     /// The `version` option of one resource or call, which does not affect the others.
     SingleUse(u16),
     /// A build from a local path or another server, which may have extra types and properties.
@@ -27,9 +27,19 @@ pub(crate) fn parse_major(version: &str) -> Option<u16> {
     version.trim_start_matches('v').split('.').next()?.parse().ok()
 }
 
+/// The major, minor and patch numbers of a release.
+type Version = [u16; 3];
+
+/// Parses a version such as `v7.1.0`. A missing number counts as 0.
+fn parse_version(version: &str) -> Option<Version> {
+    let mut later =
+        version.split(['.', '-', '+']).skip(1).map(|number| number.parse().unwrap_or(0));
+    Some([parse_major(version)?, later.next().unwrap_or(0), later.next().unwrap_or(0)])
+}
+
 impl Pin {
     fn from_version(version: &str) -> Self {
-        parse_major(version).map_or(Self::Unsupported, Self::Major)
+        parse_version(version).map_or(Self::Unsupported, Self::Release)
     }
 }
 
@@ -95,15 +105,15 @@ impl Pins {
                 .into_iter()
                 .find(|majors| provider.major(*majors) == major)
         };
-        let (mut pinned, mut is_complete) = (None, true);
+        let (mut pinned, mut is_complete) = (None::<(Majors, Version)>, true);
         for (_, pin) in self.0.iter().filter(|(pinned_provider, _)| *pinned_provider == provider) {
             match *pin {
-                Pin::Major(major) => {
+                Pin::Release(release @ [major, ..]) => {
                     let majors = select_major(major)?;
-                    pinned = Some(if pinned.is_none_or(|other| other == majors) {
-                        majors
-                    } else {
-                        Majors::Either
+                    pinned = Some(match pinned {
+                        None => (majors, release),
+                        Some((other, earlier)) if other == majors => (majors, release.min(earlier)),
+                        Some(_) => (Majors::Either, release),
                     });
                 }
                 Pin::SingleUse(major) => _ = select_major(major)?,
@@ -111,12 +121,18 @@ impl Pins {
                 Pin::Unsupported => return None,
             }
         }
-        let majors = version
-            .and_then(parse_major)
-            .and_then(select_major)
-            .or(pinned)
-            .unwrap_or(Majors::Either);
-        Some(SchemaSource { is_complete, ..SchemaSource::built_in(provider, majors) })
+        let own = version.and_then(parse_version);
+        let pin =
+            own.and_then(|release @ [major, ..]| Some((select_major(major)?, release))).or(pinned);
+        let is_newer_than_pin = pin.is_some_and(|(majors, release)| {
+            Some(release) < parse_version(provider.version(majors))
+        });
+        let majors = pin.map_or(Majors::Either, |(majors, _)| majors);
+        Some(SchemaSource {
+            is_complete,
+            is_newer_than_pin,
+            ..SchemaSource::built_in(provider, majors)
+        })
     }
 }
 

@@ -111,7 +111,7 @@ impl SavedSchema {
             kind: SchemaSourceKind::Saved,
             is_complete: catalogue.is_some(),
             at_strings,
-            document: None,
+            ..SchemaSource::NONE
         }
     }
 

@@ -48,10 +48,18 @@ impl ProviderTable {
 
     /// Returns the row with exactly this key, or else one whose key differs only in letter case.
     pub fn find(&self, key: &str) -> Option<TableRow<'_>> {
+        self.find_all(key).into_iter().next()
+    }
+
+    /// Returns the rows whose keys differ from `key` at most in letter case, the exact one first.
+    pub fn find_all(&self, key: &str) -> Vec<TableRow<'_>> {
         let lower = key.to_ascii_lowercase();
         let after = self.blocks.partition_point(|block| *block.first_key <= *lower);
-        let rows = self.blocks.get(after.checked_sub(1)?)?.rows();
-        rows.filter(|row| row.key.eq_ignore_ascii_case(key)).min_by_key(|row| row.key != key)
+        let block = after.checked_sub(1).and_then(|index| self.blocks.get(index));
+        let rows = block.into_iter().flat_map(PackedRows::rows);
+        let mut found = Vec::from_iter(rows.filter(|row| row.key.eq_ignore_ascii_case(key)));
+        found.sort_by_key(|row| row.key != key);
+        found
     }
 
     #[cfg(test)]

@@ -54,6 +54,34 @@ fn every_row_of_every_table_decodes_and_its_references_resolve() {
 }
 
 #[test]
+#[ignore = "looks up every token, which is slow in a debug build; .ci/run runs it"]
+fn every_token_resolves_in_its_long_and_short_form_in_each_major_that_has_it() {
+    let mut failures = Vec::new();
+    for provider in PROVIDERS.iter() {
+        for row in provider.table().unwrap().rows() {
+            let (kind, token) = match row.key.split_once(' ').unwrap() {
+                ("r", token) => (TokenKind::Resource, token),
+                ("f", token) => (TokenKind::Function, token),
+                _ => continue,
+            };
+            let both: Vec<Option<serde::de::IgnoredAny>> = serde_json::from_str(row.text).unwrap();
+            let by_major = [(Majors::Current, both.first()), (Majors::Previous, both.last())];
+            for (majors, _) in by_major.into_iter().filter(|(_, member)| member.unwrap().is_some())
+            {
+                for spelling in [token.to_owned(), super::short_spelling(token)] {
+                    let found = provider.member(kind, &spelling, majors);
+                    let is_found = found.is_some_and(|found| {
+                        found.only_in.is_none_or(|only| only == majors) && found.token == token
+                    });
+                    failures.extend((!is_found).then(|| format!("{spelling} in {majors:?}")));
+                }
+            }
+        }
+    }
+    assert_eq!(failures, [""; 0]);
+}
+
+#[test]
 fn each_table_has_its_provider_and_the_releases_of_its_index() {
     assert_eq!(PROVIDERS.len(), 27);
     for provider in PROVIDERS.iter() {

@@ -19,10 +19,12 @@ pub(crate) struct Token<'a> {
     pub kind: TokenKind,
     pub node: &'a Node,
     pub text: &'a str,
-    /// The `version` option, if it is a literal.
+    /// The `version` option if it is a literal, or else that of the provider resource in use.
     pub version: Option<&'a str>,
     /// The `pluginDownloadURL` option, if it is a literal.
     pub download_url: Option<&'a str>,
+    /// For a Helm resource, the `chart` if it may be the path of a local folder.
+    pub chart: Option<&'a str>,
 }
 
 impl<'a> Token<'a> {
@@ -36,7 +38,17 @@ impl<'a> Token<'a> {
             text: text.strip_prefix("fn::").unwrap_or(text),
             version,
             download_url,
+            chart: None,
         })
+    }
+
+    /// Reads the type of the resource that `resource` defines.
+    pub fn of_resource(resource: &'a Node) -> Option<Self> {
+        let token =
+            Self::new(TokenKind::Resource, resource.field("type")?, resource.field("options"))?;
+        let is_helm = token.text.starts_with("kubernetes:helm.sh/");
+        let chart = is_helm.then(|| local_chart_path(resource.field("properties")?)).flatten();
+        Some(Self { chart, ..token })
     }
 
     pub fn is_provider(&self) -> bool {
@@ -50,6 +62,13 @@ impl<'a> Token<'a> {
     pub fn package(&self) -> &'a str {
         package_of(self.text)
     }
+}
+
+fn local_chart_path(properties: &Node) -> Option<&str> {
+    let has_repository = properties.get("repositoryOpts").is_some();
+    let written = properties.get("chart").filter(|_| !has_repository)?.text()?;
+    let path = written.strip_prefix("${pulumi.cwd}/").unwrap_or(written);
+    (!path.contains('$') && !path.contains("://")).then_some(path)
 }
 
 pub(super) fn provider_token(package: &str) -> String {
@@ -148,11 +167,9 @@ pub(super) fn find_by_module<'a>(
 
 /// Splits a token into package, module and name. The module defaults to `index`.
 pub(crate) fn token_parts(token: &str) -> Option<[&str; 3]> {
-    match token.split(':').collect::<Vec<_>>()[..] {
-        [package, name] => Some([package, "index", name]),
-        [package, module, name] => Some([package, module, name]),
-        _ => None,
-    }
+    let (package, rest) = token.split_once(':')?;
+    let (module, name) = rest.split_once(':').unwrap_or(("index", rest));
+    (!name.contains(':')).then_some([package, module, name])
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Views that pair a provider's types with their source. Other modules read types through these.
 
+use super::documents::{self, DocumentPath};
 use super::fields::{Fields, Member};
 use super::majors::Majors;
 use super::{FieldType, SchemaSource, SchemaSourceKind};
@@ -30,7 +31,9 @@ pub(crate) struct TypedMember<'a> {
 
 impl<'a> TypedMember<'a> {
     pub fn inputs(self) -> TypedRecord<'a> {
-        TypedRecord { fields: &self.member.inputs, schema_source: self.schema_source }
+        let path_to_document = DocumentPath::start(self.token);
+        let schema_source = SchemaSource { path_to_document, ..self.schema_source };
+        TypedRecord { fields: &self.member.inputs, schema_source }
     }
 
     pub fn outputs(self) -> TypedRecord<'a> {
@@ -64,10 +67,10 @@ pub(crate) struct TypedRecord<'a> {
     pub schema_source: SchemaSource,
 }
 
-/// Compares by pointer, because a schema stores each record only once.
+/// Compares the fields by pointer, because a schema stores each record only once.
 impl PartialEq for TypedRecord<'_> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.fields, other.fields)
+        std::ptr::eq(self.fields, other.fields) && self.schema_source == other.schema_source
     }
 }
 
@@ -81,12 +84,19 @@ impl Hash for TypedRecord<'_> {
 
 impl<'a> TypedRecord<'a> {
     pub fn field(self, name: &str) -> Option<Typed<'a>> {
-        let ty = self.fields.types.get(name)?;
+        let (ty, source) = (self.field_type(name)?, self.schema_source.for_field(name));
         let schema_source = match self.fields.only_in.get(name) {
-            Some(Majors::Previous) => self.schema_source.narrowed_to(Majors::Previous),
-            _ => self.schema_source,
+            Some(Majors::Previous) => source.for_name_of_previous_major(),
+            _ => source,
         };
-        Some(Typed { ty, schema_source: schema_source.for_field(name) })
+        Some(Typed { ty, schema_source })
+    }
+
+    fn field_type(self, name: &str) -> Option<&'a FieldType> {
+        match self.schema_source.inside {
+            Some(document) => documents::field_type(document, self.fields, name),
+            None => self.fields.types.get(name),
+        }
     }
 
     pub fn names(self) -> impl Iterator<Item = &'a str> + Clone {
@@ -95,7 +105,19 @@ impl<'a> TypedRecord<'a> {
 
     /// True if the field is certain not to exist: the source is complete and does not list it.
     pub fn lacks(self, name: &str) -> bool {
-        self.schema_source.is_complete && !self.fields.types.contains_key(name)
+        self.schema_source.is_complete && !self.fields.is_open && self.field_type(name).is_none()
+    }
+
+    /// True if the field is certain not to exist, or exists only under a pin of the previous major
+    /// version. A new machine gets the latest.
+    pub fn lacks_without_pin(self, name: &str) -> bool {
+        self.lacks(name) || self.needs_pin(name)
+    }
+
+    /// True if only the previous major version has the field, and the project pins no version.
+    pub fn needs_pin(self, name: &str) -> bool {
+        self.is_in_one_major(name)
+            && self.field(name).is_some_and(|field| field.schema_source.needs_pin)
     }
 
     /// True if only one of a built-in provider's two major versions has the field.

@@ -308,9 +308,7 @@ impl<'a> Classifier<'a> {
             return;
         }
         for (index, item) in node.items().iter().enumerate() {
-            walk.with_step(Step::Index(index), |walk| {
-                self.visit(walk, item, &[], sink.at_item(self.schema))
-            });
+            walk.with_step(Step::Index(index), |walk| self.visit(walk, item, &[], sink.at_item()));
         }
         for (name, entry) in node.entries() {
             let inner = match name {

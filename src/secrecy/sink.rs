@@ -8,7 +8,7 @@ use super::names::{
     is_secret_marker,
 };
 use crate::config::{Key, Step};
-use crate::schema::{FieldType, Schema, Token, TokenKind, Typed, TypedRecord};
+use crate::schema::{Schema, Token, TokenKind, TypeCursor, Typed};
 use crate::yaml::Node;
 
 /// What one use of a value implies about its secrecy. The use with the highest variant decides. The
@@ -43,30 +43,12 @@ impl Sensitivity {
     }
 }
 
-/// The provider's type for the value at a sink, used to look up which nested fields are secret.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-enum SinkType<'a> {
-    /// No secrecy information, so field names decide.
-    #[default]
-    Unmarked,
-    /// An object whose schema marks its secret fields.
-    Record(TypedRecord<'a>),
-    /// A provider's own config. Many providers mark only some secrets there, so names count too.
-    ProviderConfig(TypedRecord<'a>),
-    /// A list or map with items of this type.
-    Items(Typed<'a>),
-}
-
-impl<'a> SinkType<'a> {
-    /// Classifies a field's type. A built-in type is always `Unmarked`, because the SDKs that the
-    /// built-in tables come from mark only a resource's top-level inputs.
-    fn from_typed(typed: Typed<'a>, schema: &'a Schema) -> Self {
-        match typed.ty {
-            _ if typed.schema_source.is_built_in() => Self::Unmarked,
-            FieldType::Array(item) | FieldType::Map(item) => Self::Items(typed.inner(item)),
-            _ => schema.fields_of(typed).map_or(Self::Unmarked, Self::Record),
-        }
-    }
+/// Returns the cursor for a field or item, if the schema marks the secrets inside it. Built-in types
+/// do not, because the SDKs that they come from mark only a resource's top-level inputs.
+fn with_marks(typed: Option<Typed<'_>>) -> Option<TypeCursor<'_>> {
+    let typed = typed.filter(|typed| !typed.schema_source.is_built_in())?;
+    let is_structure = typed.ty.ty().is_some_and(|ty| ty.primitive().is_none());
+    (is_structure || typed.ty.is_union()).then_some(typed.into())
 }
 
 /// The destination of a value: a position within an input, and how secret that position is. The
@@ -77,19 +59,26 @@ pub(crate) struct Sink<'a> {
     inherited: Sensitivity,
     /// Overrides `inherited` for a scalar at exactly this position, if that scalar is a credential.
     credential: Option<Sensitivity>,
-    types: SinkType<'a>,
+    /// The provider's type here, which says what is secret below. Without it, field names decide.
+    types: Option<TypeCursor<'a>>,
+    /// True at a provider's own config. Many mark only some secrets there, so names count too.
+    is_provider_config: bool,
 }
 
 impl<'a> Sink<'a> {
     /// A non-secret input with no provider schema, such as a stack output.
-    pub const ORDINARY: Self =
-        Self { inherited: Sensitivity::OrdinaryInput, credential: None, types: SinkType::Unmarked };
+    pub const ORDINARY: Self = Self {
+        inherited: Sensitivity::OrdinaryInput,
+        credential: None,
+        types: None,
+        is_provider_config: false,
+    };
 
     /// Returns the sink for a resource's properties, or for a provider function's arguments.
     pub fn for_inputs(token: &Token<'_>, schema: &'a Schema) -> Self {
         let record = schema.inputs_for_secrecy(token.kind, token.text);
-        let types = if token.is_provider() { SinkType::ProviderConfig } else { SinkType::Record };
-        Self { types: record.map_or(SinkType::Unmarked, types), ..Self::ORDINARY }
+        let is_provider_config = token.is_provider() && record.is_some();
+        Self { types: record.map(TypeCursor::from), is_provider_config, ..Self::ORDINARY }
     }
 
     /// Returns the sink for a config key that a provider reads directly, such as `aws:secretKey`.
@@ -97,7 +86,8 @@ impl<'a> Sink<'a> {
         let token = format!("pulumi:providers:{}", key.namespace());
         let record = schema.inputs_for_secrecy(TokenKind::Resource, &token);
         let settings = Self {
-            types: record.map_or(SinkType::Unmarked, SinkType::ProviderConfig),
+            types: record.map(TypeCursor::from),
+            is_provider_config: true,
             ..Self::ORDINARY
         };
         settings.at_field(key.name(), is_credential_name(key.name()), schema)
@@ -114,11 +104,7 @@ impl<'a> Sink<'a> {
     /// Returns a sink with no types for which a scalar is a credential, if it is one for this sink.
     pub(super) fn as_credential(self) -> Option<Sink<'static>> {
         let credential = self.credential?;
-        Some(Sink {
-            credential: Some(credential),
-            inherited: self.inherited,
-            types: SinkType::Unmarked,
-        })
+        Some(Sink { credential: Some(credential), inherited: self.inherited, ..Sink::ORDINARY })
     }
 
     /// True if Pulumi treats values here as secret, due to `fn::secret` or the provider's schema.
@@ -127,8 +113,9 @@ impl<'a> Sink<'a> {
     }
 
     /// True if the provider's schema marks any field of this object as secret.
-    pub fn has_marked_fields(self) -> bool {
-        matches!(self.types, SinkType::Record(record) | SinkType::ProviderConfig(record) if record.secret_names().next().is_some())
+    pub fn has_marked_fields(self, schema: &'a Schema) -> bool {
+        let records = self.types.map(|types| types.records(schema)).unwrap_or_default();
+        records.iter().any(|record| record.secret_names().next().is_some())
     }
 
     /// True if the sink is public and has no schema, so only names can make a nested value secret.
@@ -167,54 +154,37 @@ impl<'a> Sink<'a> {
     pub fn at_step(self, step: &Step, schema: &'a Schema) -> Self {
         match step {
             Step::Field(name) => self.at_field(name, is_credential_name(name), schema),
-            Step::Index(_) => self.at_item(schema),
+            Step::Index(_) => self.at_item(),
         }
     }
 
     /// Returns the sink for an item of a list. Items inherit the list's credential status, so each
     /// item of a list of tokens is a token.
-    pub fn at_item(self, schema: &'a Schema) -> Self {
-        match self.types {
-            SinkType::Items(item) => Self { types: SinkType::from_typed(item, schema), ..self },
-            _ => Self { types: SinkType::Unmarked, ..self },
-        }
+    pub fn at_item(self) -> Self {
+        Self { types: with_marks(self.types.and_then(TypeCursor::item)), ..self }
     }
 
     /// Returns the sink for the field `name`, combining the schema's marks with
     /// `is_named_credential`, the caller's guess from the name.
     fn at_field(self, name: &str, is_named_credential: bool, schema: &'a Schema) -> Self {
         let by_name = |is_credential: bool| is_credential.then_some(Sensitivity::NamedCredential);
-        let unmarked = Self { credential: by_name(is_named_credential), ..self };
-        let record = match self.types {
-            SinkType::Record(record) | SinkType::ProviderConfig(record) => record,
-            SinkType::Items(item) => {
-                return Self { types: SinkType::from_typed(item, schema), ..unmarked };
-            }
-            SinkType::Unmarked => return unmarked,
-        };
-        let Some(field) = record.field(name) else {
-            // A misspelling of a secret input's name still has the secret as its value.
-            let is_misspelt =
-                record.secret_names().any(|marked| crate::text::is_typo_of(name, marked));
-            let credential = by_name(is_named_credential || is_misspelt);
-            return Self { credential, types: SinkType::Unmarked, ..self };
-        };
-        if record.is_secret(name) {
+        let records = self.types.map(|types| types.records(schema)).unwrap_or_default();
+        let field = self.types.and_then(|types| types.field(name, schema));
+        if records.iter().any(|record| record.is_secret(name) && record.field(name).is_some()) {
             let credential = describes_credential(name).then_some(Sensitivity::MarkedCredential);
-            return Self {
-                inherited: Sensitivity::SecretInput,
-                credential,
-                types: SinkType::Unmarked,
-            };
+            return Self { inherited: Sensitivity::SecretInput, credential, ..Self::ORDINARY };
         }
-        let is_credential = is_named_credential
-            && (matches!(self.types, SinkType::ProviderConfig(_))
-                || is_definite_credential_name(name));
-        Self {
-            credential: by_name(is_credential),
-            types: SinkType::from_typed(field, schema),
-            ..self
-        }
+        let is_credential = if records.is_empty() {
+            is_named_credential
+        } else if field.is_none() {
+            // A misspelling of a secret input's name still has the secret as its value.
+            let mut marked = records.iter().flat_map(|record| record.secret_names());
+            is_named_credential || marked.any(|marked| crate::text::is_typo_of(name, marked))
+        } else {
+            is_named_credential && (self.is_provider_config || is_definite_credential_name(name))
+        };
+        let (credential, types) = (by_name(is_credential), with_marks(field));
+        Self { credential, types, is_provider_config: false, ..self }
     }
 
     /// Returns the sink for the argument of an `fn::secret` at this position.

@@ -11,6 +11,11 @@ fn read_json(text: &str) -> Option<Json> {
         .ok()
 }
 
+/// Says why text is not JSON, and where. The answer quotes none of the text.
+pub(crate) fn json_syntax_error(text: &str) -> Option<String> {
+    serde_json::from_str::<serde::de::IgnoredAny>(text).err().map(|error| error.to_string())
+}
+
 /// Parses JSON text into a `Value`. Returns `None` if the text is not valid JSON.
 pub(crate) fn parse_json(text: &str) -> Option<Value> {
     fn convert(json: Json) -> Option<Value> {

@@ -8,7 +8,7 @@ mod secrets;
 mod timestamp;
 mod types;
 
-pub(crate) use json_text::{json_node, parse_json};
+pub(crate) use json_text::{json_node, json_syntax_error, parse_json};
 pub(crate) use scalar::{ResolvedScalar, literal_value, resolve_scalar};
 pub(crate) use secrets::{MASK, SecretPlace, descend_until_secret, has_secret_inside, is_secret};
 pub(crate) use types::{Primitive, TYPE_NAMES, Type};

@@ -3,7 +3,7 @@
 use super::static_type::{StaticType, StaticTypeKind};
 use crate::config::{Primitive, Step};
 use crate::eval::{Fingerprint, UnknownProperty};
-use crate::schema::{FieldType, Schema, Typed, TypedRecord};
+use crate::schema::{FieldType, Schema, TypeCursor, Typed, TypedRecord};
 use crate::text::{OrderedMap, Span, shorten};
 use crate::yaml::{MAX_DEPTH, Node};
 use foldhash::HashMap;
@@ -25,23 +25,19 @@ impl<'a> Expected<'a> {
     pub fn of(typed: Typed<'a>, schema: &'a Schema) -> Self {
         match typed.ty {
             FieldType::Unknown => Self::Unknown,
-            FieldType::Ref(_) => schema.object(typed).map_or(Self::Unknown, Self::Record),
+            FieldType::Ref(_) => {
+                TypeCursor::from(typed).record(schema).map_or(Self::Unknown, Self::Record)
+            }
             _ => Self::Type(typed),
         }
     }
 
     /// Returns the expected type of the item or field at `step`.
     pub fn at(self, step: &Step, schema: &'a Schema) -> Self {
-        let part = match (self, step) {
-            (Self::Anything, _) => return self,
-            (
-                Self::Type(
-                    typed @ Typed { ty: FieldType::Array(inner) | FieldType::Map(inner), .. },
-                ),
-                _,
-            ) => Some(typed.inner(inner)),
-            (Self::Record(record), Step::Field(name)) => record.field(name),
-            _ => None,
+        let part = match self {
+            Self::Anything | Self::Unknown => return self,
+            Self::Type(typed) => TypeCursor::from(typed).step(step, schema),
+            Self::Record(record) => TypeCursor::from(record).step(step, schema),
         };
         part.map_or(Self::Unknown, |part| Self::of(part, schema))
     }
@@ -60,6 +56,8 @@ impl<'a> Expected<'a> {
 pub(super) struct TypeErrors<'a> {
     /// The message if the type itself is wrong, rather than the names of its fields.
     pub wrong_type: Option<String>,
+    /// True if the value is of the wrong kind as a whole, and not just in one of its parts.
+    is_wrong_kind: bool,
     pub unknown: OrderedMap<Span, UnknownProperty<'a>>,
     pub missing: OrderedMap<Span, MissingFields<'a>>,
 }
@@ -76,6 +74,10 @@ impl<'a> TypeErrors<'a> {
         Self { wrong_type: Some(reason), ..Self::default() }
     }
 
+    fn from_wrong_kind(reason: String) -> Self {
+        Self { is_wrong_kind: true, ..Self::from_wrong_type(reason) }
+    }
+
     /// Finds the unknown and missing fields of a map literal whose expected type is `record`. The
     /// values are not checked.
     pub fn in_field_names(
@@ -83,7 +85,8 @@ impl<'a> TypeErrors<'a> {
         record: TypedRecord<'a>,
         outer: Option<TypedRecord<'a>>,
     ) -> Self {
-        let unknown = map.entries().filter(|(name, _)| record.lacks(name) && !name.contains('$'));
+        let unknown =
+            map.entries().filter(|(name, _)| record.lacks_without_pin(name) && !name.contains('$'));
         let names: Vec<&str> = record
             .required()
             .iter()
@@ -93,6 +96,7 @@ impl<'a> TypeErrors<'a> {
         let is_missing = !names.is_empty() && map.entries().all(|(name, _)| !name.contains('$'));
         Self {
             wrong_type: None,
+            is_wrong_kind: false,
             unknown: unknown
                 .map(|(_, entry)| {
                     (entry.key.span, UnknownProperty { key: &entry.key, map, record, outer })
@@ -114,8 +118,8 @@ impl<'a> TypeErrors<'a> {
     }
 
     /// Scores the errors, to find the closest member of a union. Lower is closer.
-    fn distance(&self) -> (bool, usize) {
-        (self.wrong_type.is_some(), self.unknown.len() + self.missing.len())
+    fn distance(&self) -> (bool, bool, usize) {
+        (self.is_wrong_kind, self.wrong_type.is_some(), self.unknown.len() + self.missing.len())
     }
 }
 
@@ -183,14 +187,14 @@ impl<'a> AssignabilityChecker<'a> {
                     .into_iter()
                     .map(|member| self.check(actual, member))
                     .min_by_key(TypeErrors::distance);
-                match nearest.filter(|errors| errors.wrong_type.is_none()) {
+                match nearest.filter(|errors| !errors.is_wrong_kind) {
                     Some(errors) => return errors,
                     None => false,
                 }
             }
             (StaticTypeKind::List(item), FieldType::Array(item_type))
             | (StaticTypeKind::Map(item), FieldType::Map(item_type)) => {
-                return self.check(item, inner(item_type));
+                return TypeErrors { is_wrong_kind: false, ..self.check(item, inner(item_type)) };
             }
             (StaticTypeKind::Object(..) | StaticTypeKind::Record(_), FieldType::Map(_)) => {
                 return self.check_fields(actual, Expected::Type(typed));
@@ -211,7 +215,7 @@ impl<'a> AssignabilityChecker<'a> {
         if is_assignable {
             return TypeErrors::default();
         }
-        TypeErrors::from_wrong_type(format!(
+        TypeErrors::from_wrong_kind(format!(
             "{} {}, not {}",
             typed.schema_source.expectation_prefix(),
             typed.ty.describe(),
@@ -233,7 +237,7 @@ impl<'a> AssignabilityChecker<'a> {
                 .unwrap_or_default(),
             StaticTypeKind::Object(..) | StaticTypeKind::Map(_) => TypeErrors::default(),
             _ => {
-                return TypeErrors::from_wrong_type(format!(
+                return TypeErrors::from_wrong_kind(format!(
                     "{} an object, not {}",
                     record.schema_source.expectation_prefix(),
                     actual.describe()

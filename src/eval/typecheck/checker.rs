@@ -348,6 +348,7 @@ impl<'d, 'a> Checker<'d, 'a> {
             span,
             reaction: cursor.reaction,
             input,
+            is_in_text: false,
         });
     }
 

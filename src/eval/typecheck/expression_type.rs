@@ -129,6 +129,7 @@ impl<'d, 'a> TypeInference<'d, 'a> {
             span,
             reaction,
             input: None,
+            is_in_text: false,
         });
     }
 
@@ -146,6 +147,7 @@ impl<'d, 'a> TypeInference<'d, 'a> {
                 self.check_runtime_path(reference, ty, index);
                 return StaticType::any();
             }
+            self.check_needs_pin(&ty, reference, index);
             match (ty.step(step, is_bracketed, &program.schema), step) {
                 (Ok(part), _) => ty = part,
                 (Err(StepError::NoOutput(outputs, resource)), Step::Field(name)) => {
@@ -172,6 +174,23 @@ impl<'d, 'a> TypeInference<'d, 'a> {
             }
         }
         ty
+    }
+
+    /// Reports step `index` of a path if it reads an output that only the previous major has.
+    fn check_needs_pin(&mut self, ty: &StaticType<'a>, reference: &'a Reference<'a>, index: usize) {
+        let (outputs, resource) = match ty.kind {
+            StaticTypeKind::Record(outputs) => (outputs, None),
+            StaticTypeKind::Resource(Some(member)) => (member.outputs(), Some(member)),
+            _ => return,
+        };
+        if let Some(Step::Field(name)) = reference.path.get(index)
+            && outputs.needs_pin(name)
+            && name != "id"
+        {
+            let reader = OutputReader::Reference(reference, index);
+            let output = UnknownOutput { name, outputs, resource, reader };
+            self.report_unknown_output(output, reference.span, PulumiReaction::Ignores);
+        }
     }
 
     fn record_failure(&mut self, reference: &Reference<'_>, help: Option<Help>, reason: String) {
@@ -207,6 +226,7 @@ impl<'d, 'a> TypeInference<'d, 'a> {
             if ty.members().len() > 1 {
                 return;
             }
+            self.check_needs_pin(&ty, reference, index);
             match (ty.step(step, false, &self.evaluation.program.schema), step) {
                 (Ok(part), _) => ty = part,
                 (Err(StepError::NoOutput(outputs, resource)), Step::Field(name))

@@ -1,7 +1,7 @@
 //! The type check's results other than failures: schema mismatches, such as a misspelt property,
 //! and inputs whose type is ambiguous.
 
-use crate::config::{File, MASK};
+use crate::config::{File, MASK, Type};
 use crate::eval::Fingerprint;
 use crate::grammar::PulumiReaction;
 use crate::program::{Input, Reference};
@@ -20,6 +20,8 @@ pub(crate) struct Mismatch<'a> {
     pub reaction: PulumiReaction,
     /// The input that contains the mismatch. `None` for an unknown output.
     pub input: Option<Input>,
+    /// True for a part of JSON text. `span` is then that of the whole text, so it has no fix.
+    pub is_in_text: bool,
 }
 
 #[derive(Clone)]
@@ -37,6 +39,16 @@ pub(crate) enum MismatchKind<'a> {
         choices: &'a Choices,
         schema_source: SchemaSource,
     },
+    /// The text of a document does not parse, for this reason.
+    InvalidJson(String),
+    /// A value in a document is of the wrong kind, such as text where a number is needed.
+    WrongKind {
+        actual: Type,
+        expected: Type,
+        schema_source: SchemaSource,
+    },
+    /// This key in a chart's values is null.
+    DroppedNull(&'a Node),
 }
 
 /// A map key that is not a field of the expected object type.
@@ -86,7 +98,9 @@ impl Mismatch<'_> {
             MismatchKind::UnknownProperty(UnknownProperty { record, .. })
             | MismatchKind::UnknownOutput(UnknownOutput { outputs: record, .. })
             | MismatchKind::MissingFields { record, .. } => record.schema_source,
-            MismatchKind::InvalidChoice { schema_source, .. } => *schema_source,
+            MismatchKind::InvalidChoice { schema_source, .. }
+            | MismatchKind::WrongKind { schema_source, .. } => *schema_source,
+            MismatchKind::InvalidJson(_) | MismatchKind::DroppedNull(_) => SchemaSource::NONE,
         }
     }
 
@@ -121,6 +135,14 @@ impl Mismatch<'_> {
                     .filter(|_| !secrets.is_secret_at(self.file, node.span))
                     .unwrap_or(MASK);
                 format!("{subject} cannot be `{}`", shorten(value))
+            }
+            MismatchKind::InvalidJson(reason) => format!("{subject} is not JSON: {reason}"),
+            MismatchKind::WrongKind { actual, expected, .. } => {
+                format!("{subject} is {}, not {}", actual.with_article(), expected.with_article())
+            }
+            MismatchKind::DroppedNull(key) => {
+                let name = shorten(key.text().unwrap_or_default());
+                format!("`{name}` is null in {subject}, and Pulumi does not send it")
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::config::{Primitive, Step, Type};
 use crate::eval::Fingerprint;
-use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
+use crate::schema::{FieldType, Schema, TypeCursor, Typed, TypedMember, TypedRecord};
 use crate::text::{Help, Table, Text, closest_match, shorten};
 use crate::yaml::{MAX_DEPTH, Node};
 use std::sync::Arc;
@@ -118,7 +118,8 @@ impl<'a> StaticType<'a> {
             FieldType::Array(item) => Self::list(inner(item)),
             FieldType::Map(value) => Self::map(inner(value)),
             FieldType::Ref(_) => {
-                Self::new(schema.object(typed).map_or(StaticTypeKind::Any, StaticTypeKind::Record))
+                let record = TypeCursor::from(typed).record(schema);
+                Self::new(record.map_or(StaticTypeKind::Any, StaticTypeKind::Record))
             }
             FieldType::Resource(token) => {
                 Self::new(StaticTypeKind::Resource(schema.resource(token)))

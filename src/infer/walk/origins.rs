@@ -375,7 +375,8 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
                 )
             }
             (_, Content::Map(entries)) => {
-                let context = context.for_map_with(|name| entries.get(name).is_some());
+                let context = context
+                    .for_map_with(|name| Some(entries.get(name)?.1.text().unwrap_or_default()));
                 DeliveredValue::map(
                     entries
                         .iter()
@@ -393,8 +394,10 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         entries: &[(DeliveredValue, DeliveredValue)],
         context: TypeContext<'a>,
     ) -> DeliveredValue {
-        let context =
-            context.for_map_with(|name| entries.iter().any(|(key, _)| key.text() == Some(name)));
+        let context = context.for_map_with(|name| {
+            let (_, value) = entries.iter().rfind(|(key, _)| key.text() == Some(name))?;
+            Some(value.text().unwrap_or_default())
+        });
         let mut intended = Vec::with_capacity(entries.len());
         for (key, value) in entries {
             let key = self.walk_whole(key, TypeContext::STRING);

@@ -59,6 +59,9 @@ fn severity_for(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
             Some(Severity::Warning)
         }
         Evidence::Text => (print_scalar(&value) != text).then_some(Severity::Error),
+        _ if expected_type.is_printed_by_helm() && print_scalar(&value) != text => {
+            Some(Severity::Error)
+        }
         Evidence::Name(_) if to_flow_yaml(&value, EmitStyle::Compact) == text => {
             Some(Severity::Warning)
         }

@@ -4,9 +4,10 @@ use crate::bind::Change;
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::{Mismatch, MismatchKind};
 use crate::grammar::PulumiReaction;
+use crate::lint::provider_name::{Subject, for_each_mismatch};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::{InputGroup, Repair};
-use crate::schema::FieldType;
+use crate::schema::{Document, FieldType};
 use crate::secrecy::Secrets;
 use crate::text::{Help, closest_name, join_names, shorten};
 use crate::yaml::Value;
@@ -30,28 +31,9 @@ resources:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let in_program = context.analysis.mismatches.iter();
-    let mut lints: Vec<Lint> = in_program
-        .filter_map(|mismatch| {
-            lint_for_mismatch(
-                mismatch,
-                &context.program.describe(mismatch.input.as_ref()?),
-                context.program.secrets(),
-            )
-        })
-        .collect();
-    for found in context.config_mismatches().iter() {
-        let key = found.key_path.text(context.project.name);
-        if let Some(mut lint) = lint_for_mismatch(
-            &found.mismatch,
-            &format!("the input that reads `{}`", shorten(&key)),
-            context.program.secrets(),
-        ) {
-            lint.finding =
-                lint.finding.key(key).stacks(Vec::from_iter(found.stack.map(str::to_owned)));
-            lints.push(lint);
-        }
-    }
+    let mut lints = for_each_mismatch(context, |mismatch, subject| {
+        lint_for_mismatch(mismatch, subject, context.program.secrets())
+    });
     lints.extend(
         context
             .program
@@ -67,19 +49,33 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 /// does not check the value, since the provider may accept it: some ignore letter case.
 fn lint_for_mismatch<'a>(
     mismatch: &Mismatch<'a>,
-    subject: &str,
+    subject: Subject<'_, 'a>,
     secrets: &Secrets,
 ) -> Option<Lint<'a>> {
     let MismatchKind::InvalidChoice { node, choices, schema_source } = mismatch.kind else {
         return None;
     };
-    let is_refused = mismatch.reaction == PulumiReaction::Fails;
+    let subject = match subject {
+        Subject::Input(..) => subject.describe(),
+        Subject::Config(key) => format!("the input that reads `{}`", shorten(key)),
+    };
+    let is_refused = mismatch.reaction == PulumiReaction::Fails && !schema_source.is_newer_than_pin;
+    let is_refused_later =
+        matches!(schema_source.inside, Some(Document::Policy | Document::ChartValues));
     let values = choices.values.iter().map(String::as_str);
     let near = closest_name(node.text()?, values).filter(|_| choices.base == FieldType::String);
-    let outcome = if is_refused { "Pulumi fails here" } else { "Pulumi sends it anyway" };
+    let outcome = match mismatch.reaction {
+        PulumiReaction::Fails if is_refused => "Pulumi fails here",
+        PulumiReaction::Fails => "the pinned release may differ",
+        _ => "Pulumi sends it anyway",
+    };
     let finding = RULE
-        .finding(mismatch.place(), mismatch.message(subject, secrets))
-        .with_severity(if is_refused { Severity::Error } else { Severity::Warning })
+        .finding(mismatch.place(), mismatch.message(&subject, secrets))
+        .with_severity(if is_refused || is_refused_later {
+            Severity::Error
+        } else {
+            Severity::Warning
+        })
         .label(format!(
             "{} {}; {outcome}",
             schema_source.expectation_prefix(),

@@ -18,7 +18,8 @@ pub(crate) const RULE: Rule = Rule {
     summary: "A property that the provider requires is left out.",
     explanation: r#"
 A property that the provider requires is left out. For a resource with no `properties` at all it is a warning,
-since Pulumi then leaves the check to the provider.
+since Pulumi then leaves the check to the provider. It is also a warning if the project pins an
+earlier release than the built-in types, since the property may have been optional then.
 
 ```yaml Pulumi.yaml
 resources:
@@ -86,12 +87,16 @@ fn names_covered_by_unknown_property<'a>(
 fn finding(context: &Context<'_, '_>, mismatch: &Mismatch<'_>, subject: &str) -> Finding {
     let schema_source = mismatch.schema_source();
     let (label, severity) = match mismatch.reaction {
+        _ if schema_source.is_newer_than_pin => {
+            ("but the pinned release may not", Severity::Warning)
+        }
         PulumiReaction::Fails => ("so Pulumi fails here", Severity::Error),
         _ => ("but Pulumi leaves the check to the provider", Severity::Warning),
     };
+    let release = schema_source.table_version().filter(|_| schema_source.is_newer_than_pin);
     RULE.finding(mismatch.place(), mismatch.message(subject, context.program.secrets()))
         .with_severity(severity)
-        .label(format!("{} requires it, {label}", schema_source.name()))
+        .label(format!("{} requires it, {label}", release.unwrap_or_else(|| schema_source.name())))
         .help(add_properties_help(mismatch))
         .allowing_deployment_if(schema_source.is_built_in())
 }
@@ -133,6 +138,7 @@ fn check_resource_without_properties(
         span: resource.name.span,
         reaction: PulumiReaction::Ignores,
         input: None,
+        is_in_text: false,
     };
     Some(finding(
         context,

@@ -46,6 +46,7 @@ fn lint<'a>(
 ) -> Lint<'a> {
     let schema_source = unknown.outputs.schema_source;
     let outcome = match (mismatch.reaction, unknown.reader) {
+        _ if unknown.outputs.needs_pin(unknown.name) => "this needs an older plugin",
         (PulumiReaction::Fails, _) => "Pulumi fails here",
         (_, OutputReader::Reference(reference, _)) if !reference.is_whole_scalar => {
             "Pulumi would send `<nil>` in its place"
@@ -60,7 +61,9 @@ fn lint<'a>(
     let intended = intended_output(unknown).filter(|_| !is_input && !is_in_other_major);
     let diagnosis = match intended {
         Some(intended) => Diagnosis::Explained(Help::did_you_mean(intended)),
-        None if is_in_other_major => Diagnosis::InOtherMajor,
+        None if is_in_other_major => {
+            Diagnosis::for_major(unknown.outputs, unknown.name).unwrap_or(Diagnosis::Unexplained)
+        }
         None if is_input => Diagnosis::Explained(
             "it is an input, not an output; refer to the value that you pass to that input".into(),
         ),

@@ -7,7 +7,7 @@ use crate::diagnostic::Severity;
 use crate::lint::provider_name::{Diagnosis, with_severity_and_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
-use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
+use crate::schema::{Schema, TypeCursor, TypedMember};
 use crate::text::{Help, closest_name, shorten};
 use crate::yaml::{Node, Value};
 
@@ -112,32 +112,32 @@ fn resolve_path<'a>(member: TypedMember<'a>, steps: &[Step], schema: &'a Schema)
         Some(Step::Field(name)) if is_misspelt_output(name) => member.outputs(),
         _ => member.inputs(),
     };
-    let (mut record, mut typed, mut intended): (Option<TypedRecord>, Option<Typed>, _) =
-        (Some(start), None, Vec::new());
+    let (mut cursor, mut intended) = (Some(TypeCursor::from(start)), Vec::new());
     for step in steps {
         let mut step = step.clone();
-        typed = match (record, typed.map(|typed| typed.ty), &step) {
+        let record = cursor.and_then(|cursor| cursor.record(schema));
+        let item = cursor.and_then(TypeCursor::item);
+        match (record, &step) {
             // Drop an index into an object: Terraform writes a single block as a list of one.
-            (Some(record), _, Step::Index(_)) if record.schema_source.is_complete => continue,
-            (Some(record), _, Step::Field(name)) if name != "*" && record.lacks(name) => {
+            (Some(record), Step::Index(_))
+                if record.schema_source.is_complete && item.is_none() =>
+            {
+                continue;
+            }
+            (Some(record), Step::Field(name)) if name != "*" && record.lacks(name) => {
                 match closest_name(name, record.names()) {
                     _ if record.is_in_one_major(name) => {
                         return Resolution::NotFound(Diagnosis::InOtherMajor);
                     }
-                    Some(near) => {
-                        step = Step::Field(near.into());
-                        record.field(near)
-                    }
+                    Some(near) => step = Step::Field(near.into()),
                     None => return Resolution::NotFound(Diagnosis::Unexplained),
                 }
             }
-            (Some(record), _, Step::Field(name)) => record.field(name),
-            (None, Some(FieldType::Array(inner) | FieldType::Map(inner)), _) => {
-                typed.map(|typed| typed.inner(inner))
-            }
-            _ => None,
-        };
-        record = typed.and_then(|typed| schema.object(typed));
+            _ => {}
+        }
+        // A wildcard is parsed as a field, but stands for a list's items too.
+        let part = cursor.and_then(|cursor| cursor.step(&step, schema));
+        cursor = part.or(item).map(TypeCursor::from);
         intended.push(step);
     }
     if intended == steps { Resolution::Found } else { Resolution::Corrected(intended) }

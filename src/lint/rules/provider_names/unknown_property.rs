@@ -2,15 +2,17 @@
 //! a field of a config value that reaches the provider, or a provider setting such as `aws:regoin`.
 
 use crate::bind::Change;
-use crate::config::{ConfigEntry, Key, Stack};
+use crate::config::{ConfigEntry, Key, Shape, Stack};
 use crate::diagnostic::Severity;
 use crate::eval::{Mismatch, MismatchKind, UnknownProperty};
 use crate::grammar::PulumiReaction;
 use crate::lint::finding_parts::stack_names;
-use crate::lint::provider_name::{Diagnosis, with_help};
+use crate::lint::provider_name::{Diagnosis, Subject, for_each_mismatch, with_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
-use crate::schema::{FieldType, Schema, TypedMember, TypedRecord};
+use crate::schema::{
+    Document, FieldType, Schema, StringCoercion, TypeCursor, TypedMember, TypedRecord,
+};
 use crate::text::{Help, closest_name, shorten};
 use std::cell::LazyCell;
 
@@ -75,25 +77,16 @@ fn severity(written_in: WrittenIn, has_suggestion: bool, may_be_new_name: bool) 
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut lints = check_provider_settings(context);
-    for mismatch in context.analysis.mismatches.iter() {
-        if let (MismatchKind::UnknownProperty(unknown), Some(input)) =
-            (&mismatch.kind, &mismatch.input)
-        {
-            let subject = context.program.describe(input);
-            lints.push(property_lint(context, mismatch, unknown, &subject, WrittenIn::Program));
-        }
-    }
-    for found in context.config_mismatches().iter() {
-        if let MismatchKind::UnknownProperty(unknown) = &found.mismatch.kind {
-            let key = found.key_path.text(context.project.name);
-            let subject = format!("this map in `{}`", shorten(&key));
-            let mut lint =
-                property_lint(context, &found.mismatch, unknown, &subject, WrittenIn::ConfigValue);
-            lint.finding =
-                lint.finding.key(key).stacks(Vec::from_iter(found.stack.map(str::to_owned)));
-            lints.push(lint);
-        }
-    }
+    lints.extend(for_each_mismatch(context, |mismatch, subject| {
+        let MismatchKind::UnknownProperty(unknown) = &mismatch.kind else { return None };
+        let (subject, written_in) = match subject {
+            Subject::Input(..) => (subject.describe(), WrittenIn::Program),
+            Subject::Config(key) => {
+                (format!("this map in `{}`", shorten(key)), WrittenIn::ConfigValue)
+            }
+        };
+        Some(property_lint(context, mismatch, unknown, &subject, written_in))
+    }));
     lints
 }
 
@@ -109,14 +102,17 @@ fn property_lint<'a>(
         (unknown.record.schema_source, unknown.key.text().unwrap_or_default());
     let label = match mismatch.reaction {
         PulumiReaction::Fails => format!("{} lacks it, so Pulumi fails here", schema_source.name()),
+        _ if schema_source.inside == Some(Document::Containers) => {
+            "ECS lacks it, and the provider silently drops it".to_owned()
+        }
         _ => format!("{} lacks it, and Pulumi sends it anyway", schema_source.name()),
     };
     let finding = RULE
         .finding(mismatch.place(), mismatch.message(subject, context.program.secrets()))
         .label(label);
     let intended = intended_property(unknown, &context.program.schema);
-    let diagnosis = match intended {
-        _ if unknown.record.is_in_one_major(name) => Diagnosis::InOtherMajor,
+    let intended = intended.filter(|_| !unknown.record.needs_pin(name));
+    let diagnosis = Diagnosis::for_major(unknown.record, name).unwrap_or_else(|| match intended {
         Some(IntendedProperty::Named(near)) => Diagnosis::Explained(Help::did_you_mean(near)),
         Some(IntendedProperty::Under(field)) => {
             Diagnosis::Explained(format!("it belongs under `{}`", shorten(field)).into())
@@ -125,15 +121,14 @@ fn property_lint<'a>(
             Diagnosis::Explained("it belongs one level up; indent it less".into())
         }
         None => Diagnosis::Unexplained,
-    };
+    });
     let rename = match (&diagnosis, intended) {
         (Diagnosis::Explained(_), Some(IntendedProperty::Named(near))) => {
             Some(Repair::Rename(unknown.key, near.to_owned()))
         }
         _ => None,
     };
-    let severity =
-        severity(written_in, intended.is_some(), diagnosis.may_be_new_name(schema_source));
+    let severity = severity(written_in, intended.is_some(), diagnosis.may_be_valid(schema_source));
     let finding = with_help(finding.with_severity(severity), schema_source, diagnosis);
     Lint::from(finding).with_proposals(
         rename.map(|rename| structure_error::typo_fix(Change::Repair(mismatch.file, rename))),
@@ -150,10 +145,12 @@ pub(crate) fn intended_property<'a>(
     let has_name = |record: TypedRecord<'_>| record.field(name).is_some();
     let can_contain_name = |field: &&str| {
         record.field(field).is_some_and(|typed| match typed.ty {
-            FieldType::Array(item) => schema.object(typed.inner(item)).is_some_and(has_name),
             // If a map is the only field, any unknown name must belong in that map.
             FieldType::Map(_) => record.names().nth(1).is_none(),
-            _ => schema.object(typed).is_some_and(has_name),
+            _ => {
+                let object = TypeCursor::from(TypeCursor::from(typed).item().unwrap_or(typed));
+                object.record(schema).is_some_and(has_name)
+            }
         })
     };
     // Of the fields that could contain the name, prefer one that the user has written.
@@ -191,7 +188,8 @@ fn check_provider_settings<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 
 /// Builds the lint for an unknown provider setting. Without a similar name to suggest, it is
 /// reported only if the program uses the provider and we see every reference that could read the
-/// key.
+/// key. In a program that we cannot see, it is reported for a provider that wraps Terraform's, which
+/// refuses the key whoever else reads it.
 fn setting_lint<'a>(
     context: &Context<'_, 'a>,
     stack: &'a Stack<'a>,
@@ -205,7 +203,9 @@ fn setting_lint<'a>(
     let intended = closest_name(key.name(), provider.inputs().names().filter(is_unset))
         .map(|near| format!("{}:{near}", key.namespace()));
     let is_in_use = context.program.tokens.iter().any(|token| token.package() == key.namespace());
-    if intended.is_none() && !(is_in_use && context.sees_all_readers()) {
+    let is_refused = context.project.shape == Shape::Foreign
+        && provider.schema_source.at_strings == StringCoercion::Converts;
+    if intended.is_none() && !is_refused && !(is_in_use && context.sees_all_readers()) {
         return None;
     }
     let message =
@@ -216,8 +216,7 @@ fn setting_lint<'a>(
         .map(Help::did_you_mean)
         .map_or(Diagnosis::Unexplained, Diagnosis::Explained);
     let written_in = WrittenIn::ProviderSetting { sees_all_readers: context.sees_all_readers() };
-    let severity =
-        severity(written_in, intended.is_some(), diagnosis.may_be_new_name(schema_source));
+    let severity = severity(written_in, intended.is_some(), diagnosis.may_be_valid(schema_source));
     let finding = RULE
         .finding(setting.place_of_key(), message)
         .with_severity(severity)

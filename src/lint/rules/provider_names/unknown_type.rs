@@ -47,6 +47,14 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                 .entry(token.text)
                 .or_insert_with(|| intended_type(token.text, &catalogue.tokens()));
             lints.push(lint(context, &token, &catalogue, intended.as_deref()));
+        } else if let Some(member) = program.schema.member(&token)
+            && member.schema_source.needs_pin
+        {
+            let latest = member.schema_source.other_major();
+            let finding = RULE
+                .finding(program.place(token.node.span), latest.missing_token_message(&token))
+                .label("this needs an older plugin");
+            lints.push(with_severity_and_help(finding, latest, Diagnosis::NeedsPin).into());
         }
     }
     lints
@@ -59,7 +67,10 @@ fn lint<'a>(
     intended: Option<&str>,
 ) -> Lint<'a> {
     let finding = RULE
-        .finding(context.program.place(token.node.span), catalogue.missing_token_message(token))
+        .finding(
+            context.program.place(token.node.span),
+            catalogue.schema_source.missing_token_message(token),
+        )
         .label("Pulumi fails here");
     let intended = intended.filter(|_| !catalogue.is_in_other_major);
     let diagnosis = match intended {
