@@ -18,9 +18,9 @@ def major(version: str) -> int:
     return int(version.split(".")[0])
 
 
-def latest_releases(provider: str) -> list[str]:
+def latest_releases(provider: str, *pip_options: str) -> list[str]:
     """The latest release of the current major version, and of the one before if there is one."""
-    command = [*PIP, "index", "versions", f"pulumi-{provider}"]
+    command = [*PIP, "index", "versions", *pip_options, f"pulumi-{provider}"]
     listing = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     newest_first = re.search(r"Available versions: (.*)", listing)
     if newest_first is None:
@@ -29,6 +29,11 @@ def latest_releases(provider: str) -> list[str]:
     for version in newest_first[1].split(", "):
         by_major.setdefault(major(version), version)
     return list(by_major.values())[:2]
+
+
+def release_before(provider: str, date: str) -> str:
+    """The latest release that had been published when that day began."""
+    return latest_releases(provider, "--uploaded-prior-to", f"{date}T00:00:00Z")[0]
 
 
 def download(provider: str, version: str) -> Path:

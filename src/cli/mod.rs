@@ -20,7 +20,7 @@ mod test;
 mod values;
 
 use crate::lsp::{Phase, serve};
-use crate::text::{closest_match, shorten};
+use crate::text::{best_guess, shorten};
 use crate::workspace::Workspace;
 use anyhow::{Result, bail};
 use args::{Cli, Command};
@@ -45,7 +45,7 @@ fn parse_args() -> Result<Cli> {
         word.as_ref().and_then(|word| word.to_str()).filter(|text| !text.starts_with('-'))
     {
         let definition = Cli::command();
-        let suggestion = closest_match(
+        let suggestion = best_guess(
             word,
             definition.get_subcommands().map(|command| (command.get_name(), command.get_name())),
         );

@@ -2,7 +2,7 @@
 
 use super::{File, literal_value};
 use crate::diagnostic::Finding;
-use crate::text::{Help, Location, Text, closest_match, join_names, shorten};
+use crate::text::{Help, Location, Text, best_guess, join_names, shorten};
 use crate::yaml::{Entry, Kind, Node, Value};
 
 pub(crate) const SETTINGS_NAME: &str = ".pyamlfix.yaml";
@@ -146,7 +146,7 @@ pub(crate) fn check_pattern(pattern: &str) -> Result<(), String> {
 
 fn unknown_setting(place: Location, name: &str, other_keys: &[&'static str]) -> SettingError {
     let known = [&Settings::NAMES, other_keys].concat();
-    let help = match closest_match(name, known.iter().map(|text| (*text, text))) {
+    let help = match best_guess(name, known.iter().map(|text| (*text, text))) {
         Some(near) => Help::did_you_mean(near),
         None => format!("the settings are {}", join_names(&known)).into(),
     };

@@ -8,7 +8,7 @@ use crate::program::{
     ExprKind, Input, InputGroup, InputGroupId, InputGroupPart, Item, Owner, Reference, Slot,
     StructureErrorKind, Target,
 };
-use crate::text::{Help, closest_match, shorten};
+use crate::text::{Help, best_guess, shorten};
 
 /// Why the host rejects the value of an input group.
 struct InputError {
@@ -175,7 +175,7 @@ impl Evaluation<'_> {
             return None;
         }
         let names = self.program.resources.iter().filter_map(|resource| resource.name.text());
-        closest_match(name, names.map(|name| (name, name)))
+        best_guess(name, names.map(|name| (name, name)))
     }
 
     /// Checks that `value` is a resource, and a provider if the option requires one.

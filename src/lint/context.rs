@@ -1,6 +1,6 @@
 //! The input to every rule: the analysis of a project, and queries that several rules share.
 
-use super::similar_names::{MAX_SUGGESTIONS, is_similar_name, name_without_prefix};
+use super::similar_names::{MAX_SUGGESTIONS, is_typo_or_rename, name_without_prefix};
 use crate::bind::Purpose;
 use crate::config::{HiddenReason, Key, Lookup, Project, Shape, TypeGuessing};
 use crate::grammar::PulumiReaction;
@@ -155,7 +155,7 @@ impl<'s, 'a> Context<'s, 'a> {
                 .map(|reference| name_without_prefix(reference).unwrap_or(&reference.name))
                 .collect()
         });
-        unknown.iter().any(|other| *other == name || is_similar_name(other, name))
+        unknown.iter().any(|other| *other == name || is_typo_or_rename(other, name))
     }
 
     /// True if only some of the project's stacks are analysed, as with `-s`.

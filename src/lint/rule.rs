@@ -6,7 +6,7 @@ use crate::config::{Scope, Stack};
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::Analysis;
 use crate::program::Program;
-use crate::text::{Help, Location, Source, closest_match, shorten};
+use crate::text::{Help, Location, Source, best_guess, shorten};
 use std::sync::Arc;
 
 pub(crate) struct Rule {
@@ -91,7 +91,7 @@ pub(crate) trait Renderer: Sync {
 
 /// The message and help for a rule name that does not exist.
 pub(super) fn no_such_rule(name: &str, rule_names: &[&str]) -> (String, Help) {
-    let near = closest_match(name, rule_names.iter().map(|&other| (other, other)));
+    let near = best_guess(name, rule_names.iter().map(|&other| (other, other)));
     let help = near.map_or("`pyamlfix rule` lists them".into(), Help::did_you_mean);
     (format!("there is no rule `{}`", shorten(name)), help)
 }

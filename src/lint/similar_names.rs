@@ -2,7 +2,7 @@
 
 use crate::config::Step;
 use crate::program::Reference;
-use crate::text::{closest_match, is_typo_of};
+use crate::text::{is_typo_of, letters_of, other_number, split_words};
 use foldhash::{HashMap, HashSet};
 
 /// The most findings that get a suggestion, since each search compares every known name.
@@ -22,8 +22,9 @@ pub(super) fn name_without_prefix<'r>(reference: &'r Reference<'_>) -> Option<&'
     }
 }
 
-/// True if two names differ by a typo or by one word, as `siteUrl` and `siteBaseUrl` do.
-pub(super) fn is_similar_name(one: &str, other: &str) -> bool {
+/// True if two names differ by a typo or by one word, as `siteUrl` and `siteBaseUrl` do. It pairs an
+/// unknown reference with an unused name, so that one warning is given for the two.
+pub(super) fn is_typo_or_rename(one: &str, other: &str) -> bool {
     let (mut shorter, mut longer) = (split_words(one), split_words(other));
     if shorter.len() > longer.len() {
         std::mem::swap(&mut shorter, &mut longer);
@@ -32,18 +33,7 @@ pub(super) fn is_similar_name(one: &str, other: &str) -> bool {
     let has_one_word_more = shorter.len() >= 2
         && longer.len() == shorter.len() + 1
         && shorter.iter().all(|word| rest.any(|other| other == word));
-    has_one_word_more || one.len() > 3 && closest_match(one, [(other, ())]).is_some()
-}
-
-/// Splits a camelCase, kebab-case or snake_case name into lowercase words.
-fn split_words(name: &str) -> Vec<String> {
-    let spaced: String = name
-        .chars()
-        .flat_map(|letter| {
-            letter.is_uppercase().then_some('-').into_iter().chain(letter.to_lowercase())
-        })
-        .collect();
-    spaced.split(['-', '_']).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    has_one_word_more || is_typo_of(one, other)
 }
 
 /// A set of names, each with a value, that finds the name behind a typo without comparing them all.
@@ -62,7 +52,7 @@ struct IndexNode<T> {
 
 /// Returns a name's digits, and the characters that `is_typo_of` compares.
 fn digits_and_letters(name: &str) -> (String, Vec<char>) {
-    let letters = name.replace(['-', '_'], "").to_lowercase();
+    let letters = letters_of(name);
     (letters.matches(char::is_numeric).collect(), letters.chars().collect())
 }
 
@@ -103,12 +93,8 @@ impl<T: Clone> NameIndex<T> {
 
     /// Returns the value of the closest name of which `name` is a typo, as `is_typo_of` decides.
     pub fn find(&self, name: &str) -> Option<T> {
-        self.find_where(name, |other| is_typo_of(name, other))
-    }
-
-    /// Returns the value of the closest name that `accepts`, among those an edit or two away.
-    pub fn find_where(&self, name: &str, accepts: impl Fn(&str) -> bool) -> Option<T> {
         let (digits, letters) = digits_and_letters(name);
+        let accepts = |other: &str| is_typo_of(name, other);
         let root = *self.roots.get(&digits)?;
         // Only a name of twelve bytes may have two typos, and the other is at most two shorter.
         let max_edits = if name.len() < 10 { 1 } else { 2 };
@@ -143,7 +129,12 @@ impl<T: Clone> NameIndex<T> {
             }
             pending = edited;
         }
-        None
+        // A plural such as `policies` is more edits away than the search above allows.
+        let node = other_number(&letters_of(name))?
+            .chars()
+            .try_fold(root, |node, letter| self.child(node, letter))?;
+        let mut names = self.nodes.get(node)?.names.iter();
+        names.find(|(other, _)| accepts(other)).map(|(_, value)| value.clone())
     }
 }
 
@@ -155,7 +146,7 @@ mod tests {
     fn the_index_finds_exactly_what_is_typo_of_accepts() {
         let names = "a db DB host hots hosts hos ghost region regoin re_gion subnet1 subnet2 \
             subent1 minSize maxSize instanceCount instnaceCuont instanceCnt nstanceCoun \
-            instanceAmount xinstanceCountx größe gröse";
+            instanceAmount xinstanceCountx größe gröse policy policies box boxes aws asw hostId";
         for name in names.split(' ') {
             for other in names.split(' ') {
                 let found = NameIndex::new([(other, ())]).find(name);
@@ -175,7 +166,7 @@ mod tests {
             ("url", "siteUrl", false),
             ("a", "b", false),
         ] {
-            assert_eq!(is_similar_name(one, other), is_similar, "{one}");
+            assert_eq!(is_typo_or_rename(one, other), is_similar, "{one}");
         }
     }
 }

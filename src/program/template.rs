@@ -1,7 +1,7 @@
 //! Finds placeholders and `${...}` references in a string.
 
 use crate::config::{PropertyPath, Type, parse_path};
-use crate::text::Span;
+use crate::text::{Span, is_typo_of};
 use crate::yaml::Node;
 
 /// The text with which every placeholder starts.
@@ -92,7 +92,9 @@ fn parse_placeholder(text: &str) -> (usize, Option<TemplatePart<'_>>) {
         let inside = close.and_then(|close| text.get(2..close));
         let word = inside.map(|text| text.split([':', '.', '|']).next().unwrap_or_default().trim());
         return match (close, word) {
-            (Some(close), Some(word)) if !word.starts_with("CONFIG") && is_typo_of_config(word) => {
+            (Some(close), Some(word))
+                if !word.starts_with("CONFIG") && is_typo_of(word, "config") =>
+            {
                 malformed(close + 1, "a placeholder starts with exactly `$<config:`")
             }
             _ => (2, None),
@@ -109,10 +111,6 @@ fn parse_placeholder(text: &str) -> (usize, Option<TemplatePart<'_>>) {
         Ok(ty) => (close + 1, Some(TemplatePart::Placeholder { key: key.trim(), ty })),
         Err(reason) => malformed(close + 1, &reason),
     }
-}
-
-fn is_typo_of_config(word: &str) -> bool {
-    word.len() < 9 && strsim::damerau_levenshtein(&word.to_lowercase(), "config") <= 1
 }
 
 #[cfg(test)]

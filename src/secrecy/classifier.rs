@@ -5,7 +5,7 @@
 //! that any use gives each scalar.
 
 use super::excerpts::collect_value_spans;
-use super::names::is_single_reference;
+use super::names::{is_single_reference, may_misspell};
 use super::secrets::{ClearCredential, ScalarLocation, SecretScalar, Secrets};
 use super::sink::{Sensitivity, Sink};
 use crate::config::{
@@ -13,7 +13,7 @@ use crate::config::{
     inline_config, is_secret, json_node, literal_value,
 };
 use crate::schema::Schema;
-use crate::text::{Location, OrderedMap, OrderedSet, is_typo_of};
+use crate::text::{Location, OrderedMap, OrderedSet};
 use crate::yaml::{MAX_DEPTH, Node, Value};
 use foldhash::{HashMap, HashSet};
 
@@ -230,7 +230,7 @@ impl<'a> Classifier<'a> {
             return;
         };
         let is_secret_flag = |(name, entry): (&str, &crate::yaml::Entry)| {
-            is_typo_of(name, "secret") && literal_value(&entry.value) != Value::Bool(false)
+            may_misspell(name, "secret") && literal_value(&entry.value) != Value::Bool(false)
         };
         let mut walk = ValueWalk::new(declaration.file, Some(key_path.clone()), None);
         if declaration.entry.value.entries().any(is_secret_flag) {

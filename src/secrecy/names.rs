@@ -1,7 +1,7 @@
 //! Heuristics that recognise credentials by the name of their key, field or output.
 
 use crate::schema::TypedMember;
-use crate::text::is_typo_of;
+use crate::text::{is_typo_of, letters_of};
 use crate::yaml::Node;
 
 /// Suffixes that always indicate a credential, even if the provider does not mark the input secret.
@@ -103,13 +103,19 @@ pub(super) fn describes_credential(name: &str) -> bool {
         || words.iter().any(|word| lower.contains(word))
 }
 
+/// True if `name` may be a typo of a name that marks a secret. Each is compared as a single word, so
+/// that a letter or two more, as in `masterPasswordDb`, does not unmask a value.
+pub(super) fn may_misspell(name: &str, secret_name: &str) -> bool {
+    is_typo_of(&letters_of(name), &letters_of(secret_name))
+}
+
 /// True if a map key is `fn::secret`, `secure` or a typo of either, and so marks a secret.
 pub(super) fn is_secret_marker(name: &str) -> bool {
     match name.split_at_checked(3) {
         Some((start, function)) if start.eq_ignore_ascii_case("fn:") => {
-            is_typo_of(function.trim_start_matches(':'), "secret")
+            may_misspell(function.trim_start_matches(':'), "secret")
         }
-        Some((start, _)) => start.eq_ignore_ascii_case("sec") && is_typo_of(name, "secure"),
+        Some((start, _)) => start.eq_ignore_ascii_case("sec") && may_misspell(name, "secure"),
         None => false,
     }
 }

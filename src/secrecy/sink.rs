@@ -5,7 +5,7 @@
 
 use super::names::{
     describes_credential, is_credential_entry, is_credential_name, is_definite_credential_name,
-    is_secret_marker,
+    is_secret_marker, may_misspell,
 };
 use crate::config::{Key, Step};
 use crate::schema::{FieldType, Schema, Token, TokenKind, Typed, TypedRecord};
@@ -193,9 +193,11 @@ impl<'a> Sink<'a> {
             SinkType::Unmarked => return unmarked,
         };
         let Some(field) = record.field(name) else {
-            // A misspelling of a secret input's name still has the secret as its value.
+            // A misspelling of a secret input's name still has the secret as its value, and so does
+            // a write-only twin such as `passwordWo`, which a newer provider may have added.
+            let stem = name.strip_suffix("Wo").unwrap_or(name);
             let is_misspelt =
-                record.secret_names().any(|marked| crate::text::is_typo_of(name, marked));
+                record.secret_names().any(|marked| may_misspell(name, marked) || stem == marked);
             let credential = by_name(is_named_credential || is_misspelt);
             return Self { credential, types: SinkType::Unmarked, ..self };
         };

@@ -4,15 +4,19 @@ mod edit;
 mod help;
 mod source;
 mod table;
+mod typos;
 mod wording;
 
 pub(crate) use edit::{Edit, Span, splice};
 pub(crate) use help::{Command, Help, help};
 pub(crate) use source::{Location, Source};
 pub(crate) use table::{Named, Table};
+pub(crate) use typos::{
+    best_guess, best_guess as closest_match, closest_name, is_typo_of, letters_of, other_number,
+    split_words,
+};
 pub(crate) use wording::{
-    closest_match, closest_name, escape_uri_path, is_typo_of, join_names, on_stacks, pluralize,
-    shell_quote, short_sha1, shorten, typos_between,
+    escape_uri_path, join_names, on_stacks, pluralize, shell_quote, short_sha1, shorten,
 };
 
 /// An immutable string that is cheap to clone.

@@ -7,7 +7,7 @@ use crate::config::{File, literal_value};
 use crate::grammar::{INVOKE, INVOKE_OPTIONS, PulumiReaction};
 use crate::program::template::is_whole_placeholder;
 use crate::program::{Function, function_name};
-use crate::text::{Help, closest_match, is_typo_of, shorten};
+use crate::text::{Help, best_guess, is_typo_of, shorten};
 use crate::yaml::{Entry, MoveTarget, Node, Value};
 
 /// These `Fn::` names are data on purpose, in a CloudFormation template that a program passes on.
@@ -155,7 +155,7 @@ pub(crate) fn check_data_map<'a>(file: &'a File, map: &'a Node) -> Option<Struct
     }
     let bare = key.split_once(':').map_or(key, |(_, rest)| rest.trim_start_matches(':'));
     let names = Function::ALL.map(Function::name).into_iter().chain(["invoke"]);
-    let intended = closest_match(bare, names.map(|name| (name, name)))
+    let intended = best_guess(bare, names.map(|name| (name, name)))
         .or(Some(bare).filter(|bare| is_callable(bare)));
     let message = format!("`{short_key}` is not a function, so Pulumi sends this map unchanged");
     let error = StructureError::at_entry(

@@ -14,7 +14,7 @@ use crate::config::File;
 use crate::grammar::{
     Field, FieldContent, IGNORED_IN_A_RESOURCE, PulumiReaction, RESOURCE, ReadBy, Record,
 };
-use crate::text::{Help, OrderedMap, closest_match, join_names, shorten};
+use crate::text::{Help, OrderedMap, best_guess, closest_name, join_names, letters_of, shorten};
 use crate::yaml::{Entry, MoveTarget, Node};
 
 /// Names that people write by mistake for a record's catch-all field, such as `properties`.
@@ -227,10 +227,13 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         entry: &'a Entry,
     ) -> Option<StructureError<'a>> {
         let name = entry.key.text()?;
-        let near = closest_match(
-            &name.replace(['_', '-'], ""),
-            record.fields.iter().map(|field| (field.name, field.name)),
-        );
+        let names = record.fields.iter().map(|field| field.name);
+        // A guess must not turn a harmless field into an error.
+        let guess = || {
+            best_guess(&letters_of(name), names.clone().map(|name| (name, name)))
+                .filter(|_| !is_harmless(record, node, entry))
+        };
+        let near = closest_name(name, names.clone()).or_else(guess);
         let is_synonym = SYNONYMS_OF_PROPERTIES.contains(&name) && entry.value.mapping().is_some();
         let synonym = record.catch_all.filter(|field| is_synonym && node.field(field).is_none());
         let by_content = record.fields.iter().find(|field| {

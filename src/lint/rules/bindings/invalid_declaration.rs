@@ -8,9 +8,7 @@ use crate::eval::Config;
 use crate::lint::rule::no_such_rule;
 use crate::lint::similar_names::MAX_SUGGESTIONS;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
-use crate::text::{
-    Help, Location, OrderedMap, OrderedSet, Text, closest_match, is_typo_of, shorten,
-};
+use crate::text::{Help, Location, OrderedMap, OrderedSet, Text, best_guess, is_typo_of, shorten};
 
 pub(crate) const RULE: Rule = Rule {
     name: "invalid-declaration",
@@ -81,7 +79,7 @@ fn check_declared_names(context: &Context<'_, '_>) -> Vec<Finding> {
             continue;
         }
         let near = (findings.len() < MAX_SUGGESTIONS)
-            .then(|| closest_match(key.name(), keys.iter().map(|other| (other.name(), other))));
+            .then(|| best_guess(key.name(), keys.iter().map(|other| (other.name(), other))));
         let help = near.flatten().map_or("correct the name, or delete the entry".into(), |near| {
             Help::did_you_mean(&KeyPath::whole(near).join(&key_path.path).text(project.name))
         });

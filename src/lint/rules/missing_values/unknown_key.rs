@@ -8,7 +8,7 @@ use crate::lint::set_command::set_command_help;
 use crate::lint::similar_names::MAX_SUGGESTIONS;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::Reference;
-use crate::text::{Help, Location, closest_match, help, shorten};
+use crate::text::{Help, Location, best_guess, help, shorten};
 use foldhash::HashMap;
 
 pub(crate) const RULE: Rule = Rule {
@@ -126,7 +126,7 @@ fn closest_known_name<'a>(
         .map(|variable| variable.name)
         .chain(program.resources.iter().map(|resource| resource.name));
     let items = items.filter(|_| is_native).filter_map(|name| name.text()).map(|name| (name, name));
-    closest_match(key.name(), keys.chain(items))
+    best_guess(key.name(), keys.chain(items))
 }
 
 #[cfg(test)]

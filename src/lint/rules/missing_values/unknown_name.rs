@@ -8,7 +8,7 @@ use crate::bind::{Change, Replacement};
 use crate::config::Key;
 use crate::diagnostic::Severity;
 use crate::lint::similar_names::{
-    MAX_SUGGESTIONS, NameIndex, is_similar_name, name_without_prefix,
+    MAX_SUGGESTIONS, NameIndex, is_typo_or_rename, name_without_prefix,
 };
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::{PLACEHOLDER_PREFIX, Program, Reference};
@@ -128,7 +128,7 @@ impl<'a> KnownNames<'a> {
         let key = reference.candidates.key().filter(|key| key.is_in_project(self.project))?;
         let variables = self.unused_variables.iter().filter(|_| may_name_an_item(reference));
         let mut unused = variables.chain(&self.unread_keys);
-        unused.find(|known| is_similar_name(known.name, key.name())).copied()
+        unused.find(|known| is_typo_or_rename(known.name, key.name())).copied()
     }
 }
 

@@ -18,7 +18,7 @@ use crate::lint::finding_parts::stack_names;
 use crate::lint::similar_names::NameIndex;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::{Program, Repair};
-use crate::text::{Help, Location, Span, on_stacks, pluralize, shorten, typos_between};
+use crate::text::{Help, Location, Span, on_stacks, pluralize, shorten};
 use crate::yaml::Node;
 use foldhash::{HashMap, HashSet};
 use std::cell::LazyCell;
@@ -187,14 +187,12 @@ impl<'k> Namespaces<'k> {
         !self.providers.contains(key.namespace()) && !self.others.contains(key.namespace())
     }
 
-    /// Returns the provider that a namespace misspells. Even a name as short as `aws` may have a
-    /// typo, since there are so few to choose from.
-    fn provider_like(&self, namespace: &str) -> Option<&'k str> {
+    /// Returns the provider that a namespace misspells, or is another tool's name for.
+    fn intended_provider(&self, namespace: &str) -> Option<&'k str> {
         let by_nickname = PROVIDER_NICKNAMES.iter().find(|(nickname, _)| *nickname == namespace);
-        let is_near = |provider: &str| typos_between(namespace, provider, |_| 1).is_some();
         by_nickname
             .and_then(|(_, provider)| self.providers.get(provider).copied())
-            .or_else(|| self.provider_index.find_where(namespace, is_near))
+            .or_else(|| self.provider_index.find(namespace))
     }
 }
 
@@ -208,7 +206,7 @@ fn check_namespace<'a>(
     is_set: impl Fn(&Key) -> bool,
 ) -> Option<Lint<'a>> {
     let provider =
-        namespaces.provider_like(key.namespace()).filter(|_| namespaces.is_unknown(key))?;
+        namespaces.intended_provider(key.namespace()).filter(|_| namespaces.is_unknown(key))?;
     let intended = Key::parse(&format!("{provider}:{}", key.name()), context.project.name)?;
     let is_setting = match context.program.schema.provider(provider) {
         Some(schema) => {
