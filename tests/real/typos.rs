@@ -4,6 +4,8 @@
 //! In the project, `# own name` marks a name that the user chooses, so no other spelling of it is
 //! tried. `# keeps its value` marks a line whose value may be empty in a valid program. The
 //! provider's schema is saved.
+//!
+//! The last test needs no Pulumi. It misspells the providers' properties in the public corpus.
 
 use crate::pulumi::Pulumi;
 use crate::support::{Dir, probe_schema, repo};
@@ -203,4 +205,111 @@ fn check_reports_each_typo_that_changes_the_deployment() {
     );
     assert!(with(Outcome::Missed).is_empty(), "{:#?}", with(Outcome::Missed));
     assert!(with(Outcome::Reported).len() * 2 > typos.len());
+}
+
+const MISSPELLINGS: [&str; 7] =
+    ["swap", "drop", "double", "neighbouring key", "case", "separator", "plural"];
+
+/// Misspells a camelCase name. Most kinds of misspelling do so at the letter `at`.
+fn misspell(name: &str, kind: &str, at: usize) -> String {
+    let (start, letter, rest) = (&name[..at], &name[at..=at], &name[at + 1..]);
+    let is_capital = letter != letter.to_lowercase();
+    match kind {
+        "swap" => swapped(name, at.min(name.len() - 2)),
+        "drop" => format!("{start}{rest}"),
+        "double" => format!("{start}{letter}{letter}{rest}"),
+        "neighbouring key" => {
+            // The key to the right, or to the left at the end of a row.
+            let keys = "qwertyuiopo asdfghjklk zxcvbnmn 12345678909";
+            let next = &keys[keys.find(&letter.to_lowercase()).unwrap() + 1..][..1];
+            format!("{start}{}{rest}", if is_capital { next.to_uppercase() } else { next.into() })
+        }
+        "case" if is_capital => format!("{start}{}{rest}", letter.to_lowercase()),
+        "case" => format!("{start}{}{rest}", letter.to_uppercase()),
+        "separator" => {
+            let separator = |it: char| it.is_uppercase().then_some(['_', '-'][at % 2]);
+            name.chars().flat_map(|it| separator(it).into_iter().chain(it.to_lowercase())).collect()
+        }
+        _ => {
+            let endings = [
+                ("ies", "y"),
+                ("sses", "ss"),
+                ("ss", "sses"),
+                ("s", ""),
+                ("ey", "eys"),
+                ("y", "ies"),
+            ];
+            let changed = |(old, new)| Some(format!("{}{new}", name.strip_suffix(old)?));
+            endings.into_iter().find_map(changed).unwrap_or(format!("{name}s"))
+        }
+    }
+}
+
+/// The index and the key of each line at any depth below `properties:` or `arguments:`.
+fn input_keys(program: &str) -> Vec<(usize, &str)> {
+    let (mut keys, mut block_indent) = (Vec::new(), None);
+    for (index, line) in program.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+        block_indent = block_indent.filter(|outer| indent(line) > *outer);
+        if block_indent.is_none() {
+            block_indent =
+                ["properties:", "arguments:"].contains(&line.trim()).then(|| indent(line));
+        } else if let Some((key, _)) = line.trim_start_matches([' ', '-']).split_once(':')
+            && key != "fn"
+            && key.len() > 1
+            && key.chars().all(|letter| letter.is_ascii_alphanumeric())
+        {
+            keys.push((index, key));
+        }
+    }
+    keys
+}
+
+/// Each typo gets its own copy of the program. A second copy has nonsense in its place, which shows
+/// whether the key is a provider's property, since a label or a tag may have any name.
+#[test]
+fn at_least_95_in_100_misspelt_properties_in_the_shared_corpus_are_errors_with_the_right_name() {
+    let corpus = Dir::copy_of(&repo("../shared/corpus"));
+    let files = corpus.shell("find . -name Pulumi.yaml | sort").out;
+    let programs = Vec::from_iter(files.lines().map(|file| corpus.read(file)));
+    let mut places = Vec::new();
+    for program in &programs {
+        places.extend(input_keys(program).into_iter().map(|(line, name)| (program, line, name)));
+    }
+    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[32; 32]);
+    places.sort_by_cached_key(|_| random.next_u32());
+    let (dir, mut typos) = (Dir::new(&[]), Vec::new());
+    for ((program, line, name), kind) in
+        places.into_iter().zip(MISSPELLINGS.iter().cycle()).take(490)
+    {
+        let typo = misspell(name, kind, random.next_u32() as usize % name.len());
+        if typo == name {
+            continue;
+        }
+        for (folder, written) in [("typo", typo.as_str()), ("nonsense", "qqqqzzzz")] {
+            let mut lines = Vec::from_iter(program.lines().map(str::to_owned));
+            lines[line] = lines[line].replacen(name, written, 1);
+            dir.write(format!("{folder}{}/Pulumi.yaml", typos.len()), lines.join("\n") + "\n");
+        }
+        typos.push((line + 1, name, format!("{kind}: {typo} for {name}")));
+    }
+    let report = dir.run("check --output-format json").json();
+    let findings = report["findings"].as_array().unwrap();
+    let (mut properties, mut missed) = (0, Vec::new());
+    for (index, (line, name, what)) in typos.iter().enumerate() {
+        let found_in = |folder: &str| {
+            let file = format!("{folder}{index}/Pulumi.yaml");
+            findings.iter().find(|it| {
+                it["file"] == file && it["line"] == *line && it["rule"] == "unknown-property"
+            })
+        };
+        let is_right = |it: &Json| {
+            it["severity"] == "error" && it["help"] == format!("did you mean `{name}`?")
+        };
+        if found_in("nonsense").is_some() {
+            properties += 1;
+            missed.extend((!found_in("typo").is_some_and(is_right)).then_some(what));
+        }
+    }
+    println!("{} of {properties} are missed: {missed:#?}", missed.len());
+    assert!(properties > 300 && missed.len() * 20 <= properties);
 }
