@@ -1,15 +1,17 @@
 //! The input to every rule: the analysis of a project, and queries that several rules share.
 
-use super::similar_names::{MAX_SUGGESTIONS, is_similar_name, name_without_prefix};
+use super::similar_names::{MAX_SUGGESTIONS, is_typo_or_rename, name_without_prefix};
 use crate::bind::Purpose;
 use crate::config::{HiddenReason, Key, Lookup, Project, Shape, TypeGuessing};
+use crate::eval::{Mismatch, MismatchKind};
 use crate::grammar::PulumiReaction;
 use crate::infer::{Analysis, ConfigMismatch, StackUse, find_config_mismatches};
 use crate::plan::Planner;
 use crate::program::{
-    Candidates, Program, Reference, StructureError, find_program_section,
+    Candidates, InputGroupId, Program, Reference, StructureError, find_program_section,
     structure_errors_in_stack_file,
 };
+use foldhash::HashSet;
 use std::cell::{Cell, OnceCell};
 
 /// Which references of a plain project need a binding although no value is known to arrive changed.
@@ -42,6 +44,7 @@ pub(crate) struct Context<'s, 'a> {
     structure_errors: OnceCell<Vec<(StructureError<'a>, Vec<String>)>>,
     unknown_names: OnceCell<Vec<&'a str>>,
     config_mismatches: OnceCell<Vec<ConfigMismatch<'a>>>,
+    missing_fields: OnceCell<HashSet<(InputGroupId, &'a str)>>,
 }
 
 impl<'s, 'a> Context<'s, 'a> {
@@ -66,6 +69,7 @@ impl<'s, 'a> Context<'s, 'a> {
             structure_errors: OnceCell::new(),
             unknown_names: OnceCell::new(),
             config_mismatches: OnceCell::new(),
+            missing_fields: OnceCell::new(),
         }
     }
 
@@ -125,6 +129,19 @@ impl<'s, 'a> Context<'s, 'a> {
         self.config_mismatches.get_or_init(|| find_config_mismatches(self.analysis))
     }
 
+    /// Returns the required fields that each input group leaves out, at any depth.
+    pub(super) fn missing_fields(&self) -> &HashSet<(InputGroupId, &'a str)> {
+        self.missing_fields.get_or_init(|| {
+            let mut missing = HashSet::default();
+            for Mismatch { kind, input, .. } in &self.analysis.mismatches {
+                if let (MismatchKind::MissingFields { names, .. }, Some(input)) = (kind, input) {
+                    missing.extend(names.iter().map(|name| (input.input_group, *name)));
+                }
+            }
+            missing
+        })
+    }
+
     /// True if a structure error or a malformed placeholder may hide a reference from the analysis.
     pub(super) fn has_misread_text(&self) -> bool {
         !self.program.malformed_placeholders.is_empty()
@@ -155,7 +172,7 @@ impl<'s, 'a> Context<'s, 'a> {
                 .map(|reference| name_without_prefix(reference).unwrap_or(&reference.name))
                 .collect()
         });
-        unknown.iter().any(|other| *other == name || is_similar_name(other, name))
+        unknown.iter().any(|other| *other == name || is_typo_or_rename(other, name))
     }
 
     /// True if only some of the project's stacks are analysed, as with `-s`.

@@ -52,6 +52,8 @@ pub(super) fn for_each_mismatch<'a>(
 pub(super) enum Diagnosis {
     /// We know what was intended, and this help says so.
     Explained(Help),
+    /// The name exists in another place, and this help says where. Providers often add such names.
+    KnownElsewhere(Help),
     /// The project pins a major release, and only the other one has the name.
     InOtherMajor,
     /// The project pins no release, and only the previous major one has the name.
@@ -62,7 +64,8 @@ pub(super) enum Diagnosis {
 impl Diagnosis {
     /// True if the user's plugin may have the name, being newer or older than our built-in types.
     pub fn may_be_valid(&self, schema_source: SchemaSource) -> bool {
-        matches!(self, Self::Unexplained | Self::NeedsPin) && schema_source.is_built_in()
+        matches!(self, Self::Unexplained | Self::KnownElsewhere(_) | Self::NeedsPin)
+            && schema_source.is_built_in()
     }
 
     /// Returns the diagnosis for a field that only one major version has.
@@ -92,7 +95,7 @@ pub(super) fn with_help(
     diagnosis: Diagnosis,
 ) -> Finding {
     let help = match (diagnosis, schema_source.table_version()) {
-        (Diagnosis::Explained(help), _) => help,
+        (Diagnosis::Explained(help) | Diagnosis::KnownElsewhere(help), _) => help,
         (Diagnosis::InOtherMajor, _) => help![format!(
             "{} has it, but the project asks for {}",
             schema_source.other_major().name(),

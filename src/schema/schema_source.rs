@@ -112,6 +112,11 @@ impl SchemaSource {
         matches!(self.kind, SchemaSourceKind::BuiltIn(..) | SchemaSourceKind::PolicyGrammar)
     }
 
+    /// True for the built-in table of this package.
+    pub fn is_of(self, package: &str) -> bool {
+        matches!(self.kind, SchemaSourceKind::BuiltIn(provider, _) if provider.name == package)
+    }
+
     /// True for the types of a chart's defaults. The chart may well take other types too.
     pub fn is_suggestion(self) -> bool {
         matches!(self.kind, SchemaSourceKind::Chart(chart) if !chart.has_schema)
@@ -177,8 +182,7 @@ impl SchemaSource {
             ("olicyText", StructureForText::Policy),
             ("outingRules", StructureForText::RoutingRules),
         ];
-        let is_aws =
-            matches!(self.kind, SchemaSourceKind::BuiltIn(provider, _) if provider.name == "aws");
+        let is_aws = self.is_of("aws");
         // The endings lack their first letter, which may be of either case.
         let found = ENDINGS.iter().find(|(ending, _)| is_aws && name.ends_with(ending));
         Self {

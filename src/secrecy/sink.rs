@@ -5,7 +5,7 @@
 
 use super::names::{
     describes_credential, is_credential_entry, is_credential_name, is_definite_credential_name,
-    is_secret_marker,
+    is_secret_marker, may_misspell,
 };
 use crate::config::{Key, Step};
 use crate::schema::{Schema, Token, TokenKind, TypeCursor, Typed};
@@ -177,9 +177,11 @@ impl<'a> Sink<'a> {
         let is_credential = if records.is_empty() {
             is_named_credential
         } else if field.is_none() {
-            // A misspelling of a secret input's name still has the secret as its value.
+            // A misspelling of a secret input's name still has the secret as its value, and so does
+            // a write-only twin such as `passwordWo`, which a newer provider may have added.
+            let stem = name.strip_suffix("Wo").unwrap_or(name);
             let mut marked = records.iter().flat_map(|record| record.secret_names());
-            is_named_credential || marked.any(|marked| crate::text::is_typo_of(name, marked))
+            is_named_credential || marked.any(|marked| may_misspell(name, marked) || stem == marked)
         } else {
             is_named_credential && (self.is_provider_config || is_definite_credential_name(name))
         };

@@ -3,7 +3,7 @@
 use crate::config::{Primitive, Step, Type};
 use crate::eval::Fingerprint;
 use crate::schema::{FieldType, Schema, TypeCursor, Typed, TypedMember, TypedRecord};
-use crate::text::{Help, Table, Text, closest_match, shorten};
+use crate::text::{Help, Table, Text, best_guess, shorten};
 use crate::yaml::{MAX_DEPTH, Node};
 use std::sync::Arc;
 
@@ -233,7 +233,7 @@ fn object_field_type<'a>(
     name: &str,
 ) -> Result<StaticType<'a>, StepError<'a>> {
     fields.get(name).map(|(_, ty)| ty.clone()).ok_or_else(|| {
-        let near = closest_match(name, fields.iter().map(|(field, _)| (field.as_str(), field)));
+        let near = best_guess(name, fields.iter().map(|(field, _)| (field.as_str(), field)));
         StepError::Other(
             format!("the map has no field `{}`", shorten(name)),
             near.map(|near| Help::did_you_mean(near)),

@@ -112,13 +112,27 @@ fn property_lint<'a>(
         .label(label);
     let intended = intended_property(unknown, &context.program.schema);
     let intended = intended.filter(|_| !unknown.record.needs_pin(name));
+    // Providers often repeat a name at another depth. Kubernetes and documents hardly ever do, and
+    // a valid program does not leave out a required property.
+    let misplaced = |help: String, field: &str| {
+        let is_missing = |name: &str| {
+            let input_group = mismatch.input.as_ref().map(|input| input.input_group);
+            input_group.is_some_and(|group| context.missing_fields().contains(&(group, name)))
+        };
+        let is_stable = schema_source.inside.is_some() || schema_source.is_of("kubernetes");
+        if is_stable || is_missing(name) || is_missing(field) {
+            Diagnosis::Explained(help.into())
+        } else {
+            Diagnosis::KnownElsewhere(help.into())
+        }
+    };
     let diagnosis = Diagnosis::for_major(unknown.record, name).unwrap_or_else(|| match intended {
         Some(IntendedProperty::Named(near)) => Diagnosis::Explained(Help::did_you_mean(near)),
         Some(IntendedProperty::Under(field)) => {
-            Diagnosis::Explained(format!("it belongs under `{}`", shorten(field)).into())
+            misplaced(format!("it belongs under `{}`", shorten(field)), field)
         }
         Some(IntendedProperty::Outside) => {
-            Diagnosis::Explained("it belongs one level up; indent it less".into())
+            misplaced("it belongs one level up; indent it less".to_owned(), name)
         }
         None => Diagnosis::Unexplained,
     });

@@ -6,7 +6,7 @@ use crate::lint::provider_name::{Diagnosis, with_severity_and_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
 use crate::schema::{Catalogue, Token, TokenKind, short_spelling, token_parts};
-use crate::text::{Help, closest_name};
+use crate::text::{Help, closest_name, is_typo_of};
 use crate::yaml::Value;
 use foldhash::HashMap;
 
@@ -74,6 +74,9 @@ fn lint<'a>(
         .label("Pulumi fails here");
     let intended = intended.filter(|_| !catalogue.is_in_other_major);
     let diagnosis = match intended {
+        Some(intended) if is_in_other_module(token.text, intended) => {
+            Diagnosis::KnownElsewhere(Help::did_you_mean(intended))
+        }
         Some(intended) => Diagnosis::Explained(Help::did_you_mean(intended)),
         None if catalogue.is_in_other_major => Diagnosis::InOtherMajor,
         None => Diagnosis::Unexplained,
@@ -92,6 +95,18 @@ fn lint<'a>(
             structure_error::typo_fix(Change::Repair(context.project.program, repair))
         }),
     )
+}
+
+/// True if two tokens have modules that are neither left out nor a typo of each other.
+fn is_in_other_module(spelling: &str, intended: &str) -> bool {
+    let (Some([_, written, _]), Some([_, module, _])) =
+        (token_parts(spelling), token_parts(intended))
+    else {
+        return false;
+    };
+    let start = written.rsplit_once('/').map_or(written, |(start, _)| start);
+    let is_alike = |written: &str| written == module || is_typo_of(written, module);
+    written != "index" && !is_alike(written) && !is_alike(start) && !module.contains('/')
 }
 
 /// Returns the one of `tokens` that `spelling` was probably intended to be. In order, it tries:
