@@ -109,6 +109,8 @@ pub(crate) struct DeliveredValue {
     /// The marks of the value and of everything nested in it.
     all_marks: Marks,
     origin: Option<OriginId>,
+    /// For the result of `fn::toJSON`, the list or map that the text spells.
+    json_data: Option<Arc<DeliveredValue>>,
 }
 
 /// A value's fingerprint and memory address. Clones of a list or map have the same identity, while
@@ -120,6 +122,8 @@ pub(crate) struct Identity(Fingerprint, usize);
 /// since variables can double a structure at each step and many inputs can share it. The proof
 /// compares their parts itself, once.
 const MAX_COMPARED_SIZE: u64 = 1024;
+
+const MAX_JSON_DATA_DEPTH: u8 = 32;
 
 const MAX_PARTS_IN_MESSAGE: usize = 64;
 
@@ -167,6 +171,7 @@ impl DeliveredValue {
             own_marks: none,
             all_marks: none,
             origin: None,
+            json_data: None,
         }
     }
 
@@ -191,6 +196,7 @@ impl DeliveredValue {
             own_marks: none,
             all_marks: none,
             origin: None,
+            json_data: None,
         }
     }
 
@@ -257,6 +263,7 @@ impl DeliveredValue {
             own_marks: none,
             all_marks: none,
             origin: None,
+            json_data: None,
         };
         let (mut size, mut depth, mut all_marks) = (empty.size, empty.depth, none);
         for part in empty.parts() {
@@ -285,6 +292,19 @@ impl DeliveredValue {
 
     pub(super) fn with_origin(self, origin: OriginId) -> Self {
         Self { origin: Some(origin), ..self.with_marks(Marks::HAS_ORIGIN) }
+    }
+
+    /// Records the structure that this JSON text was made from. JSON text can be nested without
+    /// limit, so the text counts as deep as its data, and very deep data is not kept.
+    pub(super) fn with_json_data(self, data: &Self) -> Self {
+        if !data.is_structure() || data.depth >= MAX_JSON_DATA_DEPTH {
+            return self;
+        }
+        Self { json_data: Some(Arc::new(data.clone())), depth: data.depth, ..self }
+    }
+
+    pub fn json_data(&self) -> Option<&Self> {
+        self.json_data.as_deref()
     }
 
     pub fn identity(&self) -> Identity {
@@ -375,7 +395,7 @@ impl DeliveredValue {
             }),
         };
         let lost = Marks::HAS_ORIGIN | Marks::GO_TYPED;
-        (received.origin, received.own_marks) = (None, Marks::empty());
+        (received.origin, received.json_data, received.own_marks) = (None, None, Marks::empty());
         received.all_marks -= lost;
         received.with_marks((self.own_marks - lost) | Marks::DEFERRED)
     }

@@ -275,7 +275,9 @@ impl FunctionEvaluator {
                 arguments.iter().try_for_each(require_string)?;
                 self.compute_cached(Some(function), arguments, || Ok(split(first, last, release)))
             }
-            Function::ToJson => self.compute_cached(Some(function), arguments, || to_json(first)),
+            Function::ToJson => self
+                .compute_cached(Some(function), arguments, || to_json(first))
+                .map(|text| text.with_json_data(first)),
             Function::ToBase64 => self.apply_to_text(function, first, to_base64),
             Function::FromBase64 => self.apply_to_text(function, first, from_base64),
             Function::Sha1 => self.apply_to_text(function, first, sha1),

@@ -97,7 +97,7 @@ pub(super) fn with_help(
     let help = match (diagnosis, schema_source.table_version()) {
         (Diagnosis::Explained(help) | Diagnosis::KnownElsewhere(help), _) => help,
         (Diagnosis::InOtherMajor, _) => help![format!(
-            "{} has it, but the project asks for {}",
+            "{} has it, but the project uses {}",
             schema_source.other_major().name(),
             schema_source.name()
         )],

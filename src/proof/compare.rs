@@ -2,7 +2,7 @@
 //!
 //! This is a three-way check, unlike `eval::find_differences`. If `[1.3, 4]` was sent and `["1.30",
 //! "4"]` is intended, then `["1.30", 4]` passes although it equals neither, because each item
-//! matches one of the two.
+//! matches one of the two. The same holds for the parts of the JSON text that `fn::toJSON` writes.
 
 use super::ViolationKind;
 use crate::config::Step;
@@ -99,7 +99,7 @@ impl InputChecker {
             && after.parts().count() == intended.parts().count()
             && after.parts_with_steps().all(|(step, _)| intended.part(&step).is_some());
         if !has_same_parts {
-            if !is_unchanged && after != intended {
+            if !is_unchanged && after != intended && !self.passes_as_json(before, intended, after) {
                 let (before, intended, after) = (before.cloned(), intended.clone(), after.clone());
                 self.report(|input| ViolationKind::Changes { input, before, intended, after });
             }
@@ -116,6 +116,21 @@ impl InputChecker {
                 self.path.pop();
             }
         }
+    }
+
+    /// True if the values are JSON text, and each part of the data in `after` passes on its own.
+    fn passes_as_json(
+        &mut self,
+        before: Option<&DeliveredValue>,
+        intended: &DeliveredValue,
+        after: &DeliveredValue,
+    ) -> bool {
+        let (Some(intended), Some(after)) = (intended.json_data(), after.json_data()) else {
+            return false;
+        };
+        let earlier = self.violations.len();
+        self.check_value(before.and_then(DeliveredValue::json_data), intended, after);
+        self.violations.drain(earlier..).next().is_none()
     }
 
     /// Reports each part that is secret in `before` but not in `after`. Values are not compared.

@@ -89,7 +89,8 @@ impl FieldType {
             Self::Json => "JSON that is not written out".to_owned(),
             Self::Resource(token) => format!("a resource of the type `{token}`"),
             Self::Union(members) | Self::PerMajor(members) => {
-                let names = OrderedSet::from_iter(members.iter().map(Self::describe));
+                let described = Vec::from_iter(members.iter().map(Self::describe));
+                let names = OrderedSet::from_iter(described.iter().flat_map(|it| it.split(" or ")));
                 Vec::from_iter(names).join(" or ")
             }
             _ => self.ty().map_or("any value".to_owned(), Type::with_article),

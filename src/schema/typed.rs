@@ -1,6 +1,6 @@
 //! Views that pair a provider's types with their source. Other modules read types through these.
 
-use super::documents::{self, DocumentPath};
+use super::documents::{DocumentPath, field_type};
 use super::fields::{Fields, Member};
 use super::majors::Majors;
 use super::{FieldType, SchemaSource, SchemaSourceKind};
@@ -94,7 +94,7 @@ impl<'a> TypedRecord<'a> {
 
     fn field_type(self, name: &str) -> Option<&'a FieldType> {
         match self.schema_source.inside {
-            Some(document) => documents::field_type(document, self.fields, name),
+            Some(document) => field_type(document, self.fields, name),
             None => self.fields.types.get(name),
         }
     }

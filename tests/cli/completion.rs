@@ -95,6 +95,21 @@ fn each_place_offers_what_belongs_there() {
             "wrapKey",
             "secrets",
         ),
+        (
+            "  a: {type: 'kubernetes:yaml/v2:ConfigGroup', properties: {objs: [{apiVersion: v1, kind: Secret, ‸",
+            "stringData",
+            "spec",
+        ),
+        (
+            "  a: {type: 'aws:ecs:TaskDefinition', properties: {containerDefinitions: {fn::toJSON: [{‸",
+            "portMappings",
+            "family",
+        ),
+        (
+            "  a: {type: 'aws:iam:Policy', properties: {policy: {fn::toJSON: {Statement: [{Effect: ‸",
+            "Deny",
+            "Action",
+        ),
         ("outputs:\n  a:\n    fn::‸", "fn::toJSON", "type"),
         ("outputs:\n  a:\n    fn::aws:ec2:‸", "fn::aws:ec2:getAmi", "fn::aws:ec2:Vpc"),
         ("outputs:\n  a:\n    fn::aws:ec2:getAmi:\n      ‸", "mostRecent", "function"),

@@ -63,6 +63,28 @@ fn hover_gives_an_inputs_type_and_what_it_receives_and_no_secret() {
 }
 
 #[test]
+fn a_document_in_a_variable_has_hover_and_completion_and_a_type_has_a_link() {
+    let body = "variables:
+  trust:
+    fn::toJSON:
+      Statement:
+        - Effect: Allow
+resources:
+  role: {type: 'aws:iam:Role', properties: {assumeRolePolicy: '${trust}'}}
+";
+    let dir = Dir::project(body, "");
+    let mut editor = Editor::start(&dir);
+    let hovers = ["aws:iam", "Effect"].map(|word| {
+        let answer = editor.ask_at("hover", "Pulumi.yaml", word, Json::Null);
+        answer["contents"]["value"].as_str().unwrap().to_owned()
+    });
+    snapshot!("hover-types", hovers.join("----\n"));
+    let typing = dir.read("Pulumi.yaml").replace("Allow\n", "Allow\n          Pri‸\n");
+    let offered = editor.ask_at_mark("completion", "Pulumi.yaml", &typing, Json::Null).to_string();
+    assert!(offered.contains("NotPrincipal") && !offered.contains("Version"), "{offered}");
+}
+
+#[test]
 fn definitions_and_references_span_the_program_and_every_stack() {
     let dir = project();
     let mut editor = Editor::start(&dir);

@@ -181,8 +181,9 @@ impl<'a> AssignabilityChecker<'a> {
     fn check_against_type(&mut self, actual: &StaticType<'a>, typed: Typed<'a>) -> TypeErrors<'a> {
         let inner = |ty| Expected::of(typed.inner(ty), self.schema);
         let is_assignable = match (&actual.kind, typed.ty.base()) {
-            (_, FieldType::Union(members) | FieldType::PerMajor(members)) => {
-                let members: Vec<Expected> = members.iter().map(inner).collect();
+            (_, ty) if ty.is_union() => {
+                let members =
+                    Vec::from_iter(typed.members().map(|it| Expected::of(it, self.schema)));
                 let nearest = members
                     .into_iter()
                     .map(|member| self.check(actual, member))

@@ -1,7 +1,7 @@
 //! Reads the types of a local Helm chart's values, from its `values.schema.json` or else from the
 //! defaults in its `values.yaml`. What does not parse, or says nothing certain, stays free-form.
 
-use super::ROOT;
+use super::kind::ROOT;
 use crate::config::{Files, literal_value};
 use crate::schema::fields::Fields;
 use crate::schema::{Choices, FieldType, Token};

@@ -1,7 +1,7 @@
 //! The grammar of an IAM policy, as object types. Actions and resources are left free-form, since
 //! no valid one looks like a number, and so are conditions, which take any scalar.
 
-use super::ROOT;
+use super::kind::ROOT;
 use crate::schema::fields::Fields;
 use serde_json::json;
 use std::collections::BTreeMap;

@@ -112,6 +112,7 @@ fn property_lint<'a>(
         .label(label);
     let intended = intended_property(unknown, &context.program.schema);
     let intended = intended.filter(|_| !unknown.record.needs_pin(name));
+    let is_renamed = matches!(intended, Some(IntendedProperty::Named(_)));
     // Providers often repeat a name at another depth. Kubernetes and documents hardly ever do, and
     // a valid program does not leave out a required property.
     let misplaced = |help: String, field: &str| {
@@ -126,23 +127,26 @@ fn property_lint<'a>(
             Diagnosis::KnownElsewhere(help.into())
         }
     };
-    let diagnosis = Diagnosis::for_major(unknown.record, name).unwrap_or_else(|| match intended {
-        Some(IntendedProperty::Named(near)) => Diagnosis::Explained(Help::did_you_mean(near)),
-        Some(IntendedProperty::Under(field)) => {
-            misplaced(format!("it belongs under `{}`", shorten(field)), field)
-        }
-        Some(IntendedProperty::Outside) => {
-            misplaced("it belongs one level up; indent it less".to_owned(), name)
-        }
-        None => Diagnosis::Unexplained,
-    });
+    let diagnosis = Diagnosis::for_major(unknown.record, name)
+        .filter(|_| !is_renamed)
+        .unwrap_or_else(|| match intended {
+            Some(IntendedProperty::Named(near)) => Diagnosis::Explained(Help::did_you_mean(near)),
+            Some(IntendedProperty::Under(field)) => {
+                misplaced(format!("it belongs under `{}`", shorten(field)), field)
+            }
+            Some(IntendedProperty::Outside) => {
+                misplaced("it belongs one level up; indent it less".to_owned(), name)
+            }
+            None => Diagnosis::Unexplained,
+        });
     let rename = match (&diagnosis, intended) {
         (Diagnosis::Explained(_), Some(IntendedProperty::Named(near))) => {
             Some(Repair::Rename(unknown.key, near.to_owned()))
         }
         _ => None,
     };
-    let severity = severity(written_in, intended.is_some(), diagnosis.may_be_valid(schema_source));
+    let may_be_valid = diagnosis.may_be_valid(schema_source);
+    let severity = severity(written_in, intended.is_some() && !may_be_valid, may_be_valid);
     let finding = with_help(finding.with_severity(severity), schema_source, diagnosis);
     Lint::from(finding).with_proposals(
         rename.map(|rename| structure_error::typo_fix(Change::Repair(mismatch.file, rename))),
