@@ -100,7 +100,7 @@ fn read_schema(path: &Path) -> Result<Package> {
 
 /// Gets a package's schema by running `pulumi package get-schema` in `folder`.
 fn fetch_schema(folder: &Path, used: &UsedPackage<'_>) -> Result<Package> {
-    let PackageSource { plugin, parameters, download_url } =
+    let PackageSource { plugin, parameters, extension, download_url } =
         used.source.as_ref().map_err(|reason| anyhow!("{reason}"))?;
     Stream::Err.write(format!(
         "Asking Pulumi for the schema of {}. It may use the network to download the plugin.\n",
@@ -109,7 +109,8 @@ fn fetch_schema(folder: &Path, used: &UsedPackage<'_>) -> Result<Package> {
     let mut command = Command::new("pulumi");
     command
         .args(["package", "get-schema"])
-        .args(download_url.iter().map(|url| format!("--server={url}")));
+        .args(download_url.iter().map(|url| format!("--server={url}")))
+        .args(extension.iter().map(|parameters| format!("--extension={parameters}")));
     command.args(["--", plugin]).args(parameters).current_dir(folder);
     let waiting = format!("Waiting for the schema of {}", shorten(plugin));
     let (status, output) =

@@ -3,10 +3,13 @@
 use crate::config::{Files, Project};
 use crate::program::{Dialect, Program};
 use crate::schema::{PackageLock, Token};
-use crate::text::OrderedMap;
+use crate::text::{OrderedMap, shell_quote};
 use crate::yaml::Node;
 use foldhash::HashMap;
 use std::borrow::Cow;
+
+const OPAQUE_PARAMETERS: &str = "its lock file contains parameters that only its plugin can read; \
+    list them under `packages:` in the project file";
 
 pub(crate) struct UsedPackage<'a> {
     pub name: &'a str,
@@ -22,6 +25,8 @@ pub(crate) struct PackageSource {
     /// A name or path, with `@VERSION` if one is known.
     pub plugin: String,
     pub parameters: Vec<String>,
+    /// For an extension package, the value of `--extension`: its parameters, quoted as for a shell.
+    pub extension: Option<String>,
     pub download_url: Option<String>,
 }
 
@@ -93,17 +98,31 @@ impl PackageFacts<'_> {
         Ok(PackageSource {
             plugin: version.map_or(plugin.to_owned(), |version| format!("{plugin}@{version}")),
             parameters: self.parameters()?,
+            extension: self.extension()?,
             download_url: download_url.map(str::to_owned),
         })
     }
 
+    /// Returns the strings of a list in the package's entry under `packages:`.
+    fn list(&self, name: &str) -> Option<impl Iterator<Item = &str>> {
+        Some(self.declared?.get(name)?.items().iter().filter_map(Node::text))
+    }
+
     fn parameters(&self) -> Result<Vec<String>, String> {
-        match (self.declared.and_then(|node| node.get("parameters")), self.lock) {
-            (Some(declared), _) => Ok(declared.items().iter().filter_map(Node::text).map(str::to_owned).collect()),
-            (None, Some(lock)) => lock.parameters().ok_or_else(|| {
-                "its lock file contains parameters that only its plugin can read; list them under `packages:` in the project file".to_owned()
-            }),
+        match (self.list("parameters"), self.lock) {
+            (Some(declared), _) => Ok(declared.map(str::to_owned).collect()),
+            (None, Some(lock)) => lock.parameters().ok_or_else(|| OPAQUE_PARAMETERS.to_owned()),
             (None, None) => Ok(Vec::new()),
         }
+    }
+
+    fn extension(&self) -> Result<Option<String>, String> {
+        let words = Vec::from_iter(self.list("extensions").into_iter().flatten().map(shell_quote));
+        let is_locked_extension = self.lock.is_some_and(PackageLock::is_extension);
+        if is_locked_extension && self.declared.is_none() {
+            return Err(OPAQUE_PARAMETERS.to_owned());
+        }
+        // For an extension without parameters, `pulumi package add` writes no `extensions`.
+        Ok((is_locked_extension || !words.is_empty()).then(|| words.join(" ")))
     }
 }

@@ -1,4 +1,4 @@
-//! The lock files that `pulumi package add` writes under `sdks/`, one for each package.
+//! The lock files that `pulumi package add` writes, one for each package.
 
 use crate::config::Files;
 use crate::text::Source;
@@ -13,6 +13,15 @@ pub(crate) struct PackageLock {
     pub version: Option<String>,
     pub download_url: Option<String>,
     parameterization: Option<Parameterization>,
+    extension: Option<Extension>,
+}
+
+/// A package of further types that a plugin serves beside its own, such as the custom resources of
+/// one Kubernetes operator.
+#[derive(Clone, Debug)]
+struct Extension {
+    name: String,
+    version: Option<String>,
 }
 
 /// Selects one package of a plugin that can provide many, such as `terraform-provider`.
@@ -51,24 +60,39 @@ impl PackageLock {
                 value: text(node, "value").unwrap_or_default(),
             })
         });
+        let extension = root.get("extension").and_then(|node| {
+            Some(Extension { name: text(node, "name")?, version: text(node, "version") })
+        });
         let download_url = text(&root, "downloadUrl").or_else(|| text(&root, "pluginDownloadURL"));
         Some(Self {
             name: text(&root, "name")?,
             version: text(&root, "version"),
             download_url,
             parameterization,
+            extension,
         })
     }
 
     /// Returns the package name that the program's type tokens start with.
     pub fn package(&self) -> &str {
-        self.parameterization.as_ref().map_or(&self.name, |parameterization| &parameterization.name)
+        match (&self.extension, &self.parameterization) {
+            (Some(Extension { name, .. }), _) | (_, Some(Parameterization { name, .. })) => name,
+            (None, None) => &self.name,
+        }
     }
 
-    /// Returns the plugin's decodable parameters and then its version, separated by spaces.
+    /// True if the package extends the plugin `name`. Its `version` is then that plugin's.
+    pub fn is_extension(&self) -> bool {
+        self.extension.is_some()
+    }
+
+    /// Returns the extension's version or the plugin's decodable parameters, and then the plugin's
+    /// version, separated by spaces.
     pub fn version_label(&self) -> Option<String> {
         let version = self.version.clone()?;
-        Some(self.parameters().into_iter().flatten().chain([version]).collect::<Vec<_>>().join(" "))
+        let extension = self.extension.iter().filter_map(|extension| extension.version.clone());
+        let parameters = self.parameters().into_iter().flatten();
+        Some(extension.chain(parameters).chain([version]).collect::<Vec<_>>().join(" "))
     }
 
     /// Returns the plugin's parameters as command-line arguments, or `None` if their format is

@@ -12,9 +12,19 @@ use crate::diagnostic::FatalError;
 use crate::parallel;
 use crate::text::Source;
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+/// The key that tells a lock file from other YAML.
+const LOCK_KEY: &str = "packageDeclarationVersion";
+
+/// How many folders and `.yaml` files outside `sdks/` the search for lock files may open.
+const MAX_LOCK_SEARCH_VISITS: usize = 500;
+
+/// How much of a file outside `sdks/` is searched for `LOCK_KEY`, which Pulumi writes first.
+const LOCK_HEAD_BYTES: usize = 8 << 10;
 
 /// Returns the names of the entries in a folder, including unsaved editor buffers.
 fn list_folder(folder: &Path, buffers: &Buffers) -> BTreeSet<String> {
@@ -35,6 +45,47 @@ pub(super) fn plugin_file_paths(folder: &Path, buffers: &Buffers) -> impl Iterat
     paths.map(move |name| folder.join(name)).filter(move |path| {
         path.ends_with(PLUGIN_NAME) || !(path.is_dir() || has_project && is_pulumi_file(path))
     })
+}
+
+/// Lists the `.yaml` files below `root` that are not Pulumi's own, nearest first, until `max_visits`
+/// folders and files have been seen. Like the host, it follows no link to a folder. Unlike the host,
+/// it skips `.git` and `node_modules`.
+fn find_lock_candidates(root: &Path, skipped: Option<&Path>, max_visits: usize) -> Vec<PathBuf> {
+    let (mut files, mut folders) = (Vec::new(), VecDeque::from([root.to_owned()]));
+    let mut visits = 0;
+    while let Some(folder) = folders.pop_front() {
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut entries = Vec::from_iter(entries.filter_map(|entry| {
+            let (path, is_folder) = (entry.path(), entry.file_type().ok()?.is_dir());
+            let is_wanted = if is_folder {
+                !(path.ends_with(".git") || path.ends_with("node_modules"))
+                    && Some(&*path) != skipped
+            } else {
+                path.extension().is_some_and(|name| name == "yaml") && !is_pulumi_file(&path)
+            };
+            is_wanted.then_some((is_folder, path))
+        }));
+        // Sorting makes the limit cut off the same entries on every machine.
+        entries.sort_unstable();
+        for (is_folder, path) in entries.into_iter().take(max_visits - visits) {
+            visits += 1;
+            if is_folder { folders.push_back(path) } else { files.push(path) }
+        }
+        if visits == max_visits {
+            break;
+        }
+    }
+    files
+}
+
+/// True if a regular file has `LOCK_KEY` near its start.
+fn starts_like_lock(path: &Path) -> bool {
+    let mut head = Vec::with_capacity(LOCK_HEAD_BYTES);
+    let read = |file: std::fs::File| file.take(LOCK_HEAD_BYTES as u64).read_to_end(&mut head);
+    // Opening a pipe would block.
+    path.is_file()
+        && std::fs::File::open(path).and_then(read).is_ok()
+        && memchr::memmem::find(&head, LOCK_KEY.as_bytes()).is_some()
 }
 
 /// Reads the files of one project from the locations that its project file specifies.
@@ -168,19 +219,25 @@ impl<'a> ProjectReader<'a> {
         })
     }
 
-    /// Reads the package lock files: `sdks/*.yaml` and `sdks/*/*.yaml` beside the program.
+    /// Reads the package lock files, in the host's order. The host takes any `.yaml` file below the
+    /// program's folder that has a lock file's content.
+    ///
+    /// `pulumi package add` writes to `sdks/`, so all of that folder is searched. The search of the
+    /// rest is limited, because it runs on every load.
     pub fn read_locks(&self) -> Vec<Arc<Source>> {
-        let folder = self.program_folder();
-        if !self.list_folder(&folder).contains("sdks") {
+        if !self.layout.is_yaml {
             return Vec::new();
         }
-        let entries = |folder: &Path| {
-            std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-        };
-        let paths: BTreeSet<PathBuf> =
-            entries(&folder.join("sdks")).flat_map(|path| entries(&path).chain([path])).collect();
-        let paths = paths.iter().filter(|path| path.extension().is_some_and(|name| name == "yaml"));
-        paths.filter_map(|path| read_file(path, MAX_FILE_BYTES).ok()?).map(Arc::new).collect()
+        let folder = self.program_folder();
+        let sdks = folder.join("sdks");
+        let elsewhere = find_lock_candidates(&folder, Some(&sdks), MAX_LOCK_SEARCH_VISITS);
+        let mut paths =
+            BTreeSet::from_iter(elsewhere.into_iter().filter(|it| starts_like_lock(it)));
+        if !sdks.is_symlink() {
+            paths.extend(find_lock_candidates(&sdks, None, usize::MAX));
+        }
+        let sources = paths.iter().filter_map(|path| read_file(path, MAX_FILE_BYTES).ok()?);
+        sources.filter(|source| source.text.contains(LOCK_KEY)).map(Arc::new).collect()
     }
 
     /// If this project is a YAML plugin, reads its files. As in the host, one broken file fails all.

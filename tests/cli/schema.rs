@@ -1,6 +1,6 @@
 //! `schema --from`, and the types that it gives the other commands.
 
-use crate::support::{Dir, probe_schema, thing};
+use crate::support::{Dir, HEAD, probe_schema, thing};
 use serde_json::json;
 
 const CLOUD: &str = r##"
@@ -151,4 +151,100 @@ fn lock_files_and_packages_say_what_pulumi_is_asked_for() {
         dir.write("bin/pulumi", "#!/bin/sh\necho \"$@\" >&2; echo '{\"name\": \"cloud\"}'\n");
         dir.shell("chmod +x bin/pulumi; PATH=$PWD/bin:$PATH pyamlfix schema").says(asked);
     }
+}
+
+const EXTENSION_LOCK: &str = "\
+packageDeclarationVersion: 1
+name: kubernetes
+version: 4.24.0
+extension: {name: gateway, version: 2.0.0, value: e30=}
+";
+
+/// Runs `schema` with a stand-in for Pulumi, which prints each argument in brackets.
+#[cfg(unix)]
+fn save_extension(dir: &Dir) -> crate::support::Run {
+    let schema = json!({"name": "gateway", "resources": {
+        "gateway:index:Gateway": {"inputProperties": {"port": {"type": "string"}}},
+    }});
+    dir.write("bin/pulumi", format!("#!/bin/sh\nprintf '[%s]' \"$@\" >&2; echo '{schema}'\n"));
+    dir.shell("chmod +x bin/pulumi; PATH=$PWD/bin:$PATH pyamlfix schema")
+}
+
+#[cfg(unix)]
+#[test]
+fn an_extension_is_requested_with_its_parameters_and_saved() {
+    let program = "resources: {it: {type: 'gateway:Gateway', properties: {port: '${k}'}}}\n";
+    for (lock, entry, asked) in [
+        (EXTENSION_LOCK, "extensions: [crds=a.yaml]", "crds=a.yaml"),
+        (EXTENSION_LOCK, "extensions: [a b, \"it's\", '#c', '']", r"'a b' 'it'\''s' '#c' ''"),
+        (EXTENSION_LOCK, "", ""),
+        ("", "extensions: [crds=a.yaml]", "crds=a.yaml"),
+    ] {
+        let packages =
+            format!("packages: {{gateway: {{source: kubernetes, version: 4.24.0, {entry}}}}}\n");
+        let dir = Dir::project(&(packages + program), "k: \"1\"");
+        dir.write("sdks/gateway/gateway-2.0.0.yaml", lock);
+        save_extension(&dir).ok().says(&format!("[--extension={asked}][--][kubernetes@4.24.0]"));
+        assert_eq!(dir.rules(), ["retyped-reference"]);
+    }
+
+    let dir = Dir::project(program, "");
+    dir.write("sdks/gateway/gateway-2.0.0.yaml", EXTENSION_LOCK);
+    save_extension(&dir).exits(2).says("list them under `packages:`").never_says("[get-schema]");
+}
+
+#[test]
+fn the_lock_of_an_extension_does_not_pin_its_base_provider() {
+    let program = "resources: {it: {type: 'kubernetes:core/v1:ConfigMap', properties: {data: {a: '${k}'}}}}\n";
+    let dir = Dir::project(program, "k: \"1\"");
+    let unlocked = dir.run("check").exits(1).out;
+    dir.write("sdks/gateway/gateway-2.0.0.yaml", EXTENSION_LOCK.replace("4.24.0", "99.0.0"));
+    assert_eq!(dir.run("check").out, unlocked);
+}
+
+/// A lock file that `invalid-package` reports, which shows that the file was found.
+const NAMELESS_LOCK: &str = "packageDeclarationVersion: 1\n";
+
+#[test]
+fn lock_files_are_found_anywhere_below_the_program() {
+    for (head, path, is_found) in [
+        (HEAD, "web.yaml", true),
+        (HEAD, "vendor/locks/web.yaml", true),
+        (HEAD, ".locks/web.yaml", true),
+        (HEAD, "sdks/acme/web/v1/web.yaml", true),
+        (HEAD, "sdks/web.yml", false),
+        (HEAD, "node_modules/web/web.yaml", false),
+        (&format!("{HEAD}main: infra\n"), "infra/locks/web.yaml", true),
+        (&format!("{HEAD}main: infra\n"), "sdks/web.yaml", false),
+        ("name: app\nruntime: python\n", "sdks/web.yaml", false),
+    ] {
+        let dir = Dir::new(&[
+            ("Pulumi.yaml", head),
+            ("infra/Main.yaml", "outputs: {}\n"),
+            (path, NAMELESS_LOCK),
+        ]);
+        assert_eq!(dir.rules().contains(&"invalid-package".to_owned()), is_found, "{head}{path}");
+    }
+}
+
+#[test]
+fn a_large_tree_ends_the_search_for_lock_files_except_under_sdks() {
+    let dir = Dir::project("outputs: {}\n", "");
+    (0..600).for_each(|index| dir.write(format!("manifests/{index}.yaml"), "kind: Pod\n"));
+    for path in ["locks/near.yaml", "manifests/more/far.yaml", "sdks/a/b/c/deep.yaml"] {
+        dir.write(path, NAMELESS_LOCK);
+    }
+    dir.run("check").exits(1).says("near.yaml").says("deep.yaml").never_says("far.yaml");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_search_for_lock_files_follows_links_to_files_only_and_opens_no_pipe() {
+    let dir = Dir::project("outputs: {}\n", "");
+    dir.write("../outside/web.yaml", NAMELESS_LOCK);
+    dir.shell("ln -s ../outside sdks && ln -s ../outside locks && ln -s . loop && mkfifo a.yaml")
+        .ok();
+    dir.run("check").ok();
+    dir.shell("ln -s ../outside/web.yaml web.yaml").ok();
+    assert_eq!(dir.rules(), ["invalid-package"]);
 }
