@@ -7,6 +7,7 @@ mod bindings;
 mod bridge;
 mod cases;
 mod components;
+mod documents;
 mod drift;
 mod editor;
 mod edits;

@@ -37,25 +37,28 @@ fn explained(dir: &Dir, fixture: &str, output: &Run) -> Vec<Json> {
     report["changes"].as_array().unwrap().clone()
 }
 
-fn tofu(dir: &Dir, script: &str) -> Run {
+pub fn tofu(dir: &Dir, script: &str) -> Run {
     dir.write("tofurc", "");
     let settings = "CHECKPOINT_DISABLE=1 TF_IN_AUTOMATION=1 TF_CLI_CONFIG_FILE=tofurc \
         AWS_EC2_METADATA_DISABLED=true NO_PROXY=127.0.0.1 HOME=$PWD";
     dir.shell(&format!("export {settings}; {script}"))
 }
 
-/// Applies, plans, writes what `drift` advises, and expects an empty plan.
-fn settles_in_opentofu(provider: &str, program: &str, fixture: &str) {
+/// An initialised OpenTofu project whose `main.tf` is `program`.
+pub fn tofu_project(provider: &str, program: &str) -> Dir {
     let source =
         format!("{provider} = {{ source = \"registry.terraform.io/hashicorp/{provider}\" }}");
     let required = format!("terraform {{\n  required_providers {{\n    {source}\n  }}\n}}\n");
     let dir = Dir::new(&[("main.tf", program), ("versions.tf", &required)]);
     let mirror = repo("target/servers/plugins");
-    tofu(
-        &dir,
-        &format!("tofu init -plugin-dir '{}' && tofu apply -auto-approve", mirror.display()),
-    )
-    .ok();
+    tofu(&dir, &format!("tofu init -plugin-dir '{}'", mirror.display())).ok();
+    dir
+}
+
+/// Applies, plans, writes what `drift` advises, and expects an empty plan.
+fn settles_in_opentofu(provider: &str, program: &str, fixture: &str) {
+    let dir = tofu_project(provider, program);
+    tofu(&dir, "tofu apply -auto-approve").ok();
     tofu(&dir, "tofu plan -detailed-exitcode -out plan").exits(2);
     for change in explained(&dir, fixture, &tofu(&dir, "tofu show -json plan").ok()) {
         if change["kind"] != "real" {
