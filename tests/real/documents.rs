@@ -38,7 +38,9 @@ resources:
         fn::toJSON:
           Version: "2012-10-17"
           Statement:
-            - {Effect: Allow, Action: "sts:AssumeRole", Principal: {AWS: "${account}"}}
+            - Effect: Allow
+              Action: sts:AssumeRole
+              Principal: {AWS: ["${account}", 012345678912]}
   access:
     type: aws:iam:Policy
     properties:
@@ -52,7 +54,7 @@ resources:
 const CONFIG: &str = r#"createGroup: "true"
 workers: "4"
 memory: "256"
-account: "012345678912""#;
+account: "210987654321""#;
 
 const PROVIDER: &str = r#"
 provider "aws" {
@@ -134,9 +136,9 @@ fn containers_and_policies_are_stored_as_written_once_they_are_fixed() {
     let outputs = tofu(&aws, "tofu output -json").ok().json();
     let stored = |name: &str| &outputs[name]["value"];
     let principal = |name: &str| &stored(name)["Statement"][0]["Principal"]["AWS"];
-    // The mock does not validate a trust policy, so it keeps the id of eleven digits.
-    assert_eq!(principal("original_trust"), &json!(12_345_678_912_u64));
-    assert_eq!(principal("trust"), "012345678912");
+    // The mock does not validate a trust policy, so it stores numbers, one without its zero.
+    assert_eq!(principal("original_trust"), &json!([210_987_654_321_u64, 12_345_678_912_u64]));
+    assert_eq!(principal("trust"), &json!(["210987654321", "012345678912"]));
     assert_eq!(stored("access")["Statement"][0]["Effect"], "Allow");
     assert_eq!(
         stored("logs")[0]["logConfiguration"]["options"],
