@@ -27,7 +27,7 @@ pub(crate) struct Files {
     pub generated: Option<Arc<Source>>,
     /// `.pyamlfix/schema.json`
     pub schema: Option<Arc<Source>>,
-    /// The YAML files under `sdks/`, among which are the packages' lock files.
+    /// The YAML files below the program that may be packages' lock files.
     pub locks: Vec<Arc<Source>>,
     /// The local YAML plugins that the project names, and those that they name in turn.
     pub plugins: Vec<Arc<LocalPlugin>>,

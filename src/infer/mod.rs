@@ -11,6 +11,7 @@
 //! printed into a longer string, as in `v${version}`. The *host* is Pulumi's YAML language host.
 
 mod analysis;
+mod config_mismatches;
 mod convert;
 mod decimal;
 mod documents;
@@ -35,6 +36,7 @@ mod uses;
 mod walk;
 
 pub(crate) use analysis::Analysis;
+pub(crate) use config_mismatches::{ConfigMismatch, find_config_mismatches};
 pub(crate) use decimal::Decimal;
 pub(crate) use expected_type::{Evidence, ExpectedType, find_declared_type};
 pub(crate) use exporters::{Exponent, Exporters, ImportedValue};
@@ -47,7 +49,6 @@ pub(crate) use names::NumberMeaning;
 pub(crate) use number::octal_value;
 pub(crate) use provider_output::OutputUse;
 pub(crate) use resolver::TypeResolver;
-pub(crate) use schema_check::{ConfigMismatch, find_config_mismatches};
 pub(crate) use spelling::{
     classify_hidden_value, contains_respelled_by_cli, has_inner_quotes, is_common_bool_or_ratio,
     is_integer_too_long, is_respelled_by_cli, is_respelled_by_reference, is_respelled_literal,

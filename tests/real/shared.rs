@@ -19,15 +19,19 @@ const OTHER_CASES: [(&str, usize); 5] = [
 
 /// Every other finding on the corpus. The first template lacks the line that names its resource.
 /// Each `unbound-value` is a warning, for a key that the user is to set and that goes to a string.
-/// The corpus holds no Markdown, so the two files that are read are indeed missing.
-const FINDINGS: [(&str, u64, &str); 13] = [
+/// The corpus holds no Markdown, so the two files that are read are indeed missing. Three
+/// programs pin no release, and use a name that the latest major release has dropped.
+const FINDINGS: [(&str, u64, &str); 16] = [
     ("pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml", 50, "unbound-value"),
     ("pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml", 54, "unbound-value"),
     ("pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml", 174, "unbound-value"),
     ("pulumi+examples/aws-yaml-langserve/Pulumi.yaml", 279, "unbound-value"),
+    ("pulumi+examples/azure-yaml-app-service/Pulumi.yaml", 59, "unknown-type"),
     ("pulumi+examples/azure-yaml-container-apps/Pulumi.yaml", 5, "unread-key"),
+    ("pulumi+examples/azure-yaml-container-apps/Pulumi.yaml", 73, "unknown-type"),
     ("pulumi+examples/stack-readme-yaml/Pulumi.yaml", 6, "missing-file"),
     ("pulumi+pulumi-yaml/examples/readme/Pulumi.yaml", 9, "missing-file"),
+    ("pulumi+templates/auth0-yaml/Pulumi.yaml", 32, "unknown-output"),
     ("pulumi+templates/github-yaml/Pulumi.yaml", 14, "misplaced-field"),
     ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 88, "unbound-value"),
     ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 108, "retyped-reference"),
@@ -66,7 +70,7 @@ fn the_corpus_has_only_true_findings_and_fix_changes_nothing_else() {
     let cases: Vec<_> =
         cases.chunk_by(|one, next| one.0 == next.0).map(|same| (same[0].0, same.len())).collect();
     assert_eq!((others, cases), (FINDINGS.to_vec(), OTHER_CASES.to_vec()));
-    dir.run("check").says("3 errors, 32 warnings");
+    dir.run("check").says("3 errors, 35 warnings");
     dir.run("fix").exits(1);
     let changed = dir
         .shell(&format!(
@@ -77,7 +81,7 @@ fn the_corpus_has_only_true_findings_and_fix_changes_nothing_else() {
     assert_eq!(changed.lines().collect::<Vec<_>>(), FIXED);
     dir.run("fix --diff --unsafe-fixes --ignore letter-case").exits(1).never_says("@@");
     dir.run("fix --unsafe-fixes").exits(1).says("Applied 22 fixes");
-    dir.run("check").never_says("letter-case").says("1 error, 3 warnings");
+    dir.run("check").never_says("letter-case").says("1 error, 6 warnings");
 }
 
 #[test]

@@ -10,9 +10,9 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::FullRunOnly,
     check: Check::Analysis(check),
-    summary: "Pulumi refuses a package's lock file under `sdks`.",
+    summary: "Pulumi refuses a package's lock file.",
     explanation: r#"
-A package's lock file under `sdks` lacks a field that the language host needs.
+A package's lock file lacks a field that the language host needs.
 
 ```yaml Pulumi.yaml
 outputs: {}
