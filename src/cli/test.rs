@@ -8,6 +8,7 @@ use crate::report;
 use crate::text::{pluralize, shell_quote, shorten};
 use crate::workspace::{self, LoadedProject, ProjectPath, Update, Workspace};
 use anyhow::{Context, Result, bail};
+use foldhash::HashSet;
 
 /// The report and the snapshot counts for one or more projects.
 #[derive(Default)]
@@ -61,7 +62,7 @@ pub(super) fn run(args: &TestArgs, workspace: &Workspace) -> Result<Status> {
     if total.incomplete > 0 {
         let incomplete = pluralize(total.incomplete, "snapshot");
         Stream::Out.write(format!(
-            "Not checked: the inside of local components, in {incomplete} of format 2. Run `{update}` once to add it.\n"
+            "Not checked: what {incomplete} of format 2 cannot hold, such as the backend and the inside of components. Run `{update}` once to add it.\n"
         ))?;
     }
     Stream::Out.write_unless_quiet(match outdated {
@@ -110,6 +111,15 @@ fn test_project(
         bail!("no project has a stack file for `{}`, so it has no snapshot", shorten(name));
     }
     let existing = project_path.read_snapshots()?;
+    // Other checkouts lack a stack file that git ignores, so it gets a snapshot only on request.
+    let has_snapshot: HashSet<_> =
+        existing.iter().filter_map(|it| it.path.file_stem()?.to_str()).collect();
+    files.stacks.retain(|file| {
+        let name = file.stack_name();
+        name == stack
+            || name.is_some_and(|name| has_snapshot.contains(name))
+            || !workspace::is_ignored_by_git(&file.source.path)
+    });
     let snapshots = match engine::compare_snapshots(
         &files,
         stack,

@@ -6,7 +6,7 @@ use crate::config::{Files, Release, Shape, Stack};
 use crate::diagnostic::Finding;
 use crate::eval::{Evaluation, FailureCause, evaluate};
 use crate::program::Program;
-use crate::render::{Destination, resolve_for_stack};
+use crate::render::{Destination, Intent, inspect_for_stack, resolve_for_stack};
 use std::cell::Cell;
 
 /// Returns the files that Pulumi would read for one stack of a hooked or rendered project, or the
@@ -16,7 +16,7 @@ pub(super) fn preprocessed_files<'a>(
     stack: &'a Stack<'a>,
 ) -> Result<Files, Vec<Finding>> {
     let destination = Destination::for_inspection(source.project.shape);
-    let resolved = resolve_for_stack(source, stack, destination, None);
+    let resolved = resolve_for_stack(source, stack, destination);
     let output = resolved.output.ok_or_else(|| errors_among(source, resolved.findings))?;
     Ok(destination.files_with_output(&source.project, output))
 }
@@ -41,18 +41,40 @@ pub(super) fn with_deployment<'a, T>(
         Shape::Plain | Shape::Foreign | Shape::Component => {
             Ok(inspect(&evaluate(source, stack, release)))
         }
-        shape @ (Shape::Hooked | Shape::Rendered) => {
-            let (inspect, result) = (Cell::new(Some(inspect)), Cell::new(None));
-            let inspector = |proven: &Evaluation<'_>| {
-                let other = (proven.config.release != release)
-                    .then(|| evaluate(proven.program, proven.config.stack, release));
-                result.set(inspect.take().map(|inspect| inspect(other.as_ref().unwrap_or(proven))))
-            };
-            let destination = Destination::for_inspection(shape);
-            let resolved = resolve_for_stack(source, stack, destination, Some(&inspector));
-            result.take().ok_or_else(|| errors_among(source, resolved.findings))
+        Shape::Hooked | Shape::Rendered => {
+            inspect_output(source, stack, release, Intent::Inspect, inspect)
+                .map_err(|findings| errors_among(source, findings))
         }
     }
+}
+
+/// Like [`with_deployment`] for a hooked or rendered project that has errors. It evaluates the
+/// output that pyamlfix would write if they did not block it, where there is one.
+pub(super) fn with_preview<'a, T>(
+    source: &'a Program<'a>,
+    stack: &'a Stack<'a>,
+    release: Release,
+    inspect: impl FnOnce(&Evaluation<'_>) -> T,
+) -> Option<T> {
+    inspect_output(source, stack, release, Intent::Preview, inspect).ok()
+}
+
+fn inspect_output<'a, T>(
+    source: &'a Program<'a>,
+    stack: &'a Stack<'a>,
+    release: Release,
+    intent: Intent,
+    inspect: impl FnOnce(&Evaluation<'_>) -> T,
+) -> Result<T, Vec<Finding>> {
+    let (inspect, result) = (Cell::new(Some(inspect)), Cell::new(None));
+    let inspector = |proven: &Evaluation<'_>| {
+        let other = (proven.config.release != release)
+            .then(|| evaluate(proven.program, proven.config.stack, release));
+        result.set(inspect.take().map(|inspect| inspect(other.as_ref().unwrap_or(proven))))
+    };
+    let destination = Destination::for_inspection(source.project.shape);
+    let resolved = inspect_for_stack(source, stack, destination, intent, &inspector);
+    result.take().ok_or(resolved.findings)
 }
 
 /// Returns, for each stack, the first reason why its deployment would fail, if any. A missing key

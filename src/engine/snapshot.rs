@@ -1,10 +1,10 @@
 //! The `test` command: compares what each stack delivers with its saved snapshot.
 
 use super::values::{self, StackValues};
-use crate::config::{Files, Layout, Shape, literal_value};
+use crate::config::{Files, Layout, literal_value};
 use crate::diagnostic::FatalError;
 use crate::parallel;
-use crate::snapshot::{masks_new_secret, without_components};
+use crate::snapshot::{as_format_2, masks_new_secret};
 use crate::text::Source;
 use crate::yaml::{Value, load, to_block_yaml};
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 /// The start of every snapshot's first line. The format version follows it.
 const HEADER_PREFIX: &str = "# Written by `pyamlfix test --update`. Snapshot format ";
 const FORMAT_VERSION: u32 = 3;
-/// The earliest format that can still be compared. It does not show the inside of a component.
+/// The earliest format that can still be compared. It holds less than the current one.
 const COMPARABLE_VERSION: u32 = 2;
 
 /// One snapshot file, compared with the stack's current values.
@@ -51,15 +51,16 @@ pub(crate) enum SnapshotState {
 }
 
 /// Compares each stack with its snapshot, and finds orphaned snapshots. `existing` are the files in
-/// `folder`. A project whose program pyamlfix cannot see has no snapshots, and nor has an excluded
-/// stack. With `only`, the snapshots of other stacks are left out.
+/// `folder`. A plugin has no snapshots, and nor has an excluded stack, or a project with neither a
+/// visible program nor a stack file. With `only`, the snapshots of other stacks are left out.
 pub(crate) fn compare_snapshots<'s>(
     files: &Files,
     only: Option<&str>,
     folder: &Path,
     existing: &'s [Source],
 ) -> Result<Vec<Snapshot<'s>>, FatalError> {
-    if Layout::read(&files.project).shape(files) == Shape::Foreign {
+    let is_opaque = Layout::read(&files.project).has_opaque_program(files);
+    if files.is_plugin() || is_opaque && files.stacks.is_empty() && existing.is_empty() {
         return Ok(Vec::new());
     }
     let mut unmatched: foldhash::HashMap<&Path, &Source> =
@@ -115,8 +116,7 @@ fn compare_document<'s>(document: &Value, old: Option<&'s Source>, path: PathBuf
     };
     let old_data = parse_snapshot(&old.text);
     let is_older = format < FORMAT_VERSION;
-    let reduced =
-        old_data.as_ref().filter(|_| is_older).map(|old| without_components(document, old));
+    let reduced = old_data.as_ref().filter(|_| is_older).map(|old| as_format_2(document, old));
     let comparable = reduced.as_ref().unwrap_or(document);
     let has_new_secret = masks_new_secret(comparable, old_data.as_ref());
     let normalised_old = old_data.map(|old| to_block_yaml(&reorder_like(old, Some(comparable))));

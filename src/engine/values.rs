@@ -1,14 +1,14 @@
 //! The `values` command: computes what every input receives on each stack, in the project's current
 //! shape.
 
-use super::deployed::with_deployment;
+use super::deployed::{with_deployment, with_preview};
 use super::read;
-use crate::config::{Files, MASK, Release, Stack, Step};
+use crate::config::{Files, Layout, MASK, Release, Shape, Stack, Step};
 use crate::diagnostic::{FatalError, Finding};
 use crate::eval::{Content, DeliveredValue, Evaluation, FailureCause, Marks, Scope, evaluate};
 use crate::program::{InputGroupPart, Owner, Program};
 use crate::secrecy::Sink;
-use crate::snapshot::{self, CallLabels, with_schema_constants};
+use crate::snapshot::{self, CallLabels, Coverage, with_schema_constants};
 use crate::text::{Location, OrderedMap, Span, Text};
 use crate::yaml::Value;
 
@@ -51,12 +51,13 @@ impl StackValues {
         )
     }
 
-    /// Returns the snapshot with no locations in its failures, so that moving a line changes
-    /// nothing.
+    /// Returns the snapshot with each reason for a failure once and without its location, so that
+    /// neither moving a line nor adding a binding changes it.
     pub(crate) fn snapshot_without_locations(&self) -> Value {
         let mut reasons: Vec<&str> =
             self.failures.iter().map(|(_, reason)| reason.as_str()).collect();
         reasons.sort_unstable();
+        reasons.dedup();
         self.snapshot(reasons.into_iter().map(Value::string).collect())
     }
 
@@ -146,16 +147,32 @@ fn values_on_stack<'a>(
     labels: CallLabels,
     detail: Detail,
 ) -> Result<StackValues, FatalError> {
-    with_deployment(source, stack, release, |evaluation| collect_values(evaluation, labels, detail))
-        .unwrap_or_else(|errors| {
-            let failures =
-                errors.into_iter().map(|finding| (finding.place, finding.message)).collect();
-            // `render` or the hook fails, so nothing is sent. Still fill in the snapshot from the
-            // source program, so that a reviewer sees changes made in the meantime.
-            let StackValues { stack, snapshot_sections, .. } =
-                collect_values(&evaluate(source, stack, release), labels, Detail::SnapshotOnly)?;
-            Ok(StackValues { stack, snapshot_sections, failures, ..StackValues::default() })
-        })
+    let config_only = || {
+        collect_values(
+            &evaluate(source, stack, release),
+            labels,
+            Detail::SnapshotOnly,
+            Coverage::ConfigOnly,
+        )
+    };
+    let files = source.project.files;
+    if Layout::read(&files.project).has_opaque_program(files)
+        && source.project.shape != Shape::Component
+    {
+        return config_only();
+    }
+    let collect = |detail| {
+        move |it: &Evaluation<'_>| collect_values(it, labels, detail, Coverage::Everything)
+    };
+    with_deployment(source, stack, release, collect(detail)).unwrap_or_else(|errors| {
+        // `render` or the hook fails, so nothing is sent. The snapshot still shows what they would
+        // send without the errors, so that a reviewer sees the changes made in the meantime.
+        let StackValues { stack, snapshot_sections, .. } =
+            with_preview(source, stack, release, collect(Detail::SnapshotOnly))
+                .unwrap_or_else(config_only)?;
+        let failures = errors.into_iter().map(|finding| (finding.place, finding.message)).collect();
+        Ok(StackValues { stack, snapshot_sections, failures, ..StackValues::default() })
+    })
 }
 
 /// Sorts an evaluation's delivered values into resources, options, function calls and outputs.
@@ -163,6 +180,7 @@ fn collect_values(
     evaluation: &Evaluation<'_>,
     labels: CallLabels,
     detail: Detail,
+    coverage: Coverage,
 ) -> Result<StackValues, FatalError> {
     let (Evaluation { program, config, .. }, scopes) = (evaluation, evaluation.scopes());
     let size = scopes
@@ -177,12 +195,17 @@ fn collect_values(
         return Err(too_large());
     }
 
-    let snapshot_sections = snapshot::build_document(evaluation, labels).ok_or_else(too_large)?;
+    let snapshot_sections =
+        snapshot::build_document(evaluation, labels, coverage).ok_or_else(too_large)?;
     let mut excerpts = None;
     let failures = evaluation
         .failures
         .iter()
-        .filter(|failure| failure.cause != FailureCause::GarbledInComponent)
+        .filter(|failure| match failure.cause {
+            FailureCause::GarbledInComponent => false,
+            FailureCause::RejectedValue | FailureCause::RejectedDeclaration => true,
+            _ => coverage == Coverage::Everything || program.project.shape == Shape::Foreign,
+        })
         .map(|failure| {
             (
                 failure.place.clone(),

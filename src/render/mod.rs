@@ -35,4 +35,4 @@ mod tasks;
 pub(crate) use hook::{HookEnvironment, compile_for_plugin_lookup, compile_for_run};
 pub(crate) use output::Destination;
 pub(crate) use renderer::lint_by_rendering;
-pub(crate) use resolve::{Intent, resolve_for_scope, resolve_for_stack};
+pub(crate) use resolve::{Intent, inspect_for_stack, resolve_for_scope, resolve_for_stack};

@@ -21,7 +21,7 @@ pub(crate) fn lint_by_rendering(analysis: &Analysis<'_>) -> Vec<Finding> {
 
 impl Renderer for Destination {
     fn findings_on<'a>(&self, program: &'a Program<'a>, stack: &'a Stack<'a>) -> Vec<Finding> {
-        resolve_for_stack(program, stack, *self, None).findings
+        resolve_for_stack(program, stack, *self).findings
     }
 
     fn file_for<'a>(&self, program: &'a Program<'a>, scope: &Scope) -> Option<Arc<Source>> {
@@ -35,6 +35,6 @@ impl Renderer for Destination {
         scope: &Scope,
     ) -> Option<Arc<Source>> {
         let stack = Stack { name: scope.stack(), ..Stack::default() };
-        resolve_for_stack(program, &stack, Self::File, None).output_source(scope, Self::File)
+        resolve_for_stack(program, &stack, Self::File).output_source(scope, Self::File)
     }
 }

@@ -44,6 +44,9 @@ pub(crate) enum Intent {
     Deploy,
     /// The caller evaluates or compares the output, and reports any failure of Pulumi's itself.
     Inspect,
+    /// The caller shows what would be sent if the project's errors did not block the output. The
+    /// output is never deployed, so it need only not add a failure.
+    Preview,
 }
 
 /// Renders the program for one stack, or for any stack if `scope` is portable.
@@ -61,15 +64,27 @@ pub(crate) fn resolve_for_scope<'a>(
 }
 
 /// Renders the program for `stack`, whose values may be inlined, in order to inspect the output.
-/// `inspector` is called once if there is output, and otherwise never.
 pub(crate) fn resolve_for_stack<'a>(
     program: &'a Program<'a>,
     stack: &'a Stack<'a>,
     destination: Destination,
-    inspector: Option<Inspector<'_>>,
 ) -> Resolved {
-    let output = OutputTarget::for_stack(program, stack, destination);
-    Resolver { output, intent: Intent::Inspect, revealed: None }.run(inspector)
+    resolve_audited(program, stack, destination, Intent::Inspect, None)
+}
+
+/// Like `resolve_for_stack`. `inspector` is called once if there is output, and otherwise never.
+pub(crate) fn inspect_for_stack<'a>(
+    program: &'a Program<'a>,
+    stack: &'a Stack<'a>,
+    destination: Destination,
+    intent: Intent,
+    inspector: Inspector<'_>,
+) -> Resolved {
+    let mut output = OutputTarget::for_stack(program, stack, destination);
+    if intent == Intent::Preview {
+        output.goal = ProofGoal::NoNewFailure;
+    }
+    Resolver { output, intent, revealed: None }.run(Some(inspector))
 }
 
 /// Like `resolve_for_stack`, but also audits the output against `revealed`: the same stack with its
@@ -115,7 +130,7 @@ impl<'a> Resolver<'a> {
         let mut pre_deploy = PreDeployCheck::new(&context, lints, unresolvable);
         pre_deploy.add_fixes(&planner, &mut output_tasks);
         let mut output = None;
-        if pre_deploy.passes() {
+        if pre_deploy.passes() || self.intent == Intent::Preview {
             match self
                 .plan_and_prove(&analysis, output_tasks, inspector)
                 .and_then(|file| self.reject_if_still_failing(file, failures))

@@ -11,7 +11,7 @@ use crate::eval::{
     Content, DeliveredValue, Evaluation, FunctionEvaluator, Marks, Origin, Scope, print_as_text,
 };
 use crate::program::{Expr, ExprKind, Function, InputGroup, InputGroupPart, Owner, ResourceId};
-use crate::schema::{Token, short_spelling};
+use crate::schema::{Token, short_spelling, token_parts};
 use crate::secrecy::Sink;
 use crate::text::{OrderedMap, Text, short_sha1};
 use crate::yaml::{EmitStyle, MAX_DEPTH, Value, to_flow_yaml};
@@ -289,7 +289,24 @@ impl<'d, 'a> Describer<'d, 'a> {
         sink: Sink<'a>,
     ) -> Description {
         let label = Step::Field(self.label_call(call).into());
+        if !sink.is_secret_in_pulumi() {
+            let file = self.file_read_by(call);
+            self.files.extend(file);
+        }
         output_marker(label, &call.path_in_outputs(path), sink)
+    }
+
+    /// Returns the path of the file that a call of `std:file`, `std:filesha256` or the like reads.
+    fn file_read_by(&mut self, call: &Expr<'a>) -> Option<String> {
+        let ExprKind::Invoke(input_groups) = call.kind else { return None };
+        let arguments = input_groups.first()?;
+        let ["std", _, name] =
+            token_parts(self.evaluation.program.input_groups[arguments].token?.text)?
+        else {
+            return None;
+        };
+        let sent = self.evaluation.group_value(arguments).filter(|_| name.starts_with("file"))?;
+        known_file_path(&self.describe(sent, &[Step::Field("input".into())], Sink::ORDINARY))
     }
 
     /// Returns the label of a provider function call, such as `aws:getRegion#2`. The first time,

@@ -2,14 +2,13 @@
 //! `outputs`.
 
 use super::describe::Describer;
-use super::{CallLabels, environment};
-use crate::config::{Key, KeyPath, literal_value, parse_json};
+use super::{CallLabels, environment, setup};
+use crate::config::{Key, KeyPath, parse_json};
 use crate::eval::Evaluation;
 use crate::program::{Expr, ExprKind, InputGroup, InputGroupPart, Owner, Program, Resource};
-use crate::schema::PackageLock;
 use crate::secrecy::Sink;
 use crate::text::{OrderedMap, Text};
-use crate::yaml::{Node, Value};
+use crate::yaml::Value;
 use std::collections::BTreeMap;
 
 /// The field of a resource inside a component that names the resource which uses that component.
@@ -17,39 +16,61 @@ pub(super) const INSIDE_COMPONENT: &str = "component";
 /// The field that holds a local component's outputs, in the resource that uses the component.
 pub(super) const COMPONENT_OUTPUTS: &str = "outputs";
 
+/// The entry that marks a snapshot which describes no program, and the section that it has instead.
+pub(super) const COVERS: &str = "covers";
+pub(super) const CONFIG: &str = "config";
+
+/// How much of a deployment a snapshot describes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Coverage {
+    Everything,
+    /// The program that Pulumi would run is not known, as in a project in another language.
+    ConfigOnly,
+}
+
 type Resources = OrderedMap<Text, Value>;
 
 /// Returns the sections of the snapshot, or `None` if it would be too large to write.
 pub(crate) fn build_document<'a>(
     evaluation: &Evaluation<'a>,
     label_style: CallLabels,
+    coverage: Coverage,
 ) -> Option<OrderedMap<Text, Value>> {
     let Evaluation { program, config, .. } = evaluation;
     let scopes = evaluation.scopes();
     let mut describer = Describer::new(evaluation, &scopes, label_style);
-    let mut resources = OrderedMap::default();
-    let outputs = describe_program(&mut describer, &mut resources);
-    for index in 1..scopes.len() {
-        describer.in_scope(index, |describer| describe_component(describer, &mut resources));
-    }
-    let resources = Value::Map(Box::new(resources));
-    let providers = describe_providers(&mut describer);
-    let files = file_digests(program, &describer);
-    describer.calls.sort_unstable_keys();
-    let functions = Value::map(std::mem::take(&mut describer.calls));
-
     let mut sections = vec![("project", Value::string(program.project.name))];
+    sections
+        .extend((coverage == Coverage::ConfigOnly).then(|| (COVERS, Value::string("config only"))));
+    sections.extend(setup::storage(&program.project, config.stack));
     sections.extend(environment::sections(config));
-    sections.extend([
-        ("packages", package_versions(program)),
-        ("providers", providers),
-        ("files", files),
-        ("functions", functions),
-    ]);
-    sections.retain(|(_, section)| !matches!(section, Value::Map(entries) if entries.is_empty()));
-    sections.extend([("resources", resources), ("outputs", outputs)]);
+    sections.extend(setup::releases(&program.project));
+    sections.push(("providers", describe_providers(&mut describer)));
+    sections.extend(match coverage {
+        Coverage::Everything => Vec::from(program_sections(&mut describer)),
+        Coverage::ConfigOnly => vec![(CONFIG, describe_config(&mut describer))],
+    });
+    sections.retain(|(name, section)| {
+        matches!(*name, "resources" | "outputs" | CONFIG)
+            || !matches!(section, Value::Map(entries) if entries.is_empty())
+    });
     (!describer.is_over_budget())
         .then(|| sections.into_iter().map(|(name, section)| (name.into(), section)).collect())
+}
+
+fn program_sections(describer: &mut Describer<'_, '_>) -> [(&'static str, Value); 4] {
+    let mut resources = OrderedMap::default();
+    let outputs = describe_program(describer, &mut resources);
+    for index in 1..describer.scopes.len() {
+        describer.in_scope(index, |describer| describe_component(describer, &mut resources));
+    }
+    describer.calls.sort_unstable_keys();
+    [
+        ("files", file_digests(describer.evaluation.program, describer)),
+        ("functions", Value::map(std::mem::take(&mut describer.calls))),
+        ("resources", Value::Map(Box::new(resources))),
+        ("outputs", outputs),
+    ]
 }
 
 /// Adds the current scope's resources to `resources`, and returns its outputs.
@@ -160,30 +181,40 @@ fn label_calls<'a>(describer: &mut Describer<'_, 'a>, expr: &Expr<'a>) {
 /// Returns the `providers` section: the keys that providers or the Pulumi engine read, by
 /// namespace. Scalars reach them as text.
 fn describe_providers(describer: &mut Describer<'_, '_>) -> Value {
-    let Evaluation { program, config, .. } = describer.evaluation;
-    let is_setting = |key: &&Key| {
-        (program.is_provider_setting(key) || key.namespace() == "pulumi") && config.has_value(key)
-    };
     let mut by_provider: BTreeMap<&str, Vec<(&str, Value)>> = BTreeMap::new();
-    for key in program.project.keys.iter().filter(is_setting) {
-        let described = describer
-            .describe_config_value(&config.provider_value(key), KeyPath::whole(key), Sink::ORDINARY)
-            .to_value();
-        by_provider.entry(key.namespace()).or_default().push((key.name(), described));
+    for (key, value) in describe_keys(describer, is_setting) {
+        by_provider.entry(key.namespace()).or_default().push((key.name(), value));
     }
     Value::map(by_provider.into_iter().map(|(provider, settings)| (provider, Value::map(settings))))
 }
 
-/// Returns the `packages` section: the versions that the project file and the lock files request.
-fn package_versions(program: &Program<'_>) -> Value {
-    let files = program.project.files;
-    let locked = PackageLock::read_all(files)
-        .into_iter()
-        .filter_map(|lock| Some((Text::new(lock.package()), Value::string(lock.version_label()?))));
-    let declared = files.project.root().get("packages").into_iter().flat_map(Node::entries);
-    Value::map(
-        locked.chain(declared.map(|(name, entry)| (Text::new(name), literal_value(&entry.value)))),
-    )
+/// Returns the `config` section: the other keys, any of which an unseen program may read.
+fn describe_config(describer: &mut Describer<'_, '_>) -> Value {
+    let project = describer.evaluation.program.project.name;
+    let keys = describe_keys(describer, |program, key| !is_setting(program, key));
+    Value::map(keys.into_iter().map(|(key, value)| (key.short_name(project), value)))
+}
+
+fn is_setting(program: &Program<'_>, key: &Key) -> bool {
+    program.is_provider_setting(key) || key.namespace() == "pulumi"
+}
+
+/// Describes the wanted keys that have a value, as a reader that guesses no types gets them.
+fn describe_keys<'a>(
+    describer: &mut Describer<'_, 'a>,
+    is_wanted: fn(&Program<'_>, &Key) -> bool,
+) -> Vec<(&'a Key, Value)> {
+    let (program, config) = (describer.evaluation.program, &describer.evaluation.config);
+    let keys =
+        program.project.keys.iter().filter(|key| is_wanted(program, key) && config.has_value(key));
+    let mut describe = |key: &Key| {
+        describer.describe_config_value(
+            &config.provider_value(key),
+            KeyPath::whole(key),
+            Sink::ORDINARY,
+        )
+    };
+    keys.map(|key| (key, describe(key).to_value())).collect()
 }
 
 /// Returns the `files` section: a digest of each file that the program reads. Relative paths start

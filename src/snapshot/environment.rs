@@ -6,7 +6,10 @@ use crate::eval::Config;
 use crate::text::short_sha1;
 use crate::yaml::{Node, Value};
 
-/// Returns the snapshot's `environment` and `environmentValues` sections, omitting empty ones.
+/// The section for the inline values that supply a config key, in whole or in part.
+pub(super) const VALUES_IN_CONFIG: &str = "environmentValuesInConfig";
+
+/// Returns the snapshot's sections about the environment, omitting empty ones.
 pub(super) fn sections(config: &Config<'_>) -> Vec<(&'static str, Value)> {
     let stack = config.stack;
     let Some((file, block)) =
@@ -26,7 +29,6 @@ pub(super) fn sections(config: &Config<'_>) -> Vec<(&'static str, Value)> {
         };
         (name, value)
     });
-    // A value that supplies a config key already appears at the inputs that read the key.
     let is_source_of_a_key = |name: &str| {
         let span = block.get("values").and_then(|values| values.get(name)).map(|node| node.span);
         span.is_some_and(|span| {
@@ -36,10 +38,11 @@ pub(super) fn sections(config: &Config<'_>) -> Vec<(&'static str, Value)> {
             })
         })
     };
-    let values = values.filter(|(name, value)| {
-        *value != Value::map::<&str>([]) && (*name == "pulumiConfig" || !is_source_of_a_key(name))
-    });
-    sections.push(("environmentValues", Value::map(values)));
+    let (in_config, others): (Vec<_>, Vec<_>) = values
+        .filter(|(_, value)| *value != Value::map::<&str>([]))
+        .partition(|(name, _)| *name != "pulumiConfig" && is_source_of_a_key(name));
+    sections.push(("environmentValues", Value::map(others)));
+    sections.push((VALUES_IN_CONFIG, Value::map(in_config)));
     sections.retain(|(_, value)| {
         ![Value::Null, Value::List(Vec::new()), Value::map::<&str>([])].contains(value)
     });

@@ -54,6 +54,11 @@ fn path_digest(path: &Path, project_folder: &Path) -> Option<String> {
     Some(hash.digest().to_string().chars().take(DIGEST_DIGITS).collect())
 }
 
+/// True if `path` is in a git repository that ignores it.
+pub(crate) fn is_ignored_by_git(path: &Path) -> bool {
+    path.parent().and_then(super::git_root).is_some_and(|root| is_ignored(path, root))
+}
+
 /// True if git ignores `path`. The first ignore file with a matching rule decides: each
 /// `.gitignore` from the nearest up to `root`, then `.git/info/exclude`, then the global file.
 fn is_ignored(path: &Path, root: &Path) -> bool {

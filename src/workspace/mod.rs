@@ -15,6 +15,7 @@ mod stack_selection;
 mod write;
 
 pub(crate) use discover::{Discovered, Target, discover, resolve_target};
+pub(crate) use disk::is_ignored_by_git;
 pub(crate) use load::{Batch, LoadedProject, Workspace};
 pub(crate) use project_path::{ProjectPath, git_root, locate, locate_for_hook};
 pub(crate) use read::{Buffers, MAX_FILE_BYTES, read_file, read_limited, read_user_path};

@@ -113,15 +113,16 @@ fn property_lint<'a>(
     let intended = intended_property(unknown, &context.program.schema);
     let intended = intended.filter(|_| !unknown.record.needs_pin(name));
     let is_renamed = matches!(intended, Some(IntendedProperty::Named(_)));
-    // Providers often repeat a name at another depth. Kubernetes and documents hardly ever do, and
-    // a valid program does not leave out a required property.
+    // Providers often repeat a name at another depth. Kubernetes and documents hardly ever do, nor
+    // does a wrapper such as `defaultTags`, and a valid program leaves out no required property.
     let misplaced = |help: String, field: &str| {
         let is_missing = |name: &str| {
             let input_group = mismatch.input.as_ref().map(|input| input.input_group);
             input_group.is_some_and(|group| context.missing_fields().contains(&(group, name)))
         };
         let is_stable = schema_source.inside.is_some() || schema_source.is_of("kubernetes");
-        if is_stable || is_missing(name) || is_missing(field) {
+        let is_only_field = unknown.record.names().eq([field]) && field != name;
+        if is_stable || is_only_field || is_missing(name) || is_missing(field) {
             Diagnosis::Explained(help.into())
         } else {
             Diagnosis::KnownElsewhere(help.into())
