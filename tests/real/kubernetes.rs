@@ -141,21 +141,22 @@ fn a_chart_with_a_schema_refuses_its_values_until_they_are_fixed() {
 /// The chart's path has no `./`, and starts at the `main` folder.
 #[test]
 fn a_chart_with_only_defaults_prints_digits_with_an_exponent_until_they_are_fixed() {
-    let cluster = Cluster::start();
     let dir = Dir::project("main: infra\n", BUILD_CONFIG);
     let resources = [("chart", CHART), ("release", RELEASE)]
         .map(|(name, token)| helm_resource(name, token, &format!("chart: app, {BUILD_VALUES}")));
     dir.write("infra/Main.yaml", format!("resources:\n{}", resources.concat()));
     write_chart(&dir, "infra/app", "{build: local, image: {tag: latest}}\n");
-    let pulumi = Pulumi::new("current", dir).with_cluster(&cluster);
+    // Each deployment has its own cluster, since replacing a ConfigMap needs a garbage collector.
     let deploys = |expected: Json| {
+        let cluster = Cluster::start();
+        let pulumi = Pulumi::new("current", Dir::copy_of(&dir.path(""))).with_cluster(&cluster);
         pulumi.run(UP).ok();
         for name in ["chart", "release"] {
             assert_eq!(build_and_image(&cluster, name), expected, "{name}");
         }
     };
     deploys(json!(["2.0260407e+07", "app:7.3019482e+07"]));
-    pulumi.dir.run("fix").ok();
+    dir.run("fix").ok();
     deploys(json!(["20260407", "app:73019482"]));
 }
 
