@@ -160,9 +160,7 @@ impl<'a> AccessChooser<'a> {
 /// so a string alias delivers it. `fn::toJSON` is unsafe: older hosts leak nested secrets through
 /// it.
 fn json_access(site: UseSite<'_, '_>) -> Result<Access, String> {
-    let is_text = |stack_use: &StackUse| {
-        stack_use.lookup.written_value().is_some_and(|written| written.node.scalar().is_some())
-    };
+    let is_text = |stack_use: &StackUse| stack_use.lookup.is_written_scalar();
     if site.stack_uses().all(|stack_use| stack_use.lookup.hidden_reason().is_none())
         || site.stack_uses().any(is_text)
     {

@@ -65,9 +65,7 @@ impl<'a> Draft<'a> {
         let step = yaml::indent_step(source, self.file.root());
         self.edits.extend(yaml::relocate(source, step, from, entries, to).unwrap_or_default());
         self.removed.extend(entries.iter().map(|entry| entry.key.span));
-        let moved = entries
-            .iter()
-            .map(|entry| (entry.key.text().unwrap_or_default(), literal_value(&entry.value)));
+        let moved = entries.iter().map(|entry| (entry.key_text(), literal_value(&entry.value)));
         match to {
             MoveTarget::In(mapping) => self
                 .added
@@ -263,9 +261,9 @@ impl<'a> Draft<'a> {
         }
         let new_names: HashSet<&str> =
             added.iter().map(|addition| addition.name.as_str()).collect();
-        let kept = after.iter().filter(|entry| {
-            new_names.is_empty() || !new_names.contains(entry.key.text().unwrap_or_default())
-        });
+        let kept = after
+            .iter()
+            .filter(|entry| new_names.is_empty() || !new_names.contains(entry.key_text()));
         staying().zip(kept).find_map(|(old, new)| {
             self.find_unintended_change(&old.key, &new.key)
                 .or_else(|| self.find_unintended_change(&old.value, &new.value))

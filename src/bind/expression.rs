@@ -2,19 +2,11 @@
 
 use crate::config::{Step, has_secret_inside, path_text};
 use crate::eval::{Content, DeliveredValue, Marks};
-use crate::program::{ExprKind, Function, Item, Program, Reference, escape, function_name};
+use crate::program::{
+    ExprKind, Function, Item, Program, Reference, call, escape, function_name, piece, select,
+};
 use crate::text::{OrderedSet, Text};
 use crate::yaml::{Node, Value};
-
-/// Builds `{fn::<function>: argument}`.
-pub(crate) fn call(function: &str, argument: Value) -> Value {
-    Value::map([(format!("fn::{function}"), argument)])
-}
-
-/// Builds `{fn::select: [index, choices]}`.
-pub(crate) fn select(index: u8, choices: Value) -> Value {
-    call("select", Value::List(vec![Value::Number(index.into()), choices]))
-}
 
 /// The start of a reference to a key with a dot in its name, as in `${["a.b"]}`.
 pub(super) const BRACKETED_PREFIX: &str = "${[";
@@ -68,12 +60,10 @@ pub(super) fn with_all_digits(
     mut define: impl FnMut(&str, Value) -> Text,
 ) -> String {
     let mut define = |suffix, value| format!("${{{}}}", define(suffix, value));
-    let before = |delimiter: &str, text: &str| {
-        select(0, call("split", Value::List(vec![Value::string(delimiter), Value::string(text)])))
-    };
+
     let json = define("Json", call("toJSON", Value::string(reference)));
-    let digits = define("Digits", before("\"", &json));
-    let string = define("String", before(&json, &format!("{digits}{reference}")));
+    let digits = define("Digits", piece(0, "\"", Value::string(&json)));
+    let string = define("String", piece(0, &json, Value::string(format!("{digits}{reference}"))));
     digits + &string
 }
 
@@ -123,8 +113,8 @@ pub(crate) fn keeps_all_digits(program: &Program<'_>, reference: &Reference<'_>)
         let start = reference.node.text()?.strip_suffix(reference.text())?;
         let digits =
             program.references.neighbours(reference.id)[0].filter(|it| it.text() == start)?;
-        let Item::Variable(variable) = digits.candidates.item()? else { return None };
-        let ExprKind::Call(Function::Select, arguments) = &program.variables[variable].value.kind
+
+        let ExprKind::Call(Function::Select, arguments) = &program.variable_named_by(digits)?.kind
         else {
             return None;
         };

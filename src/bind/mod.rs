@@ -55,8 +55,8 @@ pub(crate) use change::{Change, ChangeTarget, Replacement};
 pub(crate) use choose::{AccessChooser, INLINING_HELP, apparent_type, type_of};
 pub(crate) use exempt::stacks_to_exempt;
 pub(crate) use expression::{
-    call, escape_value, expand_around_secrets, expression_for_value, hide_from_type_check,
-    keeps_all_digits, reference_to, select, with_guard,
+    escape_value, expand_around_secrets, expression_for_value, hide_from_type_check,
+    keeps_all_digits, reference_to, with_guard,
 };
 pub(crate) use form::{AliasForm, FormSelector, Purpose};
 pub(crate) use names::NameAllocator;

@@ -8,7 +8,7 @@ use super::binder::{Binder, SecrecyReferenceLocation};
 use super::blocks::BlockEdits;
 use super::draft::Draft;
 use super::expression::{
-    call, guard_dependency, type_checked_output, untyped_secrecy_reference, with_all_digits,
+    guard_dependency, type_checked_output, untyped_secrecy_reference, with_all_digits,
     with_secrecy_references,
 };
 use super::names::text_variable_name;
@@ -16,7 +16,7 @@ use super::{Change, Purpose, Replacement, escape_value};
 use crate::config::{File, Role};
 use crate::diagnostic::FatalError;
 use crate::eval::print_scalar;
-use crate::program::{Program, Reference, Repair, Slot, escape};
+use crate::program::{Program, Reference, Repair, Slot, call, escape};
 use crate::text::{Edit, OrderedMap, Span, splice};
 use crate::yaml::{NewEntry, Node, Patch, Value};
 use foldhash::HashSet;

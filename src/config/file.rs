@@ -161,6 +161,11 @@ impl File {
         }
     }
 
+    /// Returns the place of a top-level key, or the start of the file if it has no such key.
+    pub fn locate_field(&self, name: &str) -> Location {
+        self.locate(self.root().field_entry(name).map_or(Span::at(0), |entry| entry.key.span))
+    }
+
     /// Returns the member file that contains an offset, or `None` if this file is not merged.
     pub fn member_at(&self, offset: usize) -> Option<&MergedFile> {
         let after = self.members.partition_point(|member| member.start <= offset);

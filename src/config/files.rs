@@ -1,7 +1,8 @@
 //! The parsed files of one project, and access to the other projects in its repository.
 
 use super::{File, Key, Role, SecretPlace, Settings, components};
-use crate::text::Source;
+use crate::diagnostic::{FatalError, Finding};
+use crate::text::{Help, Source, Span};
 use crate::yaml::Node;
 use foldhash::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -221,6 +222,11 @@ impl Files {
 
     pub fn is_rendered(&self) -> bool {
         self.project.source.path.ends_with(RENDER_SOURCE_NAME)
+    }
+
+    /// Returns the error that ends a command which cannot work on this project.
+    pub fn cannot_run(&self, message: &str, help: Help) -> FatalError {
+        Box::new(Finding::cannot_run(self.project.locate(Span::at(0)), message).help(help))
     }
 
     pub fn stack_names(&self) -> Vec<&str> {

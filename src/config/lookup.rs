@@ -49,6 +49,11 @@ impl<'a> Lookup<'a> {
         }
     }
 
+    /// True if a file shows the value, and it is not a list or a map.
+    pub fn is_written_scalar(&self) -> bool {
+        self.written_value().is_some_and(|written| written.node.scalar().is_some())
+    }
+
     /// Returns why all or part of the value is hidden, if it is.
     pub fn hidden_reason(&self) -> Option<HiddenReason> {
         match self {

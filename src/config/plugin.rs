@@ -29,6 +29,13 @@ impl File {
         Span::new(start_of(index), start_of(index + 1))
     }
 
+    /// True if this file stands for a component whose entry contains `offset` of the file `path`.
+    pub fn is_component_at(&self, path: &Path, offset: usize) -> bool {
+        let span = |entry: &Entry| Span::new(entry.key.span.start, entry.value.span.end);
+        self.source.path == path
+            && self.component_entry().is_some_and(|entry| span(entry).touches(offset))
+    }
+
     /// Returns the text that the file's components divide among them. Empty if it has none.
     pub fn components_span(&self) -> Span {
         let root = &self.document.root;
@@ -91,13 +98,7 @@ impl Files {
 
     /// Narrows a plugin to the component at an offset. Returns `self` if no component is there.
     pub fn narrow_to_component_at(self, path: &Path, offset: usize) -> Self {
-        let is_there = |file: &File| {
-            file.source.path == path
-                && file.component_entry().is_some_and(|entry| {
-                    Span::new(entry.key.span.start, entry.value.span.end).touches(offset)
-                })
-        };
-        let enclosing = self.components().find(|component| is_there(&component.project));
+        let enclosing = self.components().find(|it| it.project.is_component_at(path, offset));
         enclosing.unwrap_or(self)
     }
 }

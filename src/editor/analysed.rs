@@ -11,7 +11,7 @@ use crate::eval::{Evaluation, evaluate};
 use crate::infer::Analysis;
 use crate::lint::{BindingPolicy, Lint};
 use crate::program::Program;
-use crate::text::{Command, Span};
+use crate::text::Command;
 use crate::yaml::Value;
 use std::cell::OnceCell;
 use std::path::Path;
@@ -48,13 +48,7 @@ impl<'a> AnalysedProject<'a> {
 
     /// Returns the component at an offset, or else the whole project.
     pub fn part_at(&self, path: &Path, offset: usize) -> &Analysed<'a> {
-        let is_there = |part: &&Analysed<'_>| {
-            let file = &part.files.project;
-            file.source.path == path
-                && file.component_entry().is_some_and(|entry| {
-                    Span::new(entry.key.span.start, entry.value.span.end).touches(offset)
-                })
-        };
+        let is_there = |part: &&Analysed<'_>| part.files.project.is_component_at(path, offset);
         self.components.iter().find(is_there).unwrap_or(&self.whole)
     }
 

@@ -20,12 +20,7 @@ impl Symbol {
         match self {
             Self::Key(key) => key.name(),
             Self::Alias(id) => program.parameters[*id].declaration.spelling,
-            Self::Item(Item::Variable(id)) => {
-                program.variables[*id].name.text().unwrap_or_default()
-            }
-            Self::Item(Item::Resource(id)) => {
-                program.resources[*id].name.text().unwrap_or_default()
-            }
+            Self::Item(item) => program.item_name(*item).text().unwrap_or_default(),
         }
     }
 

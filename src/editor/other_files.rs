@@ -3,21 +3,13 @@
 
 use super::analysed::Analysed;
 use super::mention::{Mention, MentionKind, Symbol};
-use crate::config::{File, Files, Project, Step};
+use crate::config::{File, Files, Project, Step, component_name};
 use crate::infer::ReferencedStack;
-use crate::program::{Expr, ExprKind, Function, Item, Program, Resource};
+use crate::program::{Expr, ExprKind, Item, Program, Resource};
 use crate::text::{Location, Named, OrderedSet, Source, Span};
 use crate::yaml::Node;
 use std::path::Path;
 use std::sync::Arc;
-
-const FILE_FUNCTIONS: [Function; 5] = [
-    Function::ReadFile,
-    Function::FileBase64,
-    Function::FileBase64Sha256,
-    Function::FileAsset,
-    Function::FileArchive,
-];
 
 /// Returns the definitions in other files of what is under the cursor. Empty if there are none.
 pub(super) fn definitions<'a>(part: &'a Analysed<'a>, path: &Path, offset: usize) -> Vec<Location> {
@@ -100,11 +92,7 @@ fn referenced_stacks<'a>(
 
 /// Returns the local component that is the resource's type. In a plugin, that may be its own.
 fn component_of(files: &Files, resource: &Resource<'_>) -> Option<File> {
-    let ([package, name] | [package, "index", name]) =
-        Vec::from_iter(resource.token?.text.split(':'))[..]
-    else {
-        return None;
-    };
+    let (package, name) = component_name(resource.token?.text)?;
     let plugins = files.plugins.iter().map(|plugin| &plugin.files).chain([files]);
     let named = |file: &File| {
         file.component_entry().is_some_and(|entry| entry.name().eq_ignore_ascii_case(name))
@@ -124,7 +112,7 @@ fn entry_in(file: &File, section: &str, name: &str) -> Option<Location> {
 /// Returns the start of the file that a call at `offset` in `expr` reads, if that file exists.
 fn file_at(program: &Program<'_>, expr: &Expr<'_>, offset: usize) -> Option<Location> {
     if let ExprKind::Call(function, arguments) = &expr.kind
-        && FILE_FUNCTIONS.contains(function)
+        && function.reads_file()
         && expr.node.span.touches(offset)
         && let [argument] = &arguments[..]
         && let Some(written) = argument.node.text()

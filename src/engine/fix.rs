@@ -14,7 +14,7 @@ use crate::lint::{self, BindingPolicy, Context, ListedKeys};
 use crate::plan::{FixPolicy, FixSelection, FixStatus, Stage};
 use crate::program::Program;
 use crate::schema::Schema;
-use crate::text::{Command, Source, Span, help};
+use crate::text::{Command, Source, help};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -86,15 +86,8 @@ fn fix_program(
             }
         }
     }
-    let finding = Finding::cannot_run(
-        files.project.locate(Span::at(0)),
-        "the fixes keep producing new findings to fix",
-    );
-    Err(Box::new(finding.help(help![
-        "nothing was written; fix the findings of ",
-        Command::CHECK,
-        " by hand"
-    ])))
+    let help = help!["nothing was written; fix the findings of ", Command::CHECK, " by hand"];
+    Err(files.cannot_run("the fixes keep producing new findings to fix", help))
 }
 
 /// Applies the fixes of the first stage that has any.

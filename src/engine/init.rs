@@ -89,9 +89,7 @@ fn convert_to(files: &Files, target: Shape) -> Result<FixResult, Outcome> {
 
 /// Builds an error, located at the project's `runtime` key, that says why `init` refuses.
 fn refusal_error(files: &Files, reason: impl Into<String>) -> FatalError {
-    let project = &files.project;
-    let span = project.root().field_entry("runtime").map_or(Span::at(0), |entry| entry.key.span);
-    Box::new(Finding::cannot_run(project.locate(span), reason))
+    Box::new(Finding::cannot_run(files.project.locate_field("runtime"), reason))
 }
 
 /// Fails if the conversion edits a project file that another project also reads, since that would

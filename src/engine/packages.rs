@@ -3,7 +3,7 @@
 use crate::config::{Files, Project};
 use crate::program::{Dialect, Program};
 use crate::schema::{PackageLock, Token};
-use crate::text::{OrderedMap, shell_quote};
+use crate::text::{group_by, shell_quote};
 use crate::yaml::Node;
 use foldhash::HashMap;
 use std::borrow::Cow;
@@ -46,11 +46,9 @@ pub(crate) fn used_packages<'a>(parts: &'a [Cow<'a, Files>]) -> Vec<UsedPackage<
     {
         first_versions.entry(package).or_insert(version);
     }
-    let mut by_version: OrderedMap<(&str, Option<&str>), Vec<Token>> = OrderedMap::default();
-    for token in all_tokens {
-        let version = token.version.or_else(|| first_versions.get(token.package()).copied());
-        by_version.entry((token.package(), version)).or_default().push(token);
-    }
+    let by_version = group_by(all_tokens, |token| {
+        (token.package(), token.version.or_else(|| first_versions.get(token.package()).copied()))
+    });
     let used = by_version.into_iter().map(|((name, version), tokens)| {
         let declared = files.project.document.root.get("packages").and_then(|node| node.get(name));
         let facts = PackageFacts {

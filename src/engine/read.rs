@@ -4,7 +4,7 @@ use crate::config::{Files, Project, Shape};
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
 use crate::program::{Dialect, Program, check_nesting, find_program_section};
 use crate::schema::Schema;
-use crate::text::{Command, Span, help};
+use crate::text::{Command, help};
 use std::sync::Arc;
 
 /// Reads the program and its providers' types. The program is empty if pyamlfix cannot see it, as
@@ -36,7 +36,7 @@ pub(super) fn program_sharing<'a>(
 
 /// Reads one component of a plugin, whose types are already loaded.
 pub(super) fn component<'a>(files: &'a Files, plugin_schema: &Schema) -> Program<'a> {
-    let program = Program::from_project(Project::read(files, None), Arc::default());
+    let program = Program::untyped(files);
     let schema = plugin_schema.for_component(&program.tokens);
     program.with_schema(schema)
 }
@@ -83,14 +83,6 @@ pub(super) fn refuse_plugin(files: &Files) -> Result<(), FatalError> {
     if !files.is_plugin() {
         return Ok(());
     }
-    let finding = Finding::cannot_run(
-        files.project.locate(Span::at(0)),
-        "a plugin has no stacks, and so no values",
-    );
-    Err(Box::new(finding.help(help![
-        Command::CHECK,
-        " and ",
-        Command::FIX,
-        " read its components"
-    ])))
+    let help = help![Command::CHECK, " and ", Command::FIX, " read its components"];
+    Err(files.cannot_run("a plugin has no stacks, and so no values", help))
 }

@@ -3,13 +3,13 @@
 
 use super::{Outcome, read};
 use crate::config::{Files, Scope};
-use crate::diagnostic::{FatalError, Finding};
+use crate::diagnostic::FatalError;
 use crate::parallel;
 use crate::render::{
     Destination, HookEnvironment, Intent, compile_for_plugin_lookup, compile_for_run,
     resolve_for_scope,
 };
-use crate::text::{Command, Source, Span, help};
+use crate::text::{Command, Source, help};
 use std::sync::Arc;
 
 pub(crate) struct Rendered {
@@ -31,16 +31,10 @@ pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> 
         Err(error) => return error.into(),
     };
     if files.is_merged() && destination == Destination::File {
-        let finding = Finding::cannot_run(
-            files.project.locate(Span::at(0)),
-            "Pulumi merges this program from several files, so it cannot be rendered to one",
-        );
-        return Box::new(finding.help(help![
-            "run ",
-            Command::DEFAULT,
-            ", which adds bindings to the existing files"
-        ]))
-        .into();
+        let message =
+            "Pulumi merges this program from several files, so it cannot be rendered to one";
+        let help = help!["run ", Command::DEFAULT, ", which adds bindings to the existing files"];
+        return files.cannot_run(message, help).into();
     }
     let resolved = resolve_for_scope(&program, scope, destination, Intent::Deploy);
     let output = resolved.output_source(scope, destination);

@@ -71,11 +71,7 @@ pub(super) fn secret_changed_by_render(program: &Program<'_>) -> Option<String> 
     );
     let mut string_sites = analysis.sites().filter(|site| {
         let used = site.first;
-        used.key_path.path.is_empty()
-            && used
-                .trusted_type()
-                .and_then(|expected_type| used.required_primitive(expected_type.ty))
-                == Some(Primitive::String)
+        used.key_path.path.is_empty() && used.trusted_primitive() == Some(Primitive::String)
     });
     string_sites.find_map(|site| {
         let reason = chooser.text_access(site).err()?;

@@ -162,11 +162,15 @@ impl From<&Value> for DeliveredValue {
 
 impl DeliveredValue {
     fn scalar(content: Content, identity: impl Hash) -> Self {
-        let (fingerprint, none) = (Fingerprint::of(identity), Marks::empty());
+        Self::unmarked(content, Fingerprint::of(identity), 1)
+    }
+
+    fn unmarked(content: Content, fingerprint: Fingerprint, size: u64) -> Self {
+        let none = Marks::empty();
         Self {
             content,
             fingerprint,
-            size: 1,
+            size,
             depth: 0,
             own_marks: none,
             all_marks: none,
@@ -187,17 +191,7 @@ impl DeliveredValue {
     pub fn string(text: impl Into<Text>) -> Self {
         let text = text.into();
         let (fingerprint, size) = (Fingerprint::of_text(&text), text.len() as u64);
-        let (content, none) = (Content::String(text), Marks::empty());
-        Self {
-            content,
-            fingerprint,
-            size,
-            depth: 0,
-            own_marks: none,
-            all_marks: none,
-            origin: None,
-            json_data: None,
-        }
+        Self::unmarked(Content::String(text), fingerprint, size)
     }
 
     /// Creates an unknown value, which equals any other from the same source.
@@ -254,18 +248,8 @@ impl DeliveredValue {
     /// Creates a list or map, and sums up the size, depth and marks of its parts. Variables can
     /// nest values without limit, so one that is deeper than `MAX_DEPTH` becomes unknown.
     fn structure(content: Content, fingerprint: Fingerprint, size: u64) -> Self {
-        let none = Marks::empty();
-        let empty = Self {
-            content,
-            fingerprint,
-            size: 2 + size,
-            depth: 1,
-            own_marks: none,
-            all_marks: none,
-            origin: None,
-            json_data: None,
-        };
-        let (mut size, mut depth, mut all_marks) = (empty.size, empty.depth, none);
+        let empty = Self { depth: 1, ..Self::unmarked(content, fingerprint, 2 + size) };
+        let (mut size, mut depth, mut all_marks) = (empty.size, empty.depth, Marks::empty());
         for part in empty.parts() {
             size = size.saturating_add(part.size).saturating_add(1);
             depth = depth.max(part.depth.saturating_add(1));

@@ -1,9 +1,10 @@
 //! [`Evaluation`]: the result of evaluating a program on one stack and release.
 
+use super::delivered::OriginId;
 use super::{Ambiguity, Config, DeliveredValue, Failure, Mismatch, Origin, Origins};
 use crate::ids::IdList;
 use crate::program::{
-    Input, InputGroupId, InputGroups, Parameters, Program, ResourceId, Variables,
+    Input, InputGroupId, InputGroups, Parameters, Program, Reference, ResourceId, Variables,
 };
 use crate::text::OrderedMap;
 
@@ -63,5 +64,15 @@ impl<'a> Evaluation<'a> {
 
     pub fn origin_of(&self, delivered: &DeliveredValue) -> Option<&Origin<'a>> {
         delivered.origin().map(|id| &self.origins[id])
+    }
+
+    /// Returns the reference that an origin stands for, if it is one.
+    pub(super) fn reference_at(&self, origin: OriginId) -> Option<&'a Reference<'a>> {
+        match &self.origins[origin] {
+            Origin::Reference(id) | Origin::Variable { reference: id, .. } => {
+                Some(&self.program.references[*id])
+            }
+            _ => None,
+        }
     }
 }

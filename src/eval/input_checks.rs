@@ -1,11 +1,11 @@
 //! The host's checks on the evaluated value of a resource option, an id or `properties`. For
 //! example, `protect` must be a boolean, and `dependsOn` must be a list of resources.
 
-use super::{Content, DeliveredValue, Evaluation, Failure, FailureCause, Marks, Origin, OriginId};
+use super::{Content, DeliveredValue, Evaluation, Failure, FailureCause, Marks, OriginId};
 use crate::config::{Primitive, Shape, Type};
 use crate::grammar::FieldContent;
 use crate::program::{
-    ExprKind, Input, InputGroup, InputGroupId, InputGroupPart, Item, Owner, Reference, Slot,
+    ExprKind, Input, InputGroup, InputGroupId, InputGroupPart, Item, Owner, Slot,
     StructureErrorKind, Target,
 };
 use crate::text::{Help, best_guess, shorten};
@@ -107,15 +107,6 @@ impl Evaluation<'_> {
             ("cannot come from a resource's output", "write the value here, or read a config key")
         };
         InputError::new(StructureErrorKind::MalformedField, deferred, reason, help)
-    }
-
-    fn reference_at(&self, origin: OriginId) -> Option<&Reference<'_>> {
-        match &self.origins[origin] {
-            Origin::Reference(id) | Origin::Variable { reference: id, .. } => {
-                Some(&self.program.references[*id])
-            }
-            _ => None,
-        }
     }
 
     /// Checks `properties: ${reference}`, which must evaluate to a map. Other forms are covered by

@@ -65,35 +65,24 @@ impl<'a> Analysis<'a> {
         release: Release,
     ) -> Self {
         const BATCH_SIZE: usize = 64;
-        let (
-            uses,
-            literals,
-            leaves,
-            nulls,
-            outputs,
-            mismatches,
-            failures,
-            may_fail,
-            readers,
-            oldest,
-        ) = Default::default();
+
         let mut analysis = Self {
             program,
             stacks: stacks.clone(),
             release,
-            uses,
-            literals,
-            leaves,
-            nulls,
-            outputs,
+            uses: Vec::new(),
+            literals: Vec::new(),
+            leaves: Vec::new(),
+            nulls: Vec::new(),
+            outputs: Vec::new(),
             structures: Vec::new(),
             stack_outputs: Vec::new(),
-            mismatches,
-            failures,
-            may_fail,
+            mismatches: Vec::new(),
+            failures: Vec::new(),
+            may_fail: false,
             evaluation: None,
-            readers,
-            oldest,
+            readers: HashMap::default(),
+            oldest: OnceLock::new(),
         };
         // Fill this cache now, or each thread below would compute it.
         program.secrets();
@@ -133,19 +122,7 @@ impl<'a> Analysis<'a> {
         found: Found<'a>,
         indexes: &mut HashMap<UseId, usize>,
     ) {
-        let Found {
-            mut uses,
-            literals,
-            outputs,
-            stack_outputs,
-            mismatches,
-            failures,
-            nulls,
-            structures,
-            leaves,
-            may_fail,
-            ..
-        } = found;
+        let mut uses = found.uses;
         let first_leaf = self.leaves.len();
         for leaves in uses
             .iter_mut()
@@ -172,17 +149,18 @@ impl<'a> Analysis<'a> {
         } else {
             known.append(&mut uses)
         }
-        self.literals.extend(literals);
-        self.structures.extend(structures);
-        self.outputs.extend(outputs);
-        self.stack_outputs.extend(stack_outputs);
-        self.mismatches.extend(mismatches);
-        self.failures.extend(failures.into_iter().map(|failure| (stack, failure)));
+        self.literals.extend(found.literals);
+        self.structures.extend(found.structures);
+        self.outputs.extend(found.outputs);
+        self.stack_outputs.extend(found.stack_outputs);
+        self.mismatches.extend(found.mismatches);
+        self.failures.extend(found.failures.into_iter().map(|failure| (stack, failure)));
         let references = &self.program.references;
-        self.nulls
-            .extend(nulls.into_iter().map(|id| NullInText { reference: &references[id], stack }));
-        self.leaves.extend(leaves);
-        self.may_fail |= may_fail;
+        self.nulls.extend(
+            found.nulls.into_iter().map(|id| NullInText { reference: &references[id], stack }),
+        );
+        self.leaves.extend(found.leaves);
+        self.may_fail |= found.may_fail;
     }
 
     /// Returns the uses of `origin`, a reference inside a variable, that are edited where the
@@ -282,7 +260,7 @@ impl Assumptions {
             used.key_path.path.is_empty() && used.alias.is_none() && used.has_unseen_value()
         });
         let bound = unseen.filter_map(|used| {
-            let access = match used.required_primitive(used.trusted_type()?.ty)? {
+            let access = match used.trusted_primitive()? {
                 Primitive::String => used.text_access(),
                 other => Access::Alias(other),
             };

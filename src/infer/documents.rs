@@ -8,7 +8,7 @@ use super::TypeContext;
 use super::schema_check::{Checker, WrittenAs};
 use crate::config::{Step, json_node, json_syntax_error};
 use crate::eval::Mismatch;
-use crate::program::{Expr, ExprKind, Function, Input, Item, Piece, Program, Reference};
+use crate::program::{Expr, ExprKind, Function, Input, Piece, Program, Reference};
 use crate::schema::TypedRecord;
 use crate::text::Span;
 use crate::yaml::MAX_DEPTH;
@@ -109,17 +109,13 @@ fn value_of_variable<'a>(
     program: &'a Program<'a>,
     reference: &Reference<'a>,
 ) -> Option<&'a Expr<'a>> {
-    let whole = |reference: &Reference<'a>| match reference.candidates.item()? {
-        Item::Variable(id) => Some(&program.variables[id].value),
-        Item::Resource(_) => None,
-    };
     let forwarded = |expr: &&'a Expr<'a>| match expr.kind {
         ExprKind::Reference(id) if program.references[id].path.is_empty() => {
-            whole(&program.references[id])
+            program.variable_named_by(&program.references[id])
         }
         _ => None,
     };
-    reference.path.iter().try_fold(whole(reference)?, |expr, step| {
+    reference.path.iter().try_fold(program.variable_named_by(reference)?, |expr, step| {
         std::iter::successors(Some(expr), forwarded).take(MAX_DEPTH).last()?.child_at(step)
     })
 }

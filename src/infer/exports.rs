@@ -7,7 +7,7 @@ use crate::config::{OtherProject, Primitive, Shape, Stack, Step, Type, literal_v
 use crate::eval::{Content, DeliveredValue, Evaluation, Marks, Origin, OriginId};
 use crate::grammar::PulumiReaction;
 use crate::memo::get_or_compute;
-use crate::program::{ExprKind, Function, Item, Owner, Program, Reference, ReferenceId, Target};
+use crate::program::{Function, Item, Owner, Program, Reference, ReferenceId, Target};
 use crate::schema::Schema;
 use crate::text::{Location, OrderedMap, Span, Text};
 use crate::yaml::{MAX_DEPTH, Node, Value};
@@ -172,8 +172,7 @@ fn source_of(
             Source::Part(whole.clone(), program.references[*reference].path.clone())
         }
         Origin::Invoke(call) => {
-            let ExprKind::Invoke(groups) = &call.kind else { return None };
-            let token = groups.iter().find_map(|id| program.input_groups[id].token)?;
+            let (token, _) = program.as_call(call)?;
             Source::Invoke {
                 token: token.text.to_owned(),
                 path: call.path_in_outputs(&[]).to_vec(),

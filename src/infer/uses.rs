@@ -16,7 +16,7 @@ use crate::config::{
 };
 use crate::eval::{Access, DeliveredValue, Fingerprint, Marks};
 use crate::program::{Alias, Input, Reference, ReferenceId, Slot};
-use crate::text::{Help, OrderedMap, Span};
+use crate::text::{Help, Span};
 use crate::yaml::Node;
 use std::ops::Range;
 
@@ -142,17 +142,6 @@ pub(crate) struct LiteralUse<'a> {
     pub input: Option<Input>,
 }
 
-impl LiteralUse<'_> {
-    /// Groups the uses by the place where their literal is written.
-    pub fn by_literal<'u>(uses: impl Iterator<Item = &'u Self>) -> OrderedMap<Span, Vec<&'u Self>> {
-        let mut groups: OrderedMap<Span, Vec<&Self>> = OrderedMap::default();
-        for used in uses {
-            groups.entry(used.node.span).or_default().push(used);
-        }
-        groups
-    }
-}
-
 /// An interpolated reference whose value is null, which Pulumi prints as `<nil>`.
 pub(crate) struct NullInText<'a> {
     pub reference: &'a Reference<'a>,
@@ -189,6 +178,11 @@ impl<'a> Use<'a> {
     pub fn required_primitive(&self, ty: Type) -> Option<Primitive> {
         ty.primitive()
             .map(|own| if self.type_context.is_interpolated() { Primitive::String } else { own })
+    }
+
+    /// Returns the primitive that the key must be read as, if the expected type is trusted.
+    pub fn trusted_primitive(&self) -> Option<Primitive> {
+        self.required_primitive(self.trusted_type()?.ty)
     }
 
     /// True if the value must arrive as a string.
@@ -348,6 +342,11 @@ impl<'s, 'a> UseSite<'s, 'a> {
     /// True if the origin is a placeholder, which must be resolved whatever its value is.
     pub fn is_placeholder(self) -> bool {
         self.first.key_reference.is_placeholder()
+    }
+
+    /// True for a `${key}` that reads the key directly, through no binding or placeholder.
+    pub fn is_unbound(self) -> bool {
+        !self.is_placeholder() && self.first.alias.is_none()
     }
 
     pub fn is_at_origin(self) -> bool {

@@ -4,14 +4,12 @@ use super::registry::find_rule;
 use super::rules::failures::failing_component;
 use super::silence::silence;
 use super::{Context, Lint};
-use crate::config::Project;
 use crate::diagnostic::Finding;
 use crate::infer::Analysis;
 use crate::program::Program;
 use crate::text::{Command, Location, help};
 use foldhash::HashSet;
 use std::path::Path;
-use std::sync::Arc;
 
 /// Runs every rule on one program.
 pub(super) type CheckProgram = for<'a> fn(&Context<'_, 'a>) -> Vec<Lint<'a>>;
@@ -22,10 +20,9 @@ pub(super) fn find(program: &Program<'_>, check: CheckProgram) -> Vec<Finding> {
     let components = program.used_components();
     let names: HashSet<&str> = components.iter().map(|it| it.project.files.plugin_name()).collect();
     let plugins = program.project.files.plugins.iter().map(|plugin| &plugin.files);
-    let in_plugins =
-        plugins.filter(|files| names.contains(files.plugin_name())).flat_map(|files| {
-            errors_of(&Program::from_project(Project::read(files, None), Arc::default()), check)
-        });
+    let in_plugins = plugins
+        .filter(|files| names.contains(files.plugin_name()))
+        .flat_map(|files| errors_of(&Program::untyped(files), check));
     in_plugins.chain(components.iter().flat_map(|it| errors_of(it, check))).collect()
 }
 

@@ -105,6 +105,7 @@ pub(super) fn with_related_places(
 }
 
 /// Points a finding at each stack's value, labelled with what Pulumi would send without pyamlfix.
+/// Those become the finding's stacks.
 pub(super) fn with_delivered_values(finding: Finding, stack_uses: &[&StackUse<'_>]) -> Finding {
     let values = stack_uses.iter().filter_map(|stack_use| {
         Some((
@@ -112,7 +113,7 @@ pub(super) fn with_delivered_values(finding: Finding, stack_uses: &[&StackUse<'_
             format!("arrives as {}", stack_use.delivered.describe()),
         ))
     });
-    with_related_places(finding, values)
+    with_related_places(finding, values).stacks(stack_names_of_uses(stack_uses))
 }
 
 /// Returns the advice for a value with inner quotes, such as `'"0.01"'`.

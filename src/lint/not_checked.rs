@@ -7,7 +7,7 @@ use super::Context;
 use crate::config::{HiddenReason, Key, KeyPath, Layout, Project, Shape, Stack};
 use crate::program::Program;
 use crate::schema::{Schema, Token};
-use crate::text::{Command, Location, OrderedMap, Span};
+use crate::text::{Command, Location, OrderedMap};
 use foldhash::HashSet;
 use std::path::PathBuf;
 
@@ -114,7 +114,6 @@ pub(crate) fn list_unchecked_parts(program: &Program<'_>) -> Vec<UncheckedPart> 
     let file = &program.project.files.project;
     let layout = Layout::read(file);
     if !layout.has_program_file() {
-        let span = file.root().field_entry("runtime").map_or(Span::at(0), |entry| entry.key.span);
         return vec![UncheckedPart {
             reason: if layout.is_yaml {
                 PartReason::OtherCompiler
@@ -123,7 +122,7 @@ pub(crate) fn list_unchecked_parts(program: &Program<'_>) -> Vec<UncheckedPart> 
             },
             provider: None,
             token: None,
-            place: file.locate(span),
+            place: file.locate_field("runtime"),
             project: file.source.path.clone(),
             next_step: NextStep::at_deployment(&program.project),
         }];
@@ -249,9 +248,7 @@ impl<'l, 'a: 'l> Collector<'l, 'a> {
                 && unchecked.stack.as_deref() == stack.name
         };
         if stack.may_have_esc_values && !self.entries.values().any(is_listed) {
-            let span =
-                file.root().field_entry("environment").map_or(Span::at(0), |entry| entry.key.span);
-            self.add(None, stack, HiddenReason::Environment, file.locate(span));
+            self.add(None, stack, HiddenReason::Environment, file.locate_field("environment"));
         }
     }
 }

@@ -96,8 +96,9 @@ pub(super) struct ReportedFailure<'s> {
 
 impl ReportedFailure<'_> {
     /// Starts a finding of `rule` with this failure's place, stacks, key and help.
-    pub fn finding(&self, rule: &Rule, message: String, project: &Project<'_>) -> Finding {
-        let finding = rule.finding(self.place.clone(), message).stacks(self.stacks.clone());
+    pub fn finding(&self, rule: &Rule, project: &Project<'_>) -> Finding {
+        let finding =
+            rule.finding(self.place.clone(), &self.failure.message).stacks(self.stacks.clone());
         let key = self.failure.key.as_ref().map(|key| key.short_name(project.name).to_owned());
         Finding { key, help: self.failure.help.clone(), ..finding }
     }

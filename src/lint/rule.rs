@@ -5,7 +5,7 @@ use super::{Context, Lint};
 use crate::config::{Scope, Stack};
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::Analysis;
-use crate::program::Program;
+use crate::program::{Program, StructureErrorKind};
 use crate::text::{Help, Location, Source, best_guess, shorten};
 use std::sync::Arc;
 
@@ -63,6 +63,8 @@ pub(crate) enum Pass {
 pub(crate) enum Check {
     /// The usual kind, which looks at the analysis of a project.
     Analysis(for<'a> fn(&Context<'_, 'a>) -> Vec<Lint<'a>>),
+    /// Reports the structure errors of one kind.
+    StructureErrors(StructureErrorKind),
     /// Also needs the names of all rules.
     WithRuleNames(for<'a> fn(&Context<'_, 'a>, &[&str]) -> Vec<Lint<'a>>),
     /// Needs to know what `render` or the hook would produce.

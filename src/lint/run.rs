@@ -2,7 +2,9 @@
 
 use super::registry::{RULES, rule_names};
 use super::rules::bindings::invalid_declaration;
-use super::{Check, Context, Lint, Pass, Renderer, Rule, component_errors, consequences};
+use super::{
+    Check, Context, Lint, Pass, Renderer, Rule, component_errors, consequences, structure_error,
+};
 use crate::config::{SettingError, Settings};
 use crate::diagnostic::Finding;
 use crate::infer::Analysis;
@@ -96,6 +98,7 @@ impl Rule {
     fn run<'a>(&self, context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         match self.check {
             Check::Analysis(check) => check(context),
+            Check::StructureErrors(kind) => structure_error::lints(context, self, kind),
             Check::WithRuleNames(check) => check(context, &rule_names()),
             Check::ByRendering(_) | Check::IgnoreComments(_) | Check::FatalError => Vec::new(),
         }

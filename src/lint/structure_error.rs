@@ -6,6 +6,7 @@
 
 use super::{Context, Lint, Rule};
 use crate::bind::Change;
+use crate::config::File;
 use crate::diagnostic::Severity;
 use crate::eval::{Failure, FailureCause};
 use crate::grammar::{FieldContent, PulumiReaction};
@@ -37,9 +38,11 @@ pub(super) fn lints<'a>(
         PulumiReaction::Fails
     };
     for reported in context.failures(&[FailureCause::StructureError(kind)]) {
-        let finding = reported
-            .finding(rule, reported.failure.message.clone(), context.project)
-            .label(format!("{}{}", reaction_label(reaction), on_stacks(&reported.stacks)));
+        let finding = reported.finding(rule, context.project).label(format!(
+            "{}{}",
+            reaction_label(reaction),
+            on_stacks(&reported.stacks)
+        ));
         let lint = Lint { structure_error: Some((kind, reaction)), ..finding.into() };
         lints.push(lint.with_proposals(wrap_in_list(context, reported.failure)));
     }
@@ -95,14 +98,21 @@ fn lint_for_error<'a>(
     let repair = error.repair.clone().filter(|repair| {
         !(is_note || error.file.is_merged() && matches!(repair, Repair::Move { .. }))
     });
-    let proposal = repair.map(|repair| typo_fix(Change::Repair(error.file, repair)));
+
     let structure_error = Some((error.kind, error.reaction));
-    Lint { structure_error, ..finding.into() }.with_proposals(proposal)
+    Lint { structure_error, ..finding.into() }.with_repair(error.file, repair)
 }
 
 /// Proposes a change that corrects a typo. The fix is unsafe, since it guesses what was intended.
 pub(super) fn typo_fix(change: Change<'_>) -> Proposal<'_> {
     Proposal { changes: vec![change], stage: Stage::Typos, ..Proposal::default().into_guess() }
+}
+
+impl<'a> Lint<'a> {
+    /// Attaches a repair in `file`, if there is one, as the fix of a typo.
+    pub(super) fn with_repair(self, file: &'a File, repair: Option<Repair<'a>>) -> Self {
+        self.with_proposals(repair.map(|repair| typo_fix(Change::Repair(file, repair))))
+    }
 }
 
 /// Proposes `["${db}"]` for an option that expects a list, as in `dependsOn: ${db}`.

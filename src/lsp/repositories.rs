@@ -10,7 +10,7 @@ use crate::schema::component_paths;
 use crate::text::Source;
 use crate::workspace::{
     Buffers, LoadedProject, MAX_FILE_BYTES, ProjectPath, RepositoryIndexes, Workspace, git_root,
-    read_file,
+    read_file, walk_builder,
 };
 use foldhash::HashMap;
 use std::collections::BTreeSet;
@@ -164,15 +164,7 @@ fn list(folder: &Path) -> Listing {
 /// Stamps the folders that a search for projects visits, and the files that direct the search.
 fn watch(root: &Path) -> Vec<Watched> {
     let is_folder = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir());
-    let mut walk = ignore::WalkBuilder::new(root);
-    walk.require_git(false).git_global(false).ignore(false).hidden(false);
-    walk.filter_entry(move |entry| {
-        if is_folder(entry) {
-            entry.file_name() != ".git" && entry.file_name() != "node_modules"
-        } else {
-            is_project_file(entry.path()) || entry.file_name() == ".gitignore"
-        }
-    });
+    let walk = walk_builder(root, |path| is_project_file(path) || path.ends_with(".gitignore"));
     let mut all = vec![Watched::new(root.join(".git/info/exclude"), false)];
     for entry in walk.build().flatten() {
         all.push(Watched::new(entry.path().to_owned(), is_folder(&entry)));

@@ -2,11 +2,12 @@
 
 use super::Inlined;
 use crate::bind::{Change, Replacement};
-use crate::config::{Key, WrittenValue};
+use crate::config::{File, Key, WrittenValue};
 use crate::eval::Access;
 use crate::infer::{ScalarId, UseId};
 use crate::program::Reference;
 use crate::text::{Command, Help, help};
+use crate::yaml::{Node, Value};
 
 /// The kind of a proposal. Each stage is proven separately, because what may change differs.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -66,6 +67,19 @@ impl<'a> Proposal<'a> {
             .slot
             .is_evaluated()
             .then(|| proposal.with_advice(help![Command::FIX, " puts it inside `fn::secret`"]))
+    }
+
+    /// Proposes to put a scalar in quotes, so that it is read as the string that it spells.
+    pub fn quote(file: &'a File, scalar: &Node) -> Self {
+        Self::replace_node(file, scalar, Value::string(scalar.text().unwrap_or_default()))
+    }
+
+    pub fn replace_node(file: &'a File, node: &Node, value: Value) -> Self {
+        Self { changes: vec![Change::ReplaceNode(file, node.clone(), value)], ..Self::default() }
+    }
+
+    pub fn with_key(self, key: &Key) -> Self {
+        Self { key: Some(key.clone()), ..self }
     }
 
     pub fn with_advice(self, advice: impl Into<Help>) -> Self {

@@ -19,7 +19,8 @@
 //! the check. Such a stack is exempt: its name is put in front of the text, which is then also cut
 //! off at the name of the current stack.
 
-use super::preserved_text::{SEPARATOR, call, join, piece};
+use super::build::{call, join, piece, select, split};
+use super::preserved_text::SEPARATOR;
 use super::{Program, Reference, Variable, escape};
 use crate::config::literal_value;
 use crate::yaml::{Node, Value};
@@ -46,14 +47,11 @@ pub(crate) fn checked_expression(
 }
 
 fn with_message(stored: &str, guessed: &str, message: &str, exempt_stacks: &[&str]) -> Value {
-    let apply = |name: &str, argument: Value| Value::map([(name, argument)]);
-    let first = |list: Value| call("fn::select", Value::Number(0.0), list);
-
-    let json = apply("fn::toJSON", Value::string(guessed));
+    let json = call("toJSON", Value::string(guessed));
     let printed = piece(0, "\"", piece(0, "{", piece(0, "[", json)));
     let sought = join(vec![Value::string("("), printed, Value::string(")")]);
     let accepted = Value::string(format!("()(true)(false)(null)({stored}){SEPARATOR}"));
-    let cut_at = |sought: Value, parts| first(call("fn::split", sought, join(parts)));
+    let cut_at = |sought: Value, parts| select(0, split(sought, join(parts)));
     let mut before_match = cut_at(sought, vec![accepted, Value::string(message)]);
     if !exempt_stacks.is_empty() {
         let names = Value::string(format!("({})", exempt_stacks.join(")(")));
@@ -61,8 +59,8 @@ fn with_message(stored: &str, guessed: &str, message: &str, exempt_stacks: &[&st
     }
     let complaint = piece(1, SEPARATOR, join(vec![before_match, Value::string(SEPARATOR)]));
     // The host's type check lets only `fn::toBase64` share a list with a value of any type.
-    let check = apply("fn::toBase64", apply("fn::fromBase64", complaint));
-    first(Value::List(vec![Value::string(guessed), check]))
+    let check = call("toBase64", call("fromBase64", complaint));
+    select(0, Value::List(vec![Value::string(guessed), check]))
 }
 
 /// Finds the message, whichever key it names, since the key may have been renamed.

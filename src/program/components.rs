@@ -1,7 +1,7 @@
 //! The local YAML components that a program uses, each parsed once as a program of its own.
 
 use super::{ExprKind, InputGroup, Program, ResourceId, check_nesting};
-use crate::config::{Declaration, Files, Key, Project, Step};
+use crate::config::{Declaration, Files, Key, Step};
 use crate::schema::Schema;
 use crate::text::OrderedMap;
 use crate::yaml::Value;
@@ -107,7 +107,7 @@ fn parse_component<'a>(
     if let Some(known) = parsed.get(&std::ptr::from_ref(files)) {
         return known.clone();
     }
-    let untyped = Program::from_project(Project::read(files, None), Arc::default());
+    let untyped = Program::untyped(files);
     let schema = callers_schema.for_component(&untyped.tokens);
     let program = Arc::new(untyped.with_schema(schema).link_components(caller, parsed));
     parsed.insert(files, program.clone());

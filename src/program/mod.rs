@@ -6,6 +6,7 @@
 
 mod alias;
 mod binding;
+mod build;
 mod checked_value;
 mod components;
 mod data_flow;
@@ -31,6 +32,7 @@ mod template;
 
 pub(crate) use alias::Alias;
 pub(crate) use binding::{Binding, RAW_SUFFIX, TypeChoice};
+pub(crate) use build::{call, piece, select, split};
 pub(crate) use checked_value::{checked_expression, exempt_stacks_of};
 pub(crate) use components::OmittedInput;
 pub(crate) use data_flow::{DataFlow, KeyFlow, Protection};
@@ -164,10 +166,10 @@ impl<'a> Program<'a> {
     pub fn may_configure_provider(&self, key: &Key) -> bool {
         let is_setting_of_same_named_provider = || {
             self.uses_package(key.namespace())
-                && self.schema.provider(key.namespace()).is_none_or(|provider| {
-                    !provider.inputs().lacks(key.name())
-                        || provider.reads_extra_config_key(key.name())
-                })
+                && self
+                    .schema
+                    .provider(key.namespace())
+                    .is_none_or(|provider| !provider.lacks_setting(key.name()))
         };
         self.is_provider_setting(key)
             || key.namespace() == "pulumi"

@@ -18,7 +18,7 @@
 //!    the variable. If no stack set `size`, it would return only the variable.
 
 use super::scope::{Item, Scope};
-use super::{ParameterId, Program};
+use super::{Expr, ParameterId, Program, Reference};
 use crate::config::Key;
 use crate::yaml::Node;
 
@@ -168,6 +168,26 @@ impl<'a> Program<'a> {
     /// True if a variable or a resource has this name.
     pub fn has_item_named(&self, name: &str) -> bool {
         self.scope.items.contains_key(name)
+    }
+
+    /// Returns the key that defines a variable or a resource.
+    pub fn item_name(&self, item: Item) -> &'a Node {
+        match item {
+            Item::Variable(id) => self.variables[id].name,
+            Item::Resource(id) => self.resources[id].name,
+        }
+    }
+
+    /// Returns the value of the variable that a reference names, before its path is followed.
+    pub fn variable_named_by(&self, reference: &Reference<'_>) -> Option<&Expr<'a>> {
+        let Item::Variable(id) = reference.candidates.item? else { return None };
+        Some(&self.variables[id].value)
+    }
+
+    /// Returns the names of the variables, and then of the resources.
+    pub fn item_names(&self) -> impl Iterator<Item = &'a str> {
+        let variables = self.variables.iter().map(|variable| variable.name);
+        variables.chain(self.resources.iter().map(|resource| resource.name)).filter_map(Node::text)
     }
 
     /// Returns every config key that some reference may read, directly or through an alias, and

@@ -63,8 +63,7 @@ impl<'a> Parser<'a> {
         for (_, entry) in node.entries() {
             let key = self.parse_expr(&entry.key, keys);
             if matches!(&key.kind, ExprKind::Literal(value) if !matches!(value, Value::String(_))) {
-                let (file, name) =
-                    (self.program.project.program, entry.key.text().unwrap_or_default());
+                let (file, name) = (self.program.project.program, entry.key_text());
                 let error = StructureError::new(
                     StructureErrorKind::MalformedField,
                     file,

@@ -18,29 +18,13 @@
 //! A test with `fn::toJSON` would be shorter, but that function fails on a secret such as
 //! `infinity`.
 
+use super::build::{join, piece};
 use super::{Program, Reference, Variable};
 use crate::config::literal_value;
 use crate::yaml::Value;
 
 /// Separates the pieces, so it must not occur in the key's value.
 pub(super) const SEPARATOR: &str = "<pyamlfix>";
-
-pub(super) fn call(name: &str, first: Value, second: Value) -> Value {
-    Value::map([(name, Value::List(vec![first, second]))])
-}
-
-/// Builds the expression for one piece of `text`, once it is split at `delimiter`.
-pub(super) fn piece(index: u8, delimiter: &str, text: Value) -> Value {
-    call(
-        "fn::select",
-        Value::Number(index.into()),
-        call("fn::split", Value::string(delimiter), text),
-    )
-}
-
-pub(super) fn join(parts: Vec<Value>) -> Value {
-    call("fn::join", Value::string(""), Value::List(parts))
-}
 
 /// Builds the binding's expression. `stored` is a reference to an alias of the key, and `guessed`
 /// is a reference to the key itself. Each goes in a separate string, because the host can crash on

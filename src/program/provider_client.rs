@@ -80,9 +80,8 @@ impl<'a> Program<'a> {
         option: &str,
         package: &str,
     ) -> Option<ResourceId> {
-        self.resources_in_option(input_groups, option).find(|id| {
-            self.resources[*id].token.is_some_and(|it| it.is_provider() && it.package() == package)
-        })
+        self.resources_in_option(input_groups, option)
+            .find(|id| self.resources[*id].provider_package() == Some(package))
     }
 
     /// Returns the resources that an option refers to directly.
@@ -123,7 +122,8 @@ impl<'a> Program<'a> {
         expr.children().for_each(|child| self.add_inner_calls(child, clients));
     }
 
-    fn as_call(&self, expr: &Expr<'_>) -> Option<(Token<'a>, IdRange<InputGroups>)> {
+    /// Returns the token and the input groups of an `fn::invoke`.
+    pub fn as_call(&self, expr: &Expr<'_>) -> Option<(Token<'a>, IdRange<InputGroups>)> {
         let ExprKind::Invoke(input_groups) = expr.kind else { return None };
         Some((self.input_groups[input_groups.first()?].token?, input_groups))
     }

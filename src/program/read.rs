@@ -43,10 +43,15 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// Reads the program of `files` without their saved schema, pins or components.
+    pub fn untyped(files: &'a Files) -> Self {
+        Self::from_project(Project::read(files, None), Arc::default())
+    }
+
     /// Parses the program and loads its providers' schemas. An unreadable saved schema is not an
     /// error here, because it is reported elsewhere.
     pub fn from_files(files: &'a Files) -> Self {
-        let untyped = Self::from_project(Project::read(files, None), Arc::default());
+        let untyped = Self::untyped(files);
         let schema = Schema::read(files, &untyped.tokens).unwrap_or_default();
         untyped.with_schema(schema)
     }
@@ -222,7 +227,7 @@ impl<'a> Parser<'a> {
         self.parse_label(&entry.key, Slot::Name);
         let (owner, part) = (Owner::Output(index), InputGroupPart::Value);
         let expr = self.parse_expr(&entry.value, Slot::Expression);
-        let name = entry.key.text().unwrap_or_default();
+        let name = entry.key_text();
         self.program.input_groups.push(InputGroup { owner, part, name, token: None, expr });
     }
 
@@ -262,7 +267,7 @@ impl<'a> Parser<'a> {
 
         let Program { resources, input_groups, references, .. } = &mut self.program;
         resources.push_with_id(|id| {
-            let (owner, name) = (Owner::Resource(id), entry.key.text().unwrap_or_default());
+            let (owner, name) = (Owner::Resource(id), entry.key_text());
             let earlier_input_groups = input_groups.all();
             for (part, expr) in parts {
                 input_groups.push(InputGroup { owner, part, name, token, expr });

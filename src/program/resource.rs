@@ -24,11 +24,16 @@ impl<'a> Resource<'a> {
         self.node.field("name").filter(|name| name.text() != Some("")).unwrap_or(self.name)
     }
 
+    /// Returns the package of a resource that is a provider.
+    pub fn provider_package(&self) -> Option<&'a str> {
+        self.token.filter(|token| token.is_provider()).map(|token| token.package())
+    }
+
     /// Returns the provider's package, if this is a provider with `defaultProvider: true`.
     pub fn default_provider_package(&self) -> Option<&'a str> {
-        let token = self.token.filter(|token| token.is_provider())?;
-        (literal_value(self.node.field("defaultProvider")?) == Value::Bool(true))
-            .then(|| token.package())
+        let is_default = |node: &Node| literal_value(node) == Value::Bool(true);
+        self.provider_package()
+            .filter(|_| self.node.field("defaultProvider").is_some_and(is_default))
     }
 
     pub fn is_stack_reference(&self) -> bool {

@@ -11,12 +11,12 @@
 //! Outputs and function calls have no such option, so each value inlined there reads the guard.
 
 use super::guard_checks::{ConfigCheck, stack_check};
-use crate::bind::{Binder, Change, Replacement, Rewrite, reference_to, select, with_guard};
+use crate::bind::{Binder, Change, Replacement, Rewrite, reference_to, with_guard};
 use crate::config::{Stack, Step, literal_value};
 use crate::eval::{Config, Marks};
 use crate::plan::Inlined;
 use crate::program::{
-    Expr, ExprKind, InputGroupPart, Owner, PLACEHOLDER_PREFIX, Program, ReferenceId, Slot,
+    Expr, ExprKind, Owner, PLACEHOLDER_PREFIX, Program, ReferenceId, Slot, select,
 };
 use crate::text::Text;
 use crate::yaml::{NewEntry, Value};
@@ -112,11 +112,7 @@ fn is_beside_a_secret(inlined: &Inlined, config: &Config<'_>) -> bool {
     let (key, stored) = (&inlined.key_path.key, config.host_value(&inlined.key_path.key));
     // The guard reads JSON text through an alias, which is secret if the key contains a secret on
     // any stack.
-    let is_text = config
-        .project
-        .lookup_key(config.stack, key)
-        .written_value()
-        .is_some_and(|written| written.node.scalar().is_some());
+    let is_text = config.project.lookup_key(config.stack, key).is_written_scalar();
     stored.contains_mark(Marks::SECRET) || is_text && config.project.is_set_with_secret_inside(key)
 }
 
@@ -223,10 +219,8 @@ impl<'a> GuardedChanges<'a> {
         for resource in
             program.resources.iter().filter(|resource| resource.node.mapping().is_some())
         {
-            let option = |name: &str| {
-                let mut input_groups = program.input_groups[resource.input_groups].iter();
-                input_groups.find(|input_group| matches!(&input_group.part, InputGroupPart::Option(own) if own.eq_ignore_ascii_case(name)))
-            };
+            let option =
+                |name| Some(&program.input_groups[program.option(resource.input_groups, name)?]);
             match ["dependsOn", "providers"].into_iter().find(|name| option(name).is_none()) {
                 Some(free) => rewrite.bindings_draft().add_under(
                     resource.node,

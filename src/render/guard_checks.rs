@@ -10,16 +10,16 @@
 //!
 //! Pulumi then prints the name of the failing variable, which is why those names are sentences.
 
-use crate::bind::{Binder, call, expression_for_value, reference_to, select};
+use crate::bind::{Binder, expression_for_value, reference_to};
 use crate::config::{KeyPath, Primitive, RELEASES, Step, WrittenValue, is_secret};
 use crate::eval::{Access, Config, Marks, print_scalar, read_scalar};
 use crate::plan::Inlined;
-use crate::program::escape;
+use crate::program::{call, escape, select, split};
 use crate::text::OrderedMap;
 use crate::yaml::Value;
 
 fn fails_unless_equal(expected: Value, actual: Value) -> Value {
-    select(1, call("split", Value::List(vec![expected, actual])))
+    select(1, split(expected, actual))
 }
 
 /// Returns an expression that fails unless the stack being deployed is called `name`.

@@ -178,10 +178,7 @@ fn explains_sent_config<'a>(
     let (project, mut config) = (&program.project, Config::on_primary_release(program, stack));
     config.secrets = &NO_SECRETS;
     let agrees = |(key, text): (&Key, &&str)| {
-        let is_scalar = project
-            .lookup_key(stack, key)
-            .written_value()
-            .is_some_and(|written| written.node.scalar().is_some());
+        let is_scalar = project.lookup_key(stack, key).is_written_scalar();
         match config.host_value(key) {
             _ if !config.has_value(key) => stack.may_have_esc_values,
             _ if is_scalar => {

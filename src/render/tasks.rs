@@ -176,9 +176,7 @@ fn is_config_key(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
 /// its secrecy through an alias.
 fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> bool {
     let (analysis, used) = (planner.analysis, site.first);
-    let Some(primitive) =
-        used.trusted_type().and_then(|expected_type| used.required_primitive(expected_type.ty))
-    else {
+    let Some(primitive) = used.trusted_primitive() else {
         return false;
     };
     let hidden = || {

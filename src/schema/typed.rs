@@ -58,6 +58,11 @@ impl<'a> TypedMember<'a> {
     pub fn reads_extra_config_key(self, name: &str) -> bool {
         self.member.other_settings.iter().any(|other| other == name)
     }
+
+    /// True if a provider is known to have no setting of this name.
+    pub fn lacks_setting(self, name: &str) -> bool {
+        self.inputs().lacks(name) && !self.reads_extra_config_key(name)
+    }
 }
 
 /// The inputs or outputs of a resource or function, or the fields of an object type.

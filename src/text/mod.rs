@@ -22,3 +22,13 @@ pub(crate) use wording::{
 pub(crate) type Text = smol_str::SmolStr;
 pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 pub(crate) type OrderedSet<K> = indexmap::IndexSet<K, foldhash::fast::RandomState>;
+
+/// Groups items by a key. The groups, and the items in each, keep the order of `items`.
+pub(crate) fn group_by<K: std::hash::Hash + Eq, T>(
+    items: impl IntoIterator<Item = T>,
+    key_of: impl Fn(&T) -> K,
+) -> OrderedMap<K, Vec<T>> {
+    let mut groups = OrderedMap::<K, Vec<T>>::default();
+    items.into_iter().for_each(|item| groups.entry(key_of(&item)).or_default().push(item));
+    groups
+}

@@ -26,8 +26,7 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovered> {
         let folder = path.parent().filter(|_| path.ends_with(crate::config::SETTINGS_NAME));
         let path = &folder.map_or(path.clone(), |folder| Path::new(".").join(folder));
         if path.is_dir() {
-            let folder = path.canonicalize();
-            found.search(&folder.with_context(|| format!("cannot search {}", path.display()))?);
+            found.search(path)?;
         }
         if found.project_paths.len() == count_before {
             found.project_paths.push(locate(Some(path))?);
@@ -49,9 +48,7 @@ pub(crate) enum Target {
 pub(crate) fn resolve_target(path: Option<&Path>) -> Result<Target> {
     let (given, mut found) = (path.unwrap_or(Path::new(".")), Discovered::default());
     if given.is_dir() && ProjectPath::in_folder(given, Path::is_file).is_none() {
-        found.search(
-            &given.canonicalize().with_context(|| format!("cannot search {}", given.display()))?,
-        );
+        found.search(given)?;
         found.project_paths.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
         found.project_paths.dedup();
     }
@@ -73,7 +70,10 @@ pub(super) fn projects_below(folder: &Path) -> Vec<ProjectPath> {
 
 impl Discovered {
     /// Adds the projects under `folder`.
-    fn search(&mut self, folder: &Path) {
+    fn search(&mut self, folder: &Path) -> Result<()> {
+        let folder = &folder
+            .canonicalize()
+            .with_context(|| format!("cannot search {}", folder.display()))?;
         let mut files = Vec::new();
         for entry in walk(folder) {
             match entry {
@@ -117,21 +117,14 @@ impl Discovered {
                 project_path
             }
         }));
+        Ok(())
     }
 }
 
 /// Lists the folders, project files and stack files under `folder`, apart from `.git`,
 /// `node_modules` and paths in `.gitignore`.
 fn walk(folder: &Path) -> Vec<Result<ignore::DirEntry, ignore::Error>> {
-    let mut walk = ignore::WalkBuilder::new(folder);
-    walk.require_git(false).git_global(false).ignore(false).hidden(false);
-    walk.filter_entry(|entry| {
-        if entry.file_type().is_some_and(|file_type| file_type.is_dir()) {
-            entry.file_name() != ".git" && entry.file_name() != "node_modules"
-        } else {
-            is_project_file(entry.path()) || is_stack_file(entry.path())
-        }
-    });
+    let walk = walk_builder(folder, |path| is_project_file(path) || is_stack_file(path));
     // For a single project's folder, starting threads costs more than it saves.
     if folder.join("Pulumi.yaml").exists() {
         return walk.build().collect();
@@ -143,4 +136,19 @@ fn walk(folder: &Path) -> Vec<Result<ignore::DirEntry, ignore::Error>> {
         })
     });
     receiver.try_iter().collect()
+}
+
+/// Prepares a walk over the folders that a search for projects visits, and the files in them that
+/// are wanted.
+pub(crate) fn walk_builder(folder: &Path, is_wanted: fn(&Path) -> bool) -> ignore::WalkBuilder {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.require_git(false).git_global(false).ignore(false).hidden(false);
+    walk.filter_entry(move |entry| {
+        if entry.file_type().is_some_and(|file_type| file_type.is_dir()) {
+            entry.file_name() != ".git" && entry.file_name() != "node_modules"
+        } else {
+            is_wanted(entry.path())
+        }
+    });
+    walk
 }

@@ -10,8 +10,8 @@ use super::repository::{Index, ReadersByNamespace, RepositoryIndexes, search_roo
 use super::settings::{SettingsCache, SettingsResult};
 use super::{Buffers, ProjectPath, plugins};
 use crate::config::{
-    Disk, File, Files, Layout, LocalPlugin, OtherProject, RELEASES, RENDER_SOURCE_NAME, Repository,
-    Role, SearchRepository, Settings,
+    Disk, File, Files, Layout, LocalPlugin, OtherProject, RENDER_SOURCE_NAME, Repository, Role,
+    SearchRepository, Settings,
 };
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
 use crate::memo::{Memo, get_or_compute};
@@ -33,6 +33,7 @@ pub(crate) struct Workspace {
 }
 
 /// The result of loading a project: its files, and the errors for those that did not load.
+#[derive(Default)]
 pub(crate) struct LoadedProject {
     /// `None` if a file other than a stack file failed to load.
     pub files: Option<Files>,
@@ -201,12 +202,7 @@ impl Batch<'_> {
     }
 
     fn load_without_plugins(&self, project_path: &ProjectPath) -> LoadedProject {
-        let mut loaded = LoadedProject {
-            files: None,
-            failures: Vec::new(),
-            broken_stacks: Vec::new(),
-            is_skipped: false,
-        };
+        let mut loaded = LoadedProject::default();
         match self.read_files(project_path, &mut loaded) {
             Ok(files) => loaded.files = Some(files),
             Err(failure) => loaded.failures.push(*failure),
@@ -270,7 +266,6 @@ impl Batch<'_> {
             generated,
             schema: reader.read_relative(SAVED_PATH)?,
             locks: reader.read_locks(),
-            plugins: Vec::new(),
             plugin_files,
             repository: Repository::with_finder(RepositorySearch {
                 project_path: project_path.clone(),
@@ -282,13 +277,11 @@ impl Batch<'_> {
                 root: OnceLock::new(),
                 other_readers: OnceLock::new(),
             }),
-            remote_stack: None,
-            renamed_key: None,
+
             disk: Disk(Some(Arc::new(super::disk::RealDisk::default()))),
-            releases: RELEASES,
             settings,
             flags: flags.clone(),
-            project,
+            ..Files::new(project)
         })
     }
 

@@ -14,7 +14,7 @@ mod snapshots;
 mod stack_selection;
 mod write;
 
-pub(crate) use discover::{Discovered, Target, discover, resolve_target};
+pub(crate) use discover::{Discovered, Target, discover, resolve_target, walk_builder};
 pub(crate) use disk::is_ignored_by_git;
 pub(crate) use load::{Batch, LoadedProject, Workspace};
 pub(crate) use project_path::{ProjectPath, git_root, locate, locate_for_hook};

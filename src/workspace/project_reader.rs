@@ -160,13 +160,7 @@ impl<'a> ProjectReader<'a> {
 
     /// Reads the program, merging files if needed. `None` if the project file alone contains it.
     pub fn read_program(&self, project: &File) -> Result<Option<File>, FatalError> {
-        let read = |path: &PathBuf| {
-            if *path == self.project_path.0 {
-                Ok(project.clone())
-            } else {
-                load_yaml(Role::Main, path, self.buffers)
-            }
-        };
+        let read = |path: &PathBuf| self.read_part(path, project);
         let mut files =
             self.program_paths().iter().map(read).collect::<Result<Vec<File>, FatalError>>()?;
         if !self.is_merged() {
@@ -176,6 +170,15 @@ impl<'a> ProjectReader<'a> {
             .iter()
             .any(|file| file.role == Role::Main)
             .then(|| File::merged(&self.program_folder(), files)))
+    }
+
+    /// Reads one file of a program or a plugin, which may be the project file itself.
+    fn read_part(&self, path: &Path, project: &File) -> Result<File, FatalError> {
+        if path == self.project_path.0 {
+            Ok(project.clone())
+        } else {
+            load_yaml(Role::Main, path, self.buffers)
+        }
     }
 
     /// Reads a `Main.json` beside the files that are merged. A broken one is skipped, since the
@@ -245,13 +248,7 @@ impl<'a> ProjectReader<'a> {
         if !self.project_path.is_plugin() || !self.layout.is_yaml {
             return Ok(Arc::default());
         }
-        let read = |path: PathBuf| {
-            if path == self.project_path.0 {
-                Ok(project.clone())
-            } else {
-                load_yaml(Role::Main, &path, self.buffers)
-            }
-        };
+        let read = |path: PathBuf| self.read_part(&path, project);
         plugin_file_paths(self.project_path.folder(), self.buffers).map(read).collect()
     }
 

@@ -47,6 +47,11 @@ impl Entry {
         self.key.scalar().is_some_and(|key| key.text == "<<" && key.is_bare())
     }
 
+    /// Returns the text of the key, which is empty if the key is not a scalar.
+    pub fn key_text(&self) -> &str {
+        self.name()
+    }
+
     /// Returns the entries of the value, which for a merge key is a map or a list of maps.
     pub fn entries_to_merge(&self) -> impl Iterator<Item = (&str, &Entry)> {
         self.value.items().iter().chain([&self.value]).flat_map(Node::entries)

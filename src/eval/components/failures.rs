@@ -4,7 +4,7 @@ use crate::eval::{
     Content, DeliveredValue, Evaluation, Failure, FailureCause, Marks, Origin, print_as_text,
 };
 use crate::program::{Owner, ResourceId};
-use crate::text::{Location, shorten};
+use crate::text::shorten;
 use foldhash::HashSet;
 
 /// The start of the message of each such failure.
@@ -62,20 +62,10 @@ fn garbled_inputs(instance: &Evaluation<'_>) -> Vec<Failure> {
     let pieces = texts.flatten().filter(|piece| piece.has_mark(Marks::DEFERRED));
     let garbled = pieces.filter_map(|piece| {
         let (reason, help) = describe_garbling(piece)?;
-        let failure =
-            Failure::new(FailureCause::GarbledInComponent, place_of(instance, piece)?, reason);
-        Some(failure.with_help(help))
+        let place = instance.program.place(instance.reference_at(piece.origin()?)?.span);
+        Some(Failure::new(FailureCause::GarbledInComponent, place, reason).with_help(help))
     });
     garbled.collect()
-}
-
-fn place_of(instance: &Evaluation<'_>, piece: &DeliveredValue) -> Option<Location> {
-    let (Origin::Reference(id) | Origin::Variable { reference: id, .. }) =
-        instance.origin_of(piece)?
-    else {
-        return None;
-    };
-    Some(instance.program.place(instance.program.references[*id].span))
 }
 
 /// Returns a message and its help if `piece` is not printed faithfully inside text.

@@ -37,7 +37,7 @@ pub(crate) fn check_call<'a>(
     call: &'a Entry,
     errors: &mut Vec<StructureError<'a>>,
 ) {
-    let (key, argument) = (call.key.text().unwrap_or_default(), &call.value);
+    let (key, argument) = (call.key_text(), &call.value);
     let is_invoke = key.eq_ignore_ascii_case("fn::invoke");
     let name = function.map(Function::name).or(is_invoke.then_some("invoke"));
     if let Some(name) = name
@@ -224,7 +224,7 @@ fn call_with_siblings_error<'a>(
     map: &'a Node,
     call: &'a Entry,
 ) -> StructureError<'a> {
-    let key = call.key.text().unwrap_or_default();
+    let key = call.key_text();
     let others: Vec<&Entry> = map
         .entries()
         .map(|(_, entry)| entry)

@@ -2,7 +2,7 @@
 
 use super::{StructureError, StructureErrorKind};
 use crate::config::File;
-use crate::program::{ExprKind, Program, Resource, ResourceId};
+use crate::program::{Program, Resource, ResourceId};
 use crate::schema::parse_major;
 use crate::text::shorten;
 use foldhash::HashMap;
@@ -47,12 +47,8 @@ fn check_default_provider_conflicts<'a>(
         Some((resource.token.filter(|token| !token.is_provider())?, resource.node, true))
     });
     let calls = program.variables.iter().filter_map(|variable| {
-        let ExprKind::Invoke(input_groups) = variable.value.kind else { return None };
-        Some((
-            program.input_groups[input_groups.first()?].token?,
-            variable.value.node.field("fn::invoke")?,
-            false,
-        ))
+        let (token, _) = program.as_call(&variable.value)?;
+        Some((token, variable.value.node.field("fn::invoke")?, false))
     });
     let mut errors = Vec::new();
     for (token, node, may_repeat) in resources.chain(calls) {
@@ -65,7 +61,7 @@ fn check_default_provider_conflicts<'a>(
         for entry in
             ["version", "pluginDownloadURL"].iter().filter_map(|name| options.field_entry(name))
         {
-            let name = entry.key.text().unwrap_or_default();
+            let name = entry.key_text();
             let provider_value =
                 provider.node.field("options").and_then(|options| options.field(name)?.text());
             if options.field("provider").is_none()

@@ -83,7 +83,7 @@ impl<'a> RecordChecker<'_, 'a> {
         what: &str,
         help: impl Into<Help>,
     ) -> StructureError<'a> {
-        let message = format!("`{}` must be {what}", shorten(entry.key.text().unwrap_or_default()));
+        let message = format!("`{}` must be {what}", shorten(entry.key_text()));
         StructureError::at_entry(
             StructureErrorKind::MalformedField,
             self.file,

@@ -11,7 +11,7 @@ const NOTES: [&str; 8] =
 /// True if the deployment is as intended although Pulumi ignores `entry`, an unknown field of
 /// `node` that is neither a typo nor misplaced.
 pub(super) fn is_harmless(record: &Record, node: &Node, entry: &Entry) -> bool {
-    let name = entry.key.text().unwrap_or_default().to_ascii_lowercase();
+    let name = entry.key_text().to_ascii_lowercase();
     let (value, is) = (&entry.value, |other: &Record| std::ptr::eq(record, other));
     if is(&RESOURCE) {
         name == "condition" && literal_value(value) == Value::Bool(true)

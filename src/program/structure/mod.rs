@@ -124,6 +124,22 @@ impl<'a> StructureError<'a> {
         }
     }
 
+    /// Creates the error for `entries` of the map `from` that belong elsewhere. It points at the
+    /// first, marks all as misread, and is repaired by moving them.
+    fn misplaced(
+        file: &'a File,
+        entries: Vec<&'a Entry>,
+        from: &'a Node,
+        to: MoveTarget<'a>,
+        message: String,
+        help: impl Into<Help>,
+    ) -> Self {
+        let repair = Repair::Move { from, entries: entries.clone(), to };
+        let error =
+            Self::new(StructureErrorKind::MisplacedField, file, repair.span(), message, help);
+        Self { misread_entries: entries, ..error }.with_repair(repair)
+    }
+
     pub(crate) fn with_reaction(self, reaction: PulumiReaction) -> Self {
         Self { reaction, ..self }
     }

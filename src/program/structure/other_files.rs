@@ -12,9 +12,7 @@ pub(crate) fn check_project_file<'a>(file: &'a File, errors: &mut Vec<StructureE
     let (root, mut checker) = (file.root(), RecordChecker::new(file, errors));
     let is_read = |field: &Field| matches!(field.read_by, ReadBy::Cli | ReadBy::Both);
     for (_, entry) in root.entries().filter(|(name, _)| PROJECT.field(name).is_none()) {
-        if let Some(intended) =
-            find_misspelt_field(&PROJECT, entry.key.text().unwrap_or_default(), is_read)
-        {
+        if let Some(intended) = find_misspelt_field(&PROJECT, entry.key_text(), is_read) {
             checker.errors.push(checker.typo_error(&PROJECT, root, entry, intended.name));
         }
     }

@@ -1,10 +1,10 @@
 //! Checks the files of a plugin, which the host merges into one.
 
+use super::fields::has_reference;
 use super::{StructureError, StructureErrorKind};
 use crate::config::{File, components};
-use crate::program::{TemplatePart, template_parts};
 use crate::text::{Span, shorten};
-use crate::yaml::Node;
+use crate::yaml::{Entry, Node};
 use foldhash::HashSet;
 
 const PROGRAM_SECTIONS: [&str; 5] =
@@ -37,13 +37,10 @@ pub(super) fn check_plugin_files<'a>(
 /// Reports each default that is not a plain string, number or boolean. The host panics at it when
 /// it builds the plugin's schema, even if no project uses the component.
 pub(super) fn check_input_defaults(component: &File) -> impl Iterator<Item = StructureError<'_>> {
-    let has_reference = |text| {
-        template_parts(text).into_iter().any(|(_, part)| matches!(part, TemplatePart::Reference(_)))
-    };
     let inputs = component.root().field("inputs").into_iter().flat_map(Node::entries);
     inputs.filter_map(move |(name, input)| {
-        let default = input.value.field_entry("default")?;
-        if !default.value.is_null() && default.value.text().is_some_and(|it| !has_reference(it)) {
+        let Entry { key, value } = input.value.field_entry("default")?;
+        if value.scalar().is_some() && !value.is_null() && !has_reference(value) {
             return None;
         }
         let message = format!(
@@ -57,7 +54,7 @@ pub(super) fn check_input_defaults(component: &File) -> impl Iterator<Item = Str
         };
         let kind = StructureErrorKind::MalformedField;
         let error = StructureError::at_entry(kind, component, input, message, help);
-        Some(StructureError { span: default.key.span, ..error })
+        Some(StructureError { span: key.span, ..error })
     })
 }
 
@@ -98,10 +95,8 @@ fn check_duplicate_fields(files: &[File]) -> Vec<StructureError<'_>> {
 fn check_program_sections(file: &File) -> impl Iterator<Item = StructureError<'_>> {
     let sections = PROGRAM_SECTIONS.iter().filter_map(|name| file.root().field_entry(name));
     sections.filter(|section| section.value.entries().next().is_some()).map(move |section| {
-        let message = format!(
-            "a plugin cannot have `{}` at the top level of a file",
-            section.key.text().unwrap_or_default()
-        );
+        let message =
+            format!("a plugin cannot have `{}` at the top level of a file", section.key_text());
         let help = "move it into a component, or move this file out of the plugin's folder";
         StructureError::at_entry(StructureErrorKind::MisplacedField, file, section, message, help)
     })

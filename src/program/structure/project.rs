@@ -171,7 +171,7 @@ fn check_merged_files(program: &File) -> Vec<StructureError<'_>> {
                 if !first.is_same_file(file) {
                     let message = format!(
                         "`{}` is also in {}",
-                        shorten(entry.key.text().unwrap_or_default()),
+                        shorten(entry.key_text()),
                         first.source.file_name()
                     );
                     errors.push(StructureError::new(
@@ -189,7 +189,7 @@ fn check_merged_files(program: &File) -> Vec<StructureError<'_>> {
 }
 
 fn ignored_section_error<'a>(file: &'a File, block: &'a Entry) -> StructureError<'a> {
-    let name = block.key.text().unwrap_or_default();
+    let name = block.key_text();
     let message = format!("Pulumi reads `{name}` only in the first of the files that it merges");
     let help = if name == "configuration" && file.role == Role::Main {
         "rename it to `config`"

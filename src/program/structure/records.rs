@@ -49,7 +49,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
             if node.field(field.name).is_none()
                 && others.all(|error| error.reaction == PulumiReaction::Accepts)
             {
-                let (name, field) = (shorten(owner.key.text().unwrap_or_default()), field.name);
+                let (name, field) = (shorten(owner.key_text()), field.name);
                 let (message, help) = (
                     format!("`{name}` has no `{field}`"),
                     format!("add `{field}`, which {} must have", record.name),
@@ -92,7 +92,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
 
     /// Reports a field in the wrong letter case, which the host accepts but the CLI ignores.
     fn report_letter_case(&mut self, field: &Field, entry: &'a Entry) {
-        let written = shorten(entry.key.text().unwrap_or_default());
+        let written = shorten(entry.key_text());
         let error = if field.read_by == ReadBy::Host || self.file.is_host_only() {
             let message = format!("`{written}` should be spelled `{}`", field.name);
             StructureError::new(
@@ -156,7 +156,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         node: &'a Node,
         entry: &'a Entry,
     ) -> Option<&'static str> {
-        let name = entry.key.text().unwrap_or_default();
+        let name = entry.key_text();
         let is_inner = |field: &&Field| matches!(field.content, FieldContent::Record(inner) if !std::ptr::eq(inner, record) && inner.field(name).is_some());
         // `id` and `state` are ordinary names of properties too.
         if let Some(field) = record.fields.iter().find(is_inner)
@@ -188,11 +188,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         entry: &'a Entry,
         help: impl Into<Help>,
     ) -> StructureError<'a> {
-        let message = format!(
-            "`{}` is not a field of {}",
-            shorten(entry.key.text().unwrap_or_default()),
-            record.name
-        );
+        let message = format!("`{}` is not a field of {}", shorten(entry.key_text()), record.name);
         StructureError::at_entry(StructureErrorKind::UnknownField, self.file, entry, message, help)
             .with_reaction(reaction_to_unknown_field(record, entry))
     }
@@ -273,19 +269,9 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
             (format!("directly in {}, with less indent", outer.name), *to)
         };
         let message = format!("`{}` is indented too far, in {}", shorten(name), record.name);
-        let error = StructureError::at_entry(
-            StructureErrorKind::MisplacedField,
-            self.file,
-            entry,
-            message,
-            format!("it belongs {place}"),
-        )
-        .with_reaction(reaction_to_unknown_field(record, entry));
-        Some(error.with_repair(Repair::Move {
-            from: node,
-            entries: vec![entry],
-            to: MoveTarget::In(to),
-        }))
+        let (to, help) = (MoveTarget::In(to), format!("it belongs {place}"));
+        let error = StructureError::misplaced(self.file, vec![entry], node, to, message, help);
+        Some(error.with_reaction(reaction_to_unknown_field(record, entry)))
     }
 
     /// Reports that `entries` belong under the field `under`. They share one error, because a
@@ -297,11 +283,11 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         entries: Vec<&'a Entry>,
         under: &'static str,
     ) {
-        let Some(first) = entries.first() else { return };
-        let names: Vec<String> = entries
-            .iter()
-            .map(|entry| format!("`{}`", shorten(entry.key.text().unwrap_or_default())))
-            .collect();
+        if entries.is_empty() {
+            return;
+        }
+        let names: Vec<String> =
+            entries.iter().map(|entry| format!("`{}`", shorten(entry.key_text()))).collect();
         let (is, them) =
             if entries.len() == 1 { ("is no field", "it") } else { ("are no fields", "them") };
         let message = format!("{} {is} of {}", join_names(&names), record.name);
@@ -315,23 +301,9 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         } else {
             PulumiReaction::Ignores
         };
-        let error = StructureError::new(
-            StructureErrorKind::MisplacedField,
-            self.file,
-            first.key.span,
-            message,
-            format!("put {them} under `{under}:`"),
-        );
-        let repair = Repair::Move {
-            from: node,
-            entries: entries.clone(),
-            to: MoveTarget::under(node, under),
-        };
-        self.errors.push(
-            StructureError { misread_entries: entries, ..error }
-                .with_reaction(reaction)
-                .with_repair(repair),
-        );
+        let (to, help) = (MoveTarget::under(node, under), format!("put {them} under `{under}:`"));
+        let error = StructureError::misplaced(self.file, entries, node, to, message, help);
+        self.errors.push(error.with_reaction(reaction));
     }
 }
 

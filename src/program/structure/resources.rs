@@ -3,7 +3,7 @@
 
 use super::fields::{has_reference, is_reference};
 use super::records::{RecordChecker, is_certainly_a_resource, looks_like_resource};
-use super::{Repair, StructureError, StructureErrorKind};
+use super::{StructureError, StructureErrorKind};
 use crate::grammar::{FieldContent, OPTIONS, PROJECT, PulumiReaction, RESOURCE, Record};
 use crate::text::shorten;
 use crate::yaml::{Entry, MoveTarget, Node};
@@ -42,30 +42,19 @@ impl<'a> RecordChecker<'_, 'a> {
 
     fn report_outputs_among_resources(&mut self, resources: &'a Node, outputs: Vec<&'a Entry>) {
         let Some(first) = outputs.first() else { return };
-        let message = format!(
-            "`{}` is under `resources`, but is not a resource",
-            shorten(first.key.text().unwrap_or_default())
-        );
-        let error = StructureError::new(
-            StructureErrorKind::MisplacedField,
-            self.file,
-            first.key.span,
-            message,
-            "if it is an output, add the line `outputs:` above it",
-        );
-        let repair = Repair::Move {
-            from: resources,
-            entries: outputs.clone(),
-            to: MoveTarget::under(self.file.root(), "outputs"),
-        };
-        self.errors.push(StructureError { misread_entries: outputs, ..error }.with_repair(repair));
+        let message =
+            format!("`{}` is under `resources`, but is not a resource", shorten(first.key_text()));
+        let help = "if it is an output, add the line `outputs:` above it";
+        let to = MoveTarget::under(self.file.root(), "outputs");
+        self.errors
+            .push(StructureError::misplaced(self.file, outputs, resources, to, message, help));
     }
 
     /// Checks one entry of `resources:`, which may turn out to be a section that is indented by
     /// mistake.
     fn check_resource(&mut self, resources: &'a Node, entry: &'a Entry) {
         let node = &entry.value;
-        let section = PROJECT.field(entry.key.text().unwrap_or_default()).filter(|field| {
+        let section = PROJECT.field(entry.key_text()).filter(|field| {
             matches!(
                 field.content,
                 FieldContent::Map | FieldContent::Declarations | FieldContent::ResourceMap
@@ -78,19 +67,11 @@ impl<'a> RecordChecker<'_, 'a> {
                 "`{}` is under `resources`, so Pulumi reads it as a resource",
                 section.name
             );
-            let error = StructureError::at_entry(
-                StructureErrorKind::MisplacedField,
-                self.file,
-                entry,
-                message,
-                "it belongs at the top level, with no indent",
-            );
-            let repair = Repair::Move {
-                from: resources,
-                entries: vec![entry],
-                to: MoveTarget::In(self.file.root()),
-            };
-            return self.errors.push(error.with_repair(repair));
+            let help = "it belongs at the top level, with no indent";
+            let to = MoveTarget::In(self.file.root());
+            let error =
+                StructureError::misplaced(self.file, vec![entry], resources, to, message, help);
+            return self.errors.push(error);
         }
         self.check_record(&RESOURCE, entry);
         self.check_options_among_inputs(node, "properties", &OPTIONS);
@@ -107,27 +88,21 @@ impl<'a> RecordChecker<'_, 'a> {
         strays: &[&'a Entry],
     ) {
         let Some(first) = strays.first() else { return };
-        let field = shorten(first.key.text().unwrap_or_default());
+        let field = shorten(first.key_text());
         let owner = named.filter(|named| named.value.field(&field).is_none());
         let error = match owner {
             Some(owner) => {
                 let message = format!(
                     "`{field}` is at the same indent as the resource `{}`, so Pulumi reads it as another resource",
-                    shorten(owner.key.text().unwrap_or_default())
+                    shorten(owner.key_text())
                 );
                 let to = if owner.value.is_null() {
                     MoveTarget::UnderEmpty(owner)
                 } else {
                     MoveTarget::In(&owner.value)
                 };
-                let error = StructureError::new(
-                    StructureErrorKind::MisplacedField,
-                    self.file,
-                    first.key.span,
-                    message,
-                    "indent it under that resource",
-                );
-                error.with_repair(Repair::Move { from: resources, entries: strays.to_vec(), to })
+                let help = "indent it under that resource";
+                StructureError::misplaced(self.file, strays.to_vec(), resources, to, message, help)
             }
             None => {
                 named.into_iter().for_each(|named| self.check_resource(resources, named));
@@ -163,22 +138,16 @@ impl<'a> RecordChecker<'_, 'a> {
         {
             let message = format!("`options` is indented too far, among the {inputs_field}");
             let help = format!("it belongs beside `{inputs_field}`, with less indent");
-            let error = StructureError::at_entry(
-                StructureErrorKind::MisplacedField,
-                self.file,
-                entry,
-                message,
-                help,
-            );
+            let to = MoveTarget::In(owner);
+            let error =
+                StructureError::misplaced(self.file, vec![entry], inputs, to, message, help);
             // The host checks the names of properties, and not those of arguments.
             let reaction = if inputs_field == "properties" {
                 PulumiReaction::Fails
             } else {
                 PulumiReaction::Ignores
             };
-            let repair =
-                Repair::Move { from: inputs, entries: vec![entry], to: MoveTarget::In(owner) };
-            self.errors.push(error.with_reaction(reaction).with_repair(repair));
+            self.errors.push(error.with_reaction(reaction));
         }
     }
 
@@ -193,21 +162,16 @@ impl<'a> RecordChecker<'_, 'a> {
                     shorten(name)
                 );
                 let help = "it belongs under `resources:`, with less indent";
-                let repair = Repair::Move {
-                    from: properties,
-                    entries: vec![entry],
-                    to: MoveTarget::In(resources),
-                };
-                self.errors.push(
-                    StructureError::at_entry(
-                        StructureErrorKind::MisplacedField,
-                        self.file,
-                        entry,
-                        message,
-                        help,
-                    )
-                    .with_repair(repair),
+                let to = MoveTarget::In(resources);
+                let error = StructureError::misplaced(
+                    self.file,
+                    vec![entry],
+                    properties,
+                    to,
+                    message,
+                    help,
                 );
+                self.errors.push(error);
             }
         }
     }

@@ -6,7 +6,7 @@ use super::harmless::is_harmless;
 use super::records::{
     RecordChecker, is_certainly_a_resource, looks_like_resource, may_be_deployed,
 };
-use super::{Repair, StructureError, StructureErrorKind, indentation};
+use super::{StructureError, StructureErrorKind, indentation};
 use crate::config::{File, Role, Type};
 use crate::grammar::{
     COMPONENT, DECLARATION, Field, FieldContent, PROJECT, PulumiReaction, ReadBy, Record,
@@ -223,8 +223,7 @@ impl<'a> RecordChecker<'_, 'a> {
         is_read: impl Fn(&Field) -> bool,
         read_as: Option<&'static str>,
     ) {
-        let (root, name, value) =
-            (self.file.root(), entry.key.text().unwrap_or_default(), &entry.value);
+        let (root, name, value) = (self.file.root(), entry.key_text(), &entry.value);
         let holds_resources = value
             .children()
             .any(|child| looks_like_resource(child) && child.get("properties").is_some());
@@ -259,7 +258,7 @@ impl<'a> RecordChecker<'_, 'a> {
 
     /// Reports the `resources` section, or single resources, indented into the section `block`.
     fn check_nested_resources(&mut self, program: &Program<'_>, block: &'a Entry) {
-        let (root, section) = (self.file.root(), block.key.text().unwrap_or_default());
+        let (root, section) = (self.file.root(), block.key_text());
         let uses_package = |package: &str| program.uses_package(package);
         let read_names = LazyCell::new(|| {
             program
@@ -307,26 +306,15 @@ impl<'a> RecordChecker<'_, 'a> {
         let Some(first) = entries.first() else { return };
         let message = format!(
             "`{}` is under `{section}`, so Pulumi deploys nothing for it",
-            shorten(first.key.text().unwrap_or_default())
+            shorten(first.key_text())
         );
-        let error = StructureError::new(
-            StructureErrorKind::MisplacedField,
-            self.file,
-            first.key.span,
-            message,
-            help,
-        );
-        let repair = Repair::Move { from: &block.value, entries: entries.clone(), to };
+        let error = StructureError::misplaced(self.file, entries, &block.value, to, message, help);
         // Only these two sections accept arbitrary data, so Pulumi fails in any other.
         let accepts_any_data =
             ["variables", "outputs"].contains(&section.to_ascii_lowercase().as_str());
         let reaction =
             if accepts_any_data { PulumiReaction::Deletes } else { PulumiReaction::Fails };
-        self.errors.push(
-            StructureError { misread_entries: entries, ..error }
-                .with_reaction(reaction)
-                .with_repair(repair),
-        );
+        self.errors.push(error.with_reaction(reaction));
     }
 
     /// Reports each input of a component that has no supported type. The host needs the types to

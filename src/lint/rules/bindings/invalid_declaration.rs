@@ -72,9 +72,10 @@ fn check_declared_names(context: &Context<'_, '_>) -> Vec<Finding> {
             continue;
         }
         let is_providers = program.may_configure_provider(key);
-        let is_not_a_setting = program.schema.provider(key.namespace()).is_some_and(|provider| {
-            provider.inputs().lacks(key.name()) && !provider.reads_extra_config_key(key.name())
-        });
+        let is_not_a_setting = program
+            .schema
+            .provider(key.namespace())
+            .is_some_and(|provider| provider.lacks_setting(key.name()));
         if is_providers && !is_not_a_setting {
             continue;
         }

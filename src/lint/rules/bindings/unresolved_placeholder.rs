@@ -9,7 +9,7 @@ use crate::lint::finding_parts::{cannot_bind_help, stack_names};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::program::{Binding, Slot, TemplatePart, TypeChoice, template_parts};
-use crate::text::{Command, OrderedMap, help, shorten};
+use crate::text::{Command, group_by, help, shorten};
 use crate::yaml::Node;
 
 pub(crate) const RULE: Rule = Rule {
@@ -42,10 +42,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         Shape::Rendered | Shape::Foreign => false,
     };
     // A placeholder and the references that read it through its variable are bound together.
-    let mut by_placeholder: OrderedMap<_, Vec<UseSite>> = OrderedMap::default();
-    for site in context.analysis.sites().filter(is_unresolved) {
-        by_placeholder.entry(site.first.key_reference.id).or_default().push(site);
-    }
+    let unresolved = context.analysis.sites().filter(is_unresolved);
+    let by_placeholder = group_by(unresolved, |site| site.first.key_reference.id);
     let mut lints: Vec<Lint> =
         by_placeholder.values().filter_map(|sites| report_placeholder(context, sites)).collect();
     if context.project.shape != Shape::Foreign {

@@ -46,12 +46,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 /// Reports a reference if its use sites, given in `sites`, expect different primitive types.
 fn check_reference<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint<'a>> {
     let (&site, others) = sites.split_first()?;
-    let primitive = |site: &UseSite| {
-        site.first
-            .trusted_type()
-            .map(|expected_type| site.first.required_primitive(expected_type.ty))
-    };
-    let other = others.iter().find(|other| primitive(other) != primitive(&site))?;
+    let primitive = site.first.trusted_primitive();
+    let other = others.iter().find(|other| other.first.trusted_primitive() != primitive)?;
     let (one, other) = (
         site.first.trusted_type()?.ty.with_article(),
         other.first.trusted_type()?.ty.with_article(),

@@ -44,8 +44,7 @@ config:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let is_native = |site: &UseSite| !site.is_placeholder() && site.first.alias.is_none();
-    let sites = context.analysis.sites().filter(is_native);
+    let sites = context.analysis.sites().filter(|site| site.is_unbound());
     sites
         .filter_map(|site| {
             check_inner_quotes(context, site)
@@ -134,7 +133,7 @@ fn check_inner_quotes<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> O
         .finding_at(&RULE, site, message)
         .label("the quotes may be part of the value, so pyamlfix leaves this as it is")
         .help(help);
-    Some(context.lint_at(site, with_delivered_values(finding, &stack_uses).stacks(stacks)))
+    Some(context.lint_at(site, with_delivered_values(finding, &stack_uses)))
 }
 
 /// Reports a quoted `"1.2e+11"` that Pulumi sends as a number and the provider then expands to
@@ -168,7 +167,7 @@ fn retyped_finding<'a>(
         first.delivered.describe()
     );
     let finding = context.finding_at(&RULE, site, message);
-    Some(with_delivered_values(finding, stack_uses).stacks(stacks))
+    Some(with_delivered_values(finding, stack_uses))
 }
 
 #[cfg(test)]

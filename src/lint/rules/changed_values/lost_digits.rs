@@ -48,13 +48,8 @@ config:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let is_native = |site: &UseSite| !site.is_placeholder() && site.first.alias.is_none();
-    context
-        .analysis
-        .sites()
-        .filter(is_native)
-        .filter_map(|site| check_site(context, site))
-        .collect()
+    let sites = context.analysis.sites().filter(|site| site.is_unbound());
+    sites.filter_map(|site| check_site(context, site)).collect()
 }
 
 /// True if Pulumi's guess loses part of the value at this use site on one stack.
@@ -230,14 +225,9 @@ pub(crate) fn propose_string<'a>(
 
 /// Proposes the unsafe fix that quotes a number inside a list or map.
 fn propose_quotes<'a>(site: UseSite<'_, 'a>, written: &WrittenValue<'a>) -> Option<Proposal<'a>> {
-    let quoted = Value::string(written.node.text()?);
-
-    Some(Proposal {
-        changes: vec![Change::ReplaceNode(written.file, written.node.clone(), quoted)],
-        key: Some(site.first.key_path.key.clone()),
-        assumed_string: Some(ScalarId::from_written(written)),
-        ..Proposal::default().into_guess()
-    })
+    written.node.scalar()?;
+    let quotes = Proposal::quote(written.file, &written.node).with_key(&site.first.key_path.key);
+    Some(Proposal { assumed_string: Some(ScalarId::from_written(written)), ..quotes.into_guess() })
 }
 
 #[cfg(test)]

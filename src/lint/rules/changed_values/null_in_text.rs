@@ -6,7 +6,7 @@ use crate::eval::PULUMI_FIELDS;
 use crate::infer::NullInText;
 use crate::lint::finding_parts::stack_names;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
-use crate::text::{OrderedMap, Span, join_names, on_stacks, shorten};
+use crate::text::{group_by, join_names, on_stacks, shorten};
 
 pub(crate) const RULE: Rule = Rule {
     name: "null-in-text",
@@ -32,10 +32,7 @@ config:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mut by_place: OrderedMap<Span, Vec<&NullInText>> = OrderedMap::default();
-    for null in &context.analysis.nulls {
-        by_place.entry(null.reference.span).or_default().push(null);
-    }
+    let by_place = group_by(&context.analysis.nulls, |null| null.reference.span);
     by_place.values().filter_map(|nulls| check_reference(context, nulls)).collect()
 }
 

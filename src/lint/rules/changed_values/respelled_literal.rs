@@ -1,7 +1,6 @@
 //! Reports a number literal in the program that loses its spelling, such as an account id with a
 //! leading zero. Where a string is known to be expected, `unquoted-literal` reports it instead.
 
-use crate::bind::Change;
 use crate::config::{Primitive, Type, literal_value};
 use crate::diagnostic::Severity;
 use crate::eval::Access;
@@ -11,7 +10,7 @@ use crate::infer::{
 };
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
-use crate::text::{Command, help};
+use crate::text::{Command, group_by, help};
 use crate::yaml::Value;
 
 pub(crate) const RULE: Rule = Rule {
@@ -39,7 +38,7 @@ outputs:
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let respelled =
         context.analysis.literals.iter().filter(|used| is_respelled_literal(&used.node));
-    let by_literal = LiteralUse::by_literal(respelled);
+    let by_literal = group_by(respelled, |used| used.node.span);
     by_literal.values().filter_map(|uses| check_literal(context, uses)).collect()
 }
 
@@ -138,9 +137,8 @@ fn check_at_unknown_type<'a>(
     }
 
     let quotes = Proposal {
-        changes: vec![Change::ReplaceNode(context.project.program, node.clone(), quoted)],
         fixed_uses: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
-        ..Proposal::default()
+        ..Proposal::quote(context.project.program, node)
     };
     Some(Lint::from(finding.help(text_or_number)).with_proposals([quotes.into_guess()]))
 }

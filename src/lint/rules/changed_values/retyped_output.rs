@@ -11,7 +11,7 @@ use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::program::Reference;
 use crate::schema::StringCoercion;
-use crate::text::{Command, OrderedMap, Span, help, shorten};
+use crate::text::{Command, group_by, help, shorten};
 
 pub(crate) const RULE: Rule = Rule {
     name: "retyped-output",
@@ -46,10 +46,7 @@ resources:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mut by_place: OrderedMap<Span, Vec<&OutputUse>> = OrderedMap::default();
-    for used in &context.analysis.outputs {
-        by_place.entry(used.span).or_default().push(used);
-    }
+    let by_place = group_by(&context.analysis.outputs, |used| used.span);
     let mut exporters = Exporters::new(context.program);
     let imported = uses_by_site(context)
         .into_iter()
@@ -112,8 +109,7 @@ fn check_interpolated<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) ->
     let used = uses.iter().find(|used| used.output.is_scalar())?;
     let (site, names) =
         (used.site?, uses.iter().map(|used| used.name.as_deref().unwrap_or_default()));
-    let severity =
-        names.filter_map(exponent_severity).min_by_key(|severity| *severity != Severity::Error);
+    let severity = names.filter_map(exponent_severity).min();
     report_exponent(context, site, "is", severity, as_json(site, uses))
 }
 
@@ -141,8 +137,7 @@ fn check_imported<'a>(
     }
     let values = uses.iter().map(|used| exporters.value_of(used));
     let values = Vec::from_iter(values.filter(|value| value.exponent != Exponent::Never));
-    let severity =
-        values.iter().filter_map(imported_severity).min_by_key(|it| *it != Severity::Error);
+    let severity = values.iter().filter_map(imported_severity).min();
     let worst = values.iter().max_by_key(|value| value.exponent)?;
     let is_number = worst.exponent == Exponent::Certain || worst.primitive().is_some();
     report_exponent(
@@ -215,7 +210,7 @@ fn check_output<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Optio
         return check_interpolated(context, uses);
     }
     let severities = uses.iter().filter_map(|used| Some((severity_for(used)?, *used)));
-    let (severity, used) = severities.min_by_key(|(severity, _)| *severity != Severity::Error)?;
+    let (severity, used) = severities.min_by_key(|(severity, _)| *severity)?;
     let ty = Type::from(used.primitive).with_article();
     let subject =
         used.site.map_or("this call".to_owned(), |site| format!("`{}`", shorten(site.text())));

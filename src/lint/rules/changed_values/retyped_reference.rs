@@ -89,7 +89,7 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
             first.delivered.describe()
         ),
     };
-    let finding = context.finding_at(&RULE, site, message).stacks(stack_names_of_uses(&wrong));
+    let finding = context.finding_at(&RULE, site, message);
     let finding = match first.intended_value().filter(|intended| intended.is_structure()) {
         Some(intended) => finding.label(format!("this needs {}", intended.to_short_text())),
         None => context.with_evidence(site, finding),

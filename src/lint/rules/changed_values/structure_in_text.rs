@@ -5,7 +5,7 @@ use crate::diagnostic::Severity;
 use crate::infer::{Structure, StructureInText, TextPlace};
 use crate::lint::finding_parts::stack_names;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
-use crate::text::{OrderedMap, Span, on_stacks, shorten};
+use crate::text::{group_by, on_stacks, shorten};
 
 pub(crate) const RULE: Rule = Rule {
     name: "structure-in-text",
@@ -31,10 +31,7 @@ outputs:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mut by_place: OrderedMap<Span, Vec<&StructureInText>> = OrderedMap::default();
-    for found in &context.analysis.structures {
-        by_place.entry(found.span).or_default().push(found);
-    }
+    let by_place = group_by(&context.analysis.structures, |found| found.span);
     by_place.values().filter_map(|found| check_place(context, found)).collect()
 }
 

@@ -157,8 +157,7 @@ fn report_lost_nested_secret<'a>(context: &Context<'_, 'a>, lost: &LostSecret<'a
 /// True for an unbound `${key}` that has an expected type and no known wrong value. Other rules
 /// report a reference that is wrong on some stack.
 fn is_guessed(site: UseSite<'_, '_>) -> bool {
-    !site.is_placeholder()
-        && site.first.alias.is_none()
+    site.is_unbound()
         && site.first.type_context.expected_type().is_some()
         && !site
             .stack_uses()
@@ -230,11 +229,8 @@ impl<'a> Classifier<'_, '_, 'a> {
         }
         let (context, key) = (self.context, &site.first.key_path.key);
         let index = || {
-            let program = context.program;
-            let variables = program.variables.iter().filter_map(|variable| variable.name.text());
-            let resources = program.resources.iter().filter_map(|resource| resource.name.text());
             let keys = context.project.keys.iter().map(|other| other.name());
-            NameIndex::new(keys.chain(variables).chain(resources).map(|name| (name, ())))
+            NameIndex::new(keys.chain(context.program.item_names()).map(|name| (name, ())))
         };
         context.binding_policy > BindingPolicy::HiddenValues
             && self.known_names.get_or_insert_with(index).find(key.name()).is_none()

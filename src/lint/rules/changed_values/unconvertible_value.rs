@@ -12,7 +12,7 @@ use crate::lint::finding_parts::{stack_names, stack_names_of_uses, with_delivere
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::{PLACEHOLDER_PREFIX, Syntax};
 use crate::schema::StringCoercion;
-use crate::text::{Location, OrderedMap, on_stacks, shorten};
+use crate::text::{Location, OrderedMap, group_by, on_stacks, shorten};
 use foldhash::HashSet;
 
 pub(crate) const RULE: Rule = Rule {
@@ -48,13 +48,9 @@ config:
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut lints = Vec::new();
     for site in context.analysis.sites() {
-        let mut by_message: OrderedMap<_, Vec<&StackUse>> = OrderedMap::default();
-        for stack_use in site.stack_uses_where(|stack_use| stack_use.conversion_error().is_some()) {
-            by_message
-                .entry(stack_use.conversion_error().map(|problem| &problem.message))
-                .or_default()
-                .push(stack_use);
-        }
+        let failing = site.stack_uses_where(|stack_use| stack_use.conversion_error().is_some());
+        let by_message =
+            group_by(failing, |it| it.conversion_error().map(|problem| &problem.message));
         lints.extend(
             by_message
                 .values()
@@ -125,8 +121,7 @@ fn check_placeholder_type<'a>(
         let required = used.type_context.own_expected_type()?;
         Some((severity_of_conflict(used, ty, required)?, required))
     });
-    let (severity, required) =
-        conflicts.min_by_key(|(severity, _)| *severity != Severity::Error)?;
+    let (severity, required) = conflicts.min_by_key(|(severity, _)| *severity)?;
     // Any finding stops the hook's audit of hidden values, which a warning must not do.
     if severity == Severity::Warning && context.is_producing_output {
         return None;
@@ -190,10 +185,7 @@ fn check_declared_type<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> 
     let finding = context.with_evidence(site, context.finding_at(&RULE, site, message));
     let ty = site.first.type_context.expected_type()?.ty.with_article();
     let help = format!("write it as {ty} with no leading zero, or declare the key as a string");
-    Some(
-        context
-            .lint_at(site, with_delivered_values(finding, &stack_uses).help(help).stacks(stacks)),
-    )
+    Some(context.lint_at(site, with_delivered_values(finding, &stack_uses).help(help)))
 }
 
 /// Reports a number such as `0644`, which could be octal or decimal.
@@ -214,10 +206,7 @@ fn check_leading_zero<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> O
         on_stacks(&stacks)
     );
     let finding = context.with_evidence(site, context.finding_at(&RULE, site, message));
-    Some(
-        context
-            .lint_at(site, with_delivered_values(finding, &stack_uses).help(help).stacks(stacks)),
-    )
+    Some(context.lint_at(site, with_delivered_values(finding, &stack_uses).help(help)))
 }
 
 /// Returns the help for the first value in `stack_uses` that could be octal or decimal, if any.

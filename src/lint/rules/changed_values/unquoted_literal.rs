@@ -12,7 +12,7 @@ use crate::lint::finding_parts::QUOTE_SECRET_HELP;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
 use crate::schema::StringCoercion;
-use crate::text::Help;
+use crate::text::{Help, group_by};
 use crate::yaml::{EmitStyle, Node, Value, to_flow_yaml};
 
 pub(crate) const RULE: Rule = Rule {
@@ -37,7 +37,7 @@ outputs:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let by_literal = LiteralUse::by_literal(context.analysis.literals.iter());
+    let by_literal = group_by(&context.analysis.literals, |used| used.node.span);
     by_literal.values().filter_map(|uses| check_literal(context, uses)).collect()
 }
 
@@ -84,8 +84,7 @@ fn check_literal<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Opt
         .iter()
         .filter_map(|used| expected_string(used))
         .filter_map(|expected_type| Some((severity_for(node, expected_type)?, expected_type)));
-    let (severity, expected_type) =
-        severities.min_by_key(|(severity, _)| *severity != Severity::Error)?;
+    let (severity, expected_type) = severities.min_by_key(|(severity, _)| *severity)?;
     let (text, value) = (node.text()?, literal_value(node));
     let sent = if expected_type.evidence == Evidence::Text {
         Value::string(print_scalar(&value))
@@ -134,11 +133,10 @@ fn propose_fixes<'a>(
 ) -> Vec<Proposal<'a>> {
     let (string_uses, other_uses): (Vec<&LiteralUse>, Vec<&LiteralUse>) =
         uses.iter().partition(|used| expected_string(used).is_some());
-    let text = Value::string(node.text().unwrap_or_default());
+
     let quotes = Proposal {
-        changes: vec![Change::ReplaceNode(context.project.program, node.clone(), text)],
         fixed_uses: string_uses.iter().map(|used| (used.id, Access::AsText)).collect(),
-        ..Proposal::default().with_advice(advice)
+        ..Proposal::quote(context.project.program, node).with_advice(advice)
     };
     if other_uses.is_empty() {
         return vec![quotes];

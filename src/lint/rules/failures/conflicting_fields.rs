@@ -4,14 +4,14 @@
 //! `StructureErrorKind::ConflictingFields`.
 
 use crate::diagnostic::Severity;
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Pass, Rule};
 use crate::program::StructureErrorKind;
 
 pub(crate) const RULE: Rule = Rule {
     name: "conflicting-fields",
     severity: Severity::Error,
     pass: Pass::Failures,
-    check: Check::Analysis(check),
+    check: Check::StructureErrors(StructureErrorKind::ConflictingFields),
     summary: "Two fields cannot be used together.",
     explanation: r#"
 Two fields cannot be used together, such as `get` and `properties`, or `merge` and `compiler`.
@@ -25,7 +25,3 @@ resources:
 ```
 "#,
 };
-
-fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    structure_error::lints(context, &RULE, StructureErrorKind::ConflictingFields)
-}

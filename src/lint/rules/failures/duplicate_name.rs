@@ -5,14 +5,14 @@
 //! one URN.
 
 use crate::diagnostic::Severity;
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Pass, Rule};
 use crate::program::StructureErrorKind;
 
 pub(crate) const RULE: Rule = Rule {
     name: "duplicate-name",
     severity: Severity::Error,
     pass: Pass::Failures,
-    check: Check::Analysis(check),
+    check: Check::StructureErrors(StructureErrorKind::DuplicateName),
     summary: "A name that must be unique is used twice.",
     explanation: r#"
 A name that must be unique is used twice: by a resource and a variable, by two resources with the
@@ -26,7 +26,3 @@ resources:
 ```
 "#,
 };
-
-fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    structure_error::lints(context, &RULE, StructureErrorKind::DuplicateName)
-}

@@ -36,8 +36,7 @@ components:
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let failures = context.failures(&[FailureCause::InComponent, FailureCause::GarbledInComponent]);
     let lints = failures.into_iter().map(|reported| {
-        let message = reported.failure.message.clone();
-        let mut finding = reported.finding(&RULE, message, context.project);
+        let mut finding = reported.finding(&RULE, context.project);
         finding
             .related
             .extend(reported.failure.inner_place.clone().map(|it| (it, "here".to_owned())));

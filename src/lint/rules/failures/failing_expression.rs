@@ -28,8 +28,7 @@ config:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let lints = context.failures(&[FailureCause::Expression]).into_iter().map(|reported| {
-        let mut finding =
-            reported.finding(&RULE, reported.failure.message.clone(), context.project);
+        let mut finding = reported.finding(&RULE, context.project);
         finding
             .help
             .get_or_insert_with(|| "correct the expression, or the value that it reads".into());

@@ -5,14 +5,14 @@
 //! `unknown-type`.
 
 use crate::diagnostic::Severity;
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Pass, Rule};
 use crate::program::StructureErrorKind;
 
 pub(crate) const RULE: Rule = Rule {
     name: "invalid-type",
     severity: Severity::Error,
     pass: Pass::Failures,
-    check: Check::Analysis(check),
+    check: Check::StructureErrors(StructureErrorKind::InvalidType),
     summary: "A resource type or function name is not valid.",
     explanation: r#"
 A resource type or function name is malformed, so no provider can have it. The rule also reports
@@ -24,7 +24,3 @@ resources:
 ```
 "#,
 };
-
-fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    structure_error::lints(context, &RULE, StructureErrorKind::InvalidType)
-}

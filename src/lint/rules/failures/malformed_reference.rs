@@ -5,14 +5,14 @@
 //! language host cannot look up.
 
 use crate::diagnostic::Severity;
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Pass, Rule};
 use crate::program::StructureErrorKind;
 
 pub(crate) const RULE: Rule = Rule {
     name: "malformed-reference",
     severity: Severity::Error,
     pass: Pass::Failures,
-    check: Check::Analysis(check),
+    check: Check::StructureErrors(StructureErrorKind::MalformedReference),
     summary: "Pulumi cannot read a reference as it is written.",
     explanation: r#"
 The text after a `${` is not a reference that Pulumi can read. This also applies to the defaults in
@@ -24,7 +24,3 @@ outputs:
 ```
 "#,
 };
-
-fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    structure_error::lints(context, &RULE, StructureErrorKind::MalformedReference)
-}

@@ -24,9 +24,5 @@ variables:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let failures = context.failures(&[FailureCause::Cycle]).into_iter();
-    failures
-        .map(|reported| {
-            reported.finding(&RULE, reported.failure.message.clone(), context.project).into()
-        })
-        .collect()
+    failures.map(|reported| reported.finding(&RULE, context.project).into()).collect()
 }

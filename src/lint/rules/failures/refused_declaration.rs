@@ -1,12 +1,10 @@
 //! Reports a config declaration that the Pulumi CLI or the language host refuses.
 
-use crate::bind::Change;
 use crate::config::{Declaration, ResolvedScalar, Type, resolve_scalar};
 use crate::diagnostic::Severity;
 use crate::eval::FailureCause;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::Proposal;
-use crate::yaml::Value;
 
 pub(crate) const RULE: Rule = Rule {
     name: "refused-declaration",
@@ -32,8 +30,7 @@ outputs:
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let lints =
         context.failures(&[FailureCause::RejectedDeclaration]).into_iter().map(|reported| {
-            let finding =
-                reported.finding(&RULE, reported.failure.message.clone(), context.project);
+            let finding = reported.finding(&RULE, context.project);
             let mut declarations = context.project.declarations.iter();
             let declaration = declarations.find(|declaration| {
                 declaration.place_of_key().sort_key() == finding.place.sort_key()
@@ -49,13 +46,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 fn quote_default<'a>(declaration: &Declaration<'a>) -> Option<Proposal<'a>> {
     let is_string = !declaration.is_read_by_cli() && declaration.ty() == Some(Type::String);
     let default = declaration.default().filter(|_| is_string && !declaration.is_secret())?;
-    let scalar = default
+    default
         .scalar()
         .filter(|scalar| scalar.is_bare() && resolve_scalar(scalar) != ResolvedScalar::Text)?;
-    let quoted = Value::String(scalar.text.clone());
-    let proposal = Proposal::default().with_advice("put the default in quotes");
-    Some(Proposal {
-        changes: vec![Change::ReplaceNode(declaration.file, default.clone(), quoted)],
-        ..proposal
-    })
+    Some(Proposal::quote(declaration.file, default).with_advice("put the default in quotes"))
 }

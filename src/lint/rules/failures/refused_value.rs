@@ -35,7 +35,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .failures(&[FailureCause::RejectedValue, FailureCause::Unparsable])
         .into_iter()
         .map(|reported| {
-            let finding = reported.finding(&RULE, reported.failure.message.clone(), project);
+            let finding = reported.finding(&RULE, project);
             let finding = finding
                 .label(format!("Pulumi fails here{}", on_stacks(&reported.stacks)))
                 .masking_own_secrets();

@@ -4,14 +4,14 @@
 //! detects `properties` that evaluate to something other than a map.
 
 use crate::diagnostic::Severity;
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Pass, Rule};
 use crate::program::StructureErrorKind;
 
 pub(crate) const RULE: Rule = Rule {
     name: "dropped-resource",
     severity: Severity::Error,
     pass: Pass::Failures,
-    check: Check::Analysis(check),
+    check: Check::StructureErrors(StructureErrorKind::DroppedResource),
     summary: "Pulumi skips a resource, and so deletes it.",
     explanation: r#"
 Pulumi skips a resource and exits 0, so it deletes that resource if it was deployed. This happens
@@ -26,7 +26,3 @@ resources:
 ```
 "#,
 };
-
-fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    structure_error::lints(context, &RULE, StructureErrorKind::DroppedResource)
-}

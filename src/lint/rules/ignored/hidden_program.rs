@@ -42,11 +42,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     };
     let (Some(main), Some(hidden)) = (main, find_program_section(files.project.root())) else {
         let failures = context.failures(&[FailureCause::NoProgram]).into_iter();
-        return failures
-            .map(|reported| {
-                reported.finding(&RULE, reported.failure.message.clone(), context.project).into()
-            })
-            .collect();
+        return failures.map(|reported| reported.finding(&RULE, context.project).into()).collect();
     };
     let (name, place) = (main.source.file_name(), files.project.locate(hidden.key.span));
     let finding = RULE.finding(place, format!("Pulumi runs {name} instead of this program"));

@@ -4,14 +4,14 @@
 //! `StructureErrorKind::LetterCase`.
 
 use crate::diagnostic::Severity;
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Pass, Rule};
 use crate::program::StructureErrorKind;
 
 pub(crate) const RULE: Rule = Rule {
     name: "letter-case",
     severity: Severity::Warning,
     pass: Pass::Failures,
-    check: Check::Analysis(check),
+    check: Check::StructureErrors(StructureErrorKind::LetterCase),
     summary: "A field or function name is in the wrong letter case.",
     explanation: r#"
 A field or function name is in the wrong letter case. The language host accepts it with a warning,
@@ -24,7 +24,3 @@ outputs:
 ```
 "#,
 };
-
-fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    structure_error::lints(context, &RULE, StructureErrorKind::LetterCase)
-}

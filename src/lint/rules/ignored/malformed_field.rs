@@ -5,14 +5,14 @@
 //! secret in a boolean option.
 
 use crate::diagnostic::Severity;
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Pass, Rule};
 use crate::program::StructureErrorKind;
 
 pub(crate) const RULE: Rule = Rule {
     name: "malformed-field",
     severity: Severity::Error,
     pass: Pass::Failures,
-    check: Check::Analysis(check),
+    check: Check::StructureErrors(StructureErrorKind::MalformedField),
     summary: "A field is missing, or its value has the wrong form.",
     explanation: r#"
 A field is missing or empty, or its value has the wrong form: for example, a single value where
@@ -29,7 +29,3 @@ resources:
 ```
 "#,
 };
-
-fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    structure_error::lints(context, &RULE, StructureErrorKind::MalformedField)
-}

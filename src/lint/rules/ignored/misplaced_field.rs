@@ -4,14 +4,14 @@
 //! `StructureErrorKind::MisplacedField`.
 
 use crate::diagnostic::Severity;
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Pass, Rule};
 use crate::program::StructureErrorKind;
 
 pub(crate) const RULE: Rule = Rule {
     name: "misplaced-field",
     severity: Severity::Error,
     pass: Pass::Failures,
-    check: Check::Analysis(check),
+    check: Check::StructureErrors(StructureErrorKind::MisplacedField),
     summary: "A field is indented to the wrong depth.",
     explanation: r#"
 A field, a resource, a list item or a function name is indented to the wrong depth, or comes after
@@ -26,7 +26,3 @@ resources:
 ```
 "#,
 };
-
-fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    structure_error::lints(context, &RULE, StructureErrorKind::MisplacedField)
-}

@@ -50,7 +50,7 @@ const PROVIDER_OPTIONS: [&str; 3] = ["provider", "providers", "parent"];
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let (program, analysis) = (context.program, context.analysis);
-    if !program.resources.iter().any(|it| it.token.is_some_and(|token| token.is_provider())) {
+    if !program.resources.iter().any(|it| it.provider_package().is_some()) {
         return Vec::new();
     }
     let (mut clients, defaults) = (program.provider_clients(), program.default_providers());
@@ -290,8 +290,7 @@ impl<'a> Providers<'_, 'a> {
 
     /// Returns the package of a resource that is a provider.
     fn package_of(&self, id: ResourceId) -> Option<&'a str> {
-        let token = self.evaluation.program.resources[id].token?;
-        token.is_provider().then(|| token.package())
+        self.evaluation.program.resources[id].provider_package()
     }
 
     /// Returns the resources that an option names.

@@ -4,14 +4,14 @@
 //! compares a map with its record in `grammar`.
 
 use crate::diagnostic::Severity;
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Pass, Rule};
 use crate::program::StructureErrorKind;
 
 pub(crate) const RULE: Rule = Rule {
     name: "unknown-field",
     severity: Severity::Error,
     pass: Pass::Failures,
-    check: Check::Analysis(check),
+    check: Check::StructureErrors(StructureErrorKind::UnknownField),
     summary: "Pulumi YAML has no such section, field or option.",
     explanation: r#"
 Pulumi YAML has no such section, field or option. Pulumi fails on some unknown fields, and ignores
@@ -26,7 +26,3 @@ resource:
 ```
 "#,
 };
-
-fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    structure_error::lints(context, &RULE, StructureErrorKind::UnknownField)
-}

@@ -4,14 +4,14 @@
 //! checks function calls.
 
 use crate::diagnostic::Severity;
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Pass, Rule};
 use crate::program::StructureErrorKind;
 
 pub(crate) const RULE: Rule = Rule {
     name: "unknown-function",
     severity: Severity::Error,
     pass: Pass::Failures,
-    check: Check::Analysis(check),
+    check: Check::StructureErrors(StructureErrorKind::UnknownFunction),
     summary: "A `fn::` key names a function that does not exist.",
     explanation: r#"
 A key starts with `fn::` but names no function, so Pulumi sends the map as plain data.
@@ -23,7 +23,3 @@ outputs:
 ```
 "#,
 };
-
-fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    structure_error::lints(context, &RULE, StructureErrorKind::UnknownFunction)
-}

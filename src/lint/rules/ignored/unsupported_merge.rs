@@ -6,7 +6,7 @@ use crate::config::{File, Files, Host, Key};
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::plan::{Proposal, Stage};
-use crate::program::{ExprKind, Item, Program, Reference, Variable};
+use crate::program::{ExprKind, Program, Reference, Variable};
 use crate::text::{Location, Span, shorten};
 use crate::yaml::{NewEntry, Node, Value, nest_under, yaml_snippet};
 use foldhash::HashSet;
@@ -188,9 +188,7 @@ fn only_definition<'a>(program: &Program<'a>, reference: &Reference<'_>) -> Opti
     let mut stacks = project.stacks.iter().chain([&project.defaults]);
     let name = match (candidates.parameter(), candidates.item()) {
         (Some(id), _) => &program.parameters[id].declaration.entry.key,
-        (None, Some(Item::Resource(id))) => program.resources[id].name,
-        (None, Some(Item::Variable(id))) => program.variables[id].name,
-        (None, None) => return None,
+        (None, item) => program.item_name(item?),
     };
     let is_set = candidates.key().is_some_and(|key| {
         project.keys.contains(key) && stacks.any(|stack| stack.entries.contains_key(key))

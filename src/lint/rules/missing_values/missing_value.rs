@@ -57,8 +57,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             continue;
         };
         if !reported_keys.contains(key.short_name(project.name)) {
-            let message = format!("{}{}", reported.failure.message, on_stacks(&reported.stacks));
-            let finding = reported.finding(&RULE, message, project).label("Pulumi fails here");
+            let mut finding = reported.finding(&RULE, project).label("Pulumi fails here");
+            finding.message += &on_stacks(&reported.stacks);
             let key_path =
                 paths_read.get(key).map_or(KeyPath::whole(key), |key_path| (*key_path).clone());
             let help = missing_value_help(context, &key_path, &reported.stacks);

@@ -8,7 +8,7 @@ use super::missing_file::named_file;
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::{
-    Expr, ExprKind, Function, Item, Owner, Piece, Program, TemplatePart, template_parts,
+    Expr, ExprKind, Function, Owner, Piece, Program, TemplatePart, template_parts,
 };
 use crate::text::shorten;
 use foldhash::HashSet;
@@ -160,11 +160,8 @@ impl<'a> ProgramScan<'a> {
                 }
                 _ => pending.extend(expr.children()),
             }
-            for id in expr.direct_references() {
-                if let Some(Item::Variable(id)) = program.references[id].candidates.item() {
-                    pending.push(&program.variables[id].value);
-                }
-            }
+            pending
+                .extend(program.references_in(expr).filter_map(|it| program.variable_named_by(it)));
         }
         templates
     }

@@ -1,7 +1,7 @@
 //! Reports a reference or placeholder for a key that no file declares or sets.
 
 use crate::config::{Key, KeyPath};
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Finding, Severity};
 use crate::lint::finding_parts::stack_names;
 use crate::lint::literal_text::{escape_help, is_intended_as_text};
 use crate::lint::set_command::set_command_help;
@@ -59,10 +59,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     for reported in context.missing_key_failures() {
         if let Some(key) = reported.failure.key.as_ref().filter(|key| !project.keys.contains(*key))
         {
-            lints.push((
-                key,
-                reported.finding(&RULE, message(key), project).label("Pulumi fails here").into(),
-            ));
+            let finding = Finding { message: message(key), ..reported.finding(&RULE, project) };
+            lints.push((key, finding.label("Pulumi fails here").into()));
         }
     }
     let references: HashMap<Location, &Reference> = if lints.is_empty() {
@@ -120,12 +118,7 @@ fn closest_known_name<'a>(
 ) -> Option<&'a str> {
     let (project, program) = (context.project, context.program);
     let keys = project.keys.iter().map(|other| (other.name(), other.short_name(project.name)));
-    let items = program
-        .variables
-        .iter()
-        .map(|variable| variable.name)
-        .chain(program.resources.iter().map(|resource| resource.name));
-    let items = items.filter(|_| is_native).filter_map(|name| name.text()).map(|name| (name, name));
+    let items = program.item_names().filter(|_| is_native).map(|name| (name, name));
     best_guess(key.name(), keys.chain(items))
 }
 

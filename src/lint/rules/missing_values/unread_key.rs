@@ -9,21 +9,19 @@
 //!   multiAZ: true # the program reads ${multiAz}, and gets its default
 //! ```
 
-use crate::bind::Change;
 use crate::config::{ConfigEntry, Declaration, Key, KeyPath, Lookup, Project, Shape, Stack, Step};
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::Content;
 use crate::infer::{StackUse, Use};
 use crate::lint::finding_parts::stack_names;
 use crate::lint::similar_names::NameIndex;
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::{Program, Repair};
 use crate::text::{Help, Location, Span, on_stacks, pluralize, shorten};
 use crate::yaml::Node;
 use foldhash::{HashMap, HashSet};
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 pub(crate) const RULE: Rule = Rule {
     name: "unread-key",
@@ -130,7 +128,7 @@ fn keys_read_by_other_projects(project: &Project<'_>) -> Option<HashSet<Key>> {
     for files in
         project.files.other_readers().filter(|other| other.shares_a_stack_file_with(project.files))
     {
-        let program = Program::from_project(Project::read(&files, None), Arc::default());
+        let program = Program::untyped(&files);
         if program.project.shape == Shape::Foreign {
             return None;
         }
@@ -298,12 +296,9 @@ fn check_setting<'a>(
     let intended = if spelling.contains(':') { near.full_name() } else { near.name() };
     let severity = if stack.may_have_esc_values { Severity::Warning } else { Severity::Error };
     let finding = finding.with_severity(severity).label(label).help(Help::did_you_mean(intended));
-    let rename =
-        Change::Repair(setting.file, Repair::Rename(&setting.entry.key, intended.to_owned()));
-    Some(
-        Lint { explains_missing_key: Some(near.name().to_owned()), ..finding.into() }
-            .with_proposals([structure_error::typo_fix(rename)]),
-    )
+    let rename = Repair::Rename(&setting.entry.key, intended.to_owned());
+    let lint = Lint { explains_missing_key: Some(near.name().to_owned()), ..finding.into() };
+    Some(lint.with_repair(setting.file, Some(rename)))
 }
 
 /// True for a list of ESC environments that is indented under `config:` by mistake. A scalar, as in

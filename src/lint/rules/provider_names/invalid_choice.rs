@@ -1,11 +1,10 @@
 //! Reports a value that is not among those that the provider allows for a property.
 
-use crate::bind::Change;
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::{Mismatch, MismatchKind};
 use crate::grammar::PulumiReaction;
 use crate::lint::provider_name::{Subject, for_each_mismatch};
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::{InputGroup, Repair};
 use crate::schema::{Document, FieldType};
 use crate::secrecy::Secrets;
@@ -83,9 +82,8 @@ fn lint_for_mismatch<'a>(
         ))
         .help(near.map_or("use one of those values".into(), Help::did_you_mean))
         .allowing_deployment_if(schema_source.is_built_in());
-    let repair =
-        near.map(|near| Change::Repair(mismatch.file, Repair::Replace(node, Value::string(near))));
-    Some(Lint::from(finding).with_proposals(repair.map(structure_error::typo_fix)))
+    let repair = near.map(|near| Repair::Replace(node, Value::string(near)));
+    Some(Lint::from(finding).with_repair(mismatch.file, repair))
 }
 
 /// Reports the properties that Pulumi overwrites with a constant, such as a Kubernetes `kind`.

@@ -1,11 +1,10 @@
 //! Reports a path under `ignoreChanges`, or a similar option, that names no property. Pulumi
 //! silently ignores such a path.
 
-use crate::bind::Change;
 use crate::config::{Step, parse_path, path_text};
 use crate::diagnostic::Severity;
 use crate::lint::provider_name::{Diagnosis, with_severity_and_help};
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::Repair;
 use crate::schema::{Schema, TypeCursor, TypedMember};
 use crate::text::{Help, closest_name, shorten};
@@ -75,10 +74,8 @@ fn check_path<'a>(
         .finding(context.program.place(node.span), message)
         .label(format!("{} lacks it, so {outcome}", member.schema_source.name()));
     let finding = with_severity_and_help(finding, member.schema_source, diagnosis);
-    let repair = intended.map(|intended| {
-        Change::Repair(context.project.program, Repair::Replace(node, Value::string(intended)))
-    });
-    Some(Lint::from(finding).with_proposals(repair.map(structure_error::typo_fix)))
+    let repair = intended.map(|intended| Repair::Replace(node, Value::string(intended)));
+    Some(Lint::from(finding).with_repair(context.project.program, repair))
 }
 
 /// Parses a property path. A wildcard, `*` or `[*]`, becomes a field named `*`.

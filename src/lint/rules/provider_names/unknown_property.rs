@@ -1,14 +1,13 @@
 //! Reports a name that the provider does not have: a property or function argument in the program,
 //! a field of a config value that reaches the provider, or a provider setting such as `aws:regoin`.
 
-use crate::bind::Change;
 use crate::config::{ConfigEntry, Key, Shape, Stack};
 use crate::diagnostic::Severity;
 use crate::eval::{Mismatch, MismatchKind, UnknownProperty};
 use crate::grammar::PulumiReaction;
 use crate::lint::finding_parts::stack_names;
 use crate::lint::provider_name::{Diagnosis, Subject, for_each_mismatch, with_help};
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::Repair;
 use crate::schema::{
     Document, FieldType, Schema, StringCoercion, TypeCursor, TypedMember, TypedRecord,
@@ -149,9 +148,7 @@ fn property_lint<'a>(
     let may_be_valid = diagnosis.may_be_valid(schema_source);
     let severity = severity(written_in, intended.is_some() && !may_be_valid, may_be_valid);
     let finding = with_help(finding.with_severity(severity), schema_source, diagnosis);
-    Lint::from(finding).with_proposals(
-        rename.map(|rename| structure_error::typo_fix(Change::Repair(mismatch.file, rename))),
-    )
+    Lint::from(finding).with_repair(mismatch.file, rename)
 }
 
 /// Guesses whether an unknown property is misspelt or at the wrong depth.
@@ -193,8 +190,7 @@ fn check_provider_settings<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             stack.entries.iter().filter(|(key, _)| !key.is_in_project(context.project.name))
         {
             if let Some(provider) = program.schema.provider(key.namespace())
-                && provider.inputs().lacks(key.name())
-                && !provider.reads_extra_config_key(key.name())
+                && provider.lacks_setting(key.name())
                 && !ENGINE_SETTINGS.contains(&key.name())
                 && !read.contains(key)
             {
@@ -243,9 +239,8 @@ fn setting_lint<'a>(
         .key(key.full_name())
         .stacks(stack_names([stack]));
     let finding = with_help(finding, schema_source, diagnosis);
-    let rename = intended
-        .map(|intended| Change::Repair(setting.file, Repair::Rename(&setting.entry.key, intended)));
-    Some(Lint::from(finding).with_proposals(rename.map(structure_error::typo_fix)))
+    let rename = intended.map(|intended| Repair::Rename(&setting.entry.key, intended));
+    Some(Lint::from(finding).with_repair(setting.file, rename))
 }
 
 #[cfg(test)]

@@ -1,9 +1,8 @@
 //! Reports a resource type or function that its provider does not have.
 
-use crate::bind::Change;
 use crate::diagnostic::Severity;
 use crate::lint::provider_name::{Diagnosis, with_severity_and_help};
-use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::Repair;
 use crate::schema::{Catalogue, Token, TokenKind, short_spelling, token_parts};
 use crate::text::{Help, closest_name, is_typo_of};
@@ -90,11 +89,7 @@ fn lint<'a>(
         }
     });
     let finding = with_severity_and_help(finding, catalogue.schema_source, diagnosis);
-    Lint::from(finding).with_proposals(
-        repair.map(|repair| {
-            structure_error::typo_fix(Change::Repair(context.project.program, repair))
-        }),
-    )
+    Lint::from(finding).with_repair(context.project.program, repair)
 }
 
 /// True if two tokens have modules that are neither left out nor a typo of each other.

@@ -185,18 +185,10 @@ fn check_default<'a>(
         "the binding `{}` no longer has the default that `{key}` is declared with",
         shorten(spelling)
     );
-    let derived = binding.alias_entry(project);
-    let proposal = Proposal {
-        changes: vec![Change::ReplaceNode(project.program, entry.value.clone(), derived)],
-        ..Proposal::default()
-    };
-    let mut lint = report_stale(
-        context,
-        rule,
-        &entry.key,
-        message,
-        proposal.with_advice(help![Command::FIX, " rewrites the binding"]),
-    );
+    let proposal =
+        Proposal::replace_node(project.program, &entry.value, binding.alias_entry(project))
+            .with_advice(help![Command::FIX, " rewrites the binding"]);
+    let mut lint = report_stale(context, rule, &entry.key, message, proposal);
     let is_set_everywhere =
         context.analysis.stacks.iter().all(|stack| stack.entries.contains_key(&alias.key));
     // Hide the source line, because the old default may since have become a secret.
@@ -236,10 +228,8 @@ fn check_exempt_stacks<'a>(
         format!("the binding `{name}` {problem} of `{}`{}", shorten(key_name), on_stacks(&stacks));
     let references = context.program.match_checked_binding(variable)?.map(Reference::text);
     let expression = checked_expression(references, key_name, &wanted);
-    let proposal = Proposal {
-        changes: vec![Change::ReplaceNode(project.program, node.clone(), expression)],
-        ..Proposal::default().with_advice(help![Command::FIX, " rewrites the binding"])
-    };
+    let proposal = Proposal::replace_node(project.program, node, expression)
+        .with_advice(help![Command::FIX, " rewrites the binding"]);
     let mut lint = report_stale(context, rule, variable.name, message, proposal);
     lint.finding = lint.finding.with_severity(severity).stacks(stacks);
     Some(lint)
@@ -292,17 +282,15 @@ fn propose_rename<'a>(
     new_name: &str,
     readers: &Readers<'a>,
 ) -> Proposal<'a> {
-    let mut changes = vec![Change::ReplaceNode(
-        context.project.program,
-        entry.key.clone(),
-        Value::string(new_name),
-    )];
+    let mut proposal =
+        Proposal::replace_node(context.project.program, &entry.key, Value::string(new_name));
     let readers = entry.key.text().and_then(|name| readers.get(name)).into_iter().flatten();
     // A binding is a scalar, so a reference with a path must be intended for the key.
     for reader in readers.filter(|reader| reader.path.is_empty()) {
-        changes.push(Change::Replace(reader, Replacement::Text(format!("${{{new_name}}}"))));
+        let renamed = Replacement::Text(format!("${{{new_name}}}"));
+        proposal.changes.push(Change::Replace(reader, renamed));
     }
-    Proposal { changes, ..Proposal::default() }
+    proposal
 }
 
 /// Reports a stale binding as an error. `suppress_consequences` recognises it by `Stage::BindingUpdates`.

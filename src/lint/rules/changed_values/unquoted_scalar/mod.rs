@@ -8,7 +8,6 @@ mod rounded_integer;
 mod unguarded_number;
 mod unquoted_key;
 
-use crate::bind::Change;
 use crate::config::{
     KeyPath, Layout, Placement, Primitive, ResolvedScalar, Type, literal_value, resolve_scalar,
 };
@@ -280,12 +279,8 @@ impl<'l, 'a> Respelled<'l, 'a> {
     fn propose_quotes(&self) -> Proposal<'a> {
         let ConfigLeaf { written, key_path, .. } = self.first;
 
-        Proposal {
-            changes: vec![Change::ReplaceNode(written.file, written.node.clone(), self.quoted())],
-            key: Some(key_path.key.clone()),
-            advice: Some(self.help_with_fix().into()),
-            ..Proposal::default()
-        }
+        let quotes = Proposal::quote(written.file, &written.node);
+        quotes.with_key(&key_path.key).with_advice(self.help_with_fix())
     }
 
     /// Returns the fixes, best first: quotes for a use that expects a string, then quotes as an

@@ -2,7 +2,6 @@
 //! it before a binding or the guard can read it. This applies only if the project's `pulumi:`
 //! setting names one of those versions.
 
-use crate::bind::Change;
 use crate::config::{Placement, Shape, TypeGuessing};
 use crate::infer::{ScalarId, StackUse, Use, is_integer_too_long, is_respelled_by_cli};
 use crate::lint::finding_parts::{QUOTE_SECRET_HELP, stack_names};
@@ -71,8 +70,6 @@ fn check_value<'a>(
         .allowing_deployment_if(context.project.shape == Shape::Hooked)
         .key(key)
         .stacks(stacks);
-    let changes = vec![Change::ReplaceNode(written.file, written.node.clone(), quoted)];
-    let proposal =
-        Proposal { changes, key: Some(used.key_path.key.clone()), ..Proposal::default() };
+    let proposal = Proposal::quote(written.file, &written.node).with_key(&used.key_path.key);
     Some(Lint::from(finding).with_proposals([proposal]))
 }

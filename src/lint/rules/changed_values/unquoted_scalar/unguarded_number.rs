@@ -5,7 +5,6 @@
 //! user edits an unquoted `1.1` to `1.10`, the CLI still passes `1.1`, and the old value is
 //! deployed. With quotes, the guard sees every edit.
 
-use crate::bind::Change;
 use crate::config::{Placement, Shape, WrittenValue, literal_value};
 use crate::diagnostic::Severity;
 use crate::infer::{ScalarId, StackUse, Use, is_respelled_by_cli};
@@ -27,7 +26,7 @@ pub(super) fn check<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>>
         for stack_use in &used.stack_uses {
             for written in values_read_as_text(context, used, stack_use) {
                 if is_unguarded(written) && seen.insert(ScalarId::from_written(written)) {
-                    lints.extend(report_number(context, rule, used, stack_use, written));
+                    lints.push(report_number(context, rule, used, stack_use, written));
                 }
             }
         }
@@ -72,7 +71,7 @@ fn report_number<'a>(
     used: &Use<'a>,
     stack_use: &StackUse<'a>,
     written: &WrittenValue<'a>,
-) -> Option<Lint<'a>> {
+) -> Lint<'a> {
     let (key, stacks) = (used.key_path.text(context.project.name), stack_names([stack_use.stack]));
     let message = format!(
         "the number in `{}` is unquoted{}, so the rendered file would not notice an edit such as 1.1 to 1.10",
@@ -86,10 +85,6 @@ fn report_number<'a>(
         .key(key)
         .masking_own_secrets()
         .stacks(stacks);
-    let quoted = Value::string(written.node.text()?);
-    Some(Lint::from(finding).with_proposals([Proposal {
-        changes: vec![Change::ReplaceNode(written.file, written.node.clone(), quoted)],
-        key: Some(used.key_path.key.clone()),
-        ..Proposal::default()
-    }]))
+    let proposal = Proposal::quote(written.file, &written.node).with_key(&used.key_path.key);
+    Lint::from(finding).with_proposals([proposal])
 }

@@ -1,7 +1,6 @@
 //! The part of `unquoted-scalar` that reports a respelled map key inside a config value, such as
 //! `{1.30: stable}`. Map keys are always strings, so the CLI turns this one into `"1.3"`.
 
-use crate::bind::Change;
 use crate::config::{File, Key, Stack};
 use crate::eval::cli;
 use crate::infer::keys_respelled_by_cli;
@@ -95,13 +94,9 @@ fn report_key<'a>(
         .allowing_deployment_if(!is_sent(context, structure))
         .key(short)
         .stacks(stacks);
-    let proposal = Proposal {
-        key: Some(structure.key.clone()),
-        advice: Some(format!("write {}", quoted.to_short_text()).into()),
-        changes: vec![Change::ReplaceNode(structure.file, node.clone(), quoted)],
-        ..Proposal::default()
-    };
-    Some(Lint::from(finding).with_proposals([proposal]))
+    let advice = format!("write {}", quoted.to_short_text());
+    let quotes = Proposal::quote(structure.file, node).with_key(&structure.key);
+    Some(Lint::from(finding).with_proposals([quotes.with_advice(advice)]))
 }
 
 /// True if this deployment sends a respelled map key to an input or a provider. An inlined map does
