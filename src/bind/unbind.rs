@@ -103,8 +103,7 @@ impl Unbinder<'_, '_> {
 
     fn expects_string(&self, input: &Input) -> bool {
         TypeContext::at_reference_input(self.program, input)
-            .and_then(TypeContext::expected_type)
-            .is_some_and(|expected_type| expected_type.ty == Type::String)
+            .is_some_and(|context| context.expected_string().is_some())
     }
 }
 

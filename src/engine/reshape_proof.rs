@@ -2,7 +2,7 @@
 
 use super::deployed::{failures_by_stack, preprocessed_files};
 use crate::bind::{AccessChooser, Purpose};
-use crate::config::{Files, Primitive};
+use crate::config::Files;
 use crate::infer::{Analysis, Assumptions};
 use crate::parallel;
 use crate::program::Program;
@@ -69,10 +69,9 @@ pub(super) fn secret_changed_by_render(program: &Program<'_>) -> Option<String> 
         Analysis::for_named_or_all_stacks(program, None),
         AccessChooser::new(program, Purpose::Source),
     );
-    let mut string_sites = analysis.sites().filter(|site| {
-        let used = site.first;
-        used.key_path.path.is_empty() && used.trusted_primitive() == Some(Primitive::String)
-    });
+    let mut string_sites = analysis
+        .sites()
+        .filter(|site| site.first.key_path.path.is_empty() && site.first.expects_string());
     string_sites.find_map(|site| {
         let reason = chooser.text_access(site).err()?;
         Some(format!(

@@ -385,6 +385,11 @@ impl<'a> TypeContext<'a> {
         self.key_type.or(self.own_expected_type())
     }
 
+    /// Returns the expected type if it is a string, however weak the evidence.
+    pub fn expected_string(self) -> Option<ExpectedType> {
+        self.expected_type().filter(|expected_type| expected_type.ty == Type::String)
+    }
+
     /// Returns the expected type that a list or map of the type `actual` does not have, if any.
     pub(super) fn type_unmet_by(self, actual: Type) -> Option<ExpectedType> {
         let unmet = self.expected_type().filter(|expected| !expected.accepts_structure(actual));

@@ -187,8 +187,7 @@ impl<'a> Use<'a> {
 
     /// True if the value must arrive as a string.
     pub fn expects_string(&self) -> bool {
-        self.trusted_type().and_then(|expected_type| self.required_primitive(expected_type.ty))
-            == Some(Primitive::String)
+        self.trusted_primitive() == Some(Primitive::String)
     }
 
     /// Returns how the origin currently reads the key.
@@ -322,8 +321,7 @@ impl<'s, 'a> UseSite<'s, 'a> {
             Lookup::Hidden(_) => project.is_declared_secret(key),
             _ => false,
         };
-        !self.is_placeholder()
-            && used.alias.is_none()
+        self.is_unbound()
             && !used.is_checked
             && !used.has_namesake()
             && used.key_path.path.is_empty()
@@ -364,10 +362,7 @@ impl<'s, 'a> UseSite<'s, 'a> {
         let is_scalar = |stack_use: &StackUse| match stack_use.stack.hidden_hints.get(&key_path.key)
         {
             Some(hint) => *hint != HiddenValueHint::Structure,
-            None => stack_use
-                .lookup
-                .written_value()
-                .is_some_and(|written| written.node.scalar().is_some()),
+            None => stack_use.lookup.is_written_scalar(),
         };
         self.uses.iter().any(|used| used.type_context.also_accepts_structures())
             && find_declared_type(project, key_path)

@@ -58,11 +58,8 @@ impl<'a> Proposal<'a> {
     /// Pulumi does not evaluate functions.
     pub fn wrap_in_secret(reference: &'a Reference<'a>, key: &Key) -> Option<Self> {
         let itself = Replacement::Text(reference.text().to_owned());
-        let proposal = Self {
-            changes: vec![Change::Replace(reference, Replacement::Secret(Box::new(itself)))],
-            key: Some(key.clone()),
-            ..Self::default()
-        };
+        let proposal =
+            Self::replace(reference, Replacement::Secret(Box::new(itself))).with_key(key);
         reference
             .slot
             .is_evaluated()
@@ -74,8 +71,18 @@ impl<'a> Proposal<'a> {
         Self::replace_node(file, scalar, Value::string(scalar.text().unwrap_or_default()))
     }
 
+    pub fn replace(reference: &'a Reference<'a>, replacement: Replacement) -> Self {
+        Self { changes: vec![Change::Replace(reference, replacement)], ..Self::default() }
+    }
+
     pub fn replace_node(file: &'a File, node: &Node, value: Value) -> Self {
         Self { changes: vec![Change::ReplaceNode(file, node.clone(), value)], ..Self::default() }
+    }
+
+    /// Records that the proposal fixes these uses, which then read their value by `access`.
+    pub fn fixing(mut self, uses: impl Iterator<Item = UseId>, access: Access) -> Self {
+        self.fixed_uses.extend(uses.map(|id| (id, access)));
+        self
     }
 
     pub fn with_key(self, key: &Key) -> Self {

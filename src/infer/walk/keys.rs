@@ -274,8 +274,7 @@ impl<'a> OriginWalk<'_, 'a> {
         context: TypeContext<'a>,
         route: &Route<'a>,
     ) -> DeliveredValue {
-        let needs_string =
-            context.expected_type().is_some_and(|expected_type| expected_type.ty == Type::String);
+        let needs_string = context.expected_string().is_some();
         if !needs_string && !self.is_in_variable && !is_respelled_literal(node) {
             return sent.clone();
         }

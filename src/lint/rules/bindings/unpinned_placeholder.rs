@@ -1,7 +1,7 @@
 //! Reports a placeholder with no `|TYPE` that is a number or boolean only because its value is
 //! unquoted. `pulumi config set` adds quotes, which would silently make it a string.
 
-use crate::bind::{Change, Replacement, apparent_type, type_of};
+use crate::bind::{Replacement, apparent_type, type_of};
 use crate::config::{Placement, Shape, Type};
 use crate::diagnostic::Severity;
 use crate::eval::Access;
@@ -89,9 +89,6 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
 fn propose_explicit_type<'a>(site: UseSite<'_, 'a>, ty: Type) -> Option<Proposal<'a>> {
     let access = Access::Alias(ty.primitive()?);
 
-    Some(Proposal {
-        changes: vec![Change::Replace(site.reference(), Replacement::Pin(ty))],
-        fixed_uses: site.uses.iter().map(|used| (used.id, access)).collect(),
-        ..Proposal::default()
-    })
+    let proposal = Proposal::replace(site.reference(), Replacement::Pin(ty));
+    Some(proposal.fixing(site.uses.iter().map(|used| used.id), access))
 }

@@ -2,7 +2,7 @@
 //! The language host does not convert it.
 
 use super::conversion_help;
-use crate::bind::{Change, Replacement};
+use crate::bind::Replacement;
 use crate::config::{Shape, Type};
 use crate::diagnostic::Severity;
 use crate::eval::Access;
@@ -54,11 +54,9 @@ fn check_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Li
     let finding = (context.with_evidence(site, context.finding_at(&RULE, site, message)))
         .related(input.file.locate(input.node.span), "declared here")
         .help("declare a separate input with `type: string`, and read that here");
-    let as_text = Proposal {
-        changes: vec![Change::Replace(site.reference(), Replacement::AsText)],
-        key: Some(used.key_path.key.clone()),
-        fixed_uses: site.uses.iter().map(|used| (used.id, Access::AsText)).collect(),
-        ..Proposal::default().with_advice(conversion_help())
-    };
+    let as_text = Proposal::replace(site.reference(), Replacement::AsText)
+        .with_key(&used.key_path.key)
+        .fixing(site.uses.iter().map(|used| used.id), Access::AsText)
+        .with_advice(conversion_help());
     Some(context.lint_at(site, finding).with_proposals([as_text]))
 }

@@ -136,10 +136,8 @@ fn check_at_unknown_type<'a>(
         );
     }
 
-    let quotes = Proposal {
-        fixed_uses: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
-        ..Proposal::quote(context.project.program, node)
-    };
+    let quotes = Proposal::quote(context.project.program, node)
+        .fixing(uses.iter().map(|used| used.id), Access::AsText);
     Some(Lint::from(finding.help(text_or_number)).with_proposals([quotes.into_guess()]))
 }
 

@@ -1,7 +1,7 @@
 //! Reports a number or boolean output of a resource or function, such as `${db.port}`, where a
 //! string is expected. Pulumi does not convert it, or inside text may print it with an exponent.
 
-use crate::bind::{Change, Replacement, keeps_all_digits};
+use crate::bind::{Replacement, keeps_all_digits};
 use crate::config::Type;
 use crate::diagnostic::Severity;
 use crate::eval::Access;
@@ -183,11 +183,8 @@ fn report_exponent<'a>(
 }
 
 fn as_json<'a>(site: &'a Reference<'a>, uses: &[&OutputUse<'a>]) -> Proposal<'a> {
-    Proposal {
-        changes: vec![Change::Replace(site, Replacement::AsJson)],
-        fixed_uses: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
-        ..Proposal::default()
-    }
+    let proposal = Proposal::replace(site, Replacement::AsJson);
+    proposal.fixing(uses.iter().map(|used| used.id), Access::AsText)
 }
 
 /// Returns the severity of one use. An output has no spelling to lose, so the result is `None` if

@@ -184,10 +184,7 @@ impl<'a> Classifier<'_, '_, 'a> {
         let is_hidden = may_be_retyped && site.stack_uses().any(is_hidden_scalar);
         let needs_text =
             is_whole_key && used.expects_string() && !site.may_read_a_structure(project);
-        let may_need_text = used
-            .type_context
-            .expected_type()
-            .is_some_and(|expected_type| expected_type.ty == Type::String);
+        let may_need_text = used.type_context.expected_string().is_some();
         let is_wrong_on_oldest = || {
             !site.stack_uses().any(|stack_use| stack_use.delivered.is_structure())
                 && site.uses.iter().any(self.is_wrong_on_oldest)

@@ -3,7 +3,7 @@
 
 use super::conversion_help;
 use crate::bind::{Change, Replacement};
-use crate::config::{Type, literal_value};
+use crate::config::literal_value;
 use crate::diagnostic::Severity;
 use crate::eval::{Access, print_scalar};
 use crate::infer::spelling::{converted_digits, is_scientific};
@@ -43,7 +43,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 
 /// Returns the use's expected type, with its evidence, if that type is a string.
 fn expected_string(used: &LiteralUse<'_>) -> Option<ExpectedType> {
-    used.type_context.expected_type().filter(|expected_type| expected_type.ty == Type::String)
+    used.type_context.expected_string()
 }
 
 /// Returns the severity for a literal where a string is expected, or `None` if it arrives intact.
@@ -134,20 +134,14 @@ fn propose_fixes<'a>(
     let (string_uses, other_uses): (Vec<&LiteralUse>, Vec<&LiteralUse>) =
         uses.iter().partition(|used| expected_string(used).is_some());
 
-    let quotes = Proposal {
-        fixed_uses: string_uses.iter().map(|used| (used.id, Access::AsText)).collect(),
-        ..Proposal::quote(context.project.program, node).with_advice(advice)
-    };
+    let quotes = Proposal::quote(context.project.program, node)
+        .fixing(string_uses.iter().map(|used| used.id), Access::AsText)
+        .with_advice(advice);
     if other_uses.is_empty() {
         return vec![quotes];
     }
-    let mut unsafe_quotes = quotes.clone().into_guess();
-    unsafe_quotes.fixed_uses.extend(
-        other_uses
-            .iter()
-            .filter(|used| may_assume_string(used))
-            .map(|used| (used.id, Access::AsText)),
-    );
+    let assumed = other_uses.iter().filter(|used| may_assume_string(used)).map(|used| used.id);
+    let unsafe_quotes = quotes.clone().into_guess().fixing(assumed, Access::AsText);
     propose_conversion_at_readers(uses).into_iter().chain([quotes, unsafe_quotes]).collect()
 }
 

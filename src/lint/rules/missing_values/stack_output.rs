@@ -2,7 +2,7 @@
 //! is in the same repository. Reports an output that is missing, has the wrong type, or has lost
 //! digits.
 
-use crate::bind::{Change, Replacement};
+use crate::bind::Replacement;
 use crate::config::{Primitive, Type};
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::Access;
@@ -66,15 +66,8 @@ pub(crate) fn as_text<'a>(site: &'a Reference<'a>, uses: &[&StackOutputUse<'a>])
     let expects_string =
         |used: &&&StackOutputUse| used.expected_type.is_some_and(|it| it.ty == Type::String);
     let inner_steps = uses.first().map_or(0, |used| used.path.len().saturating_sub(1));
-    Proposal {
-        changes: vec![Change::Replace(site, Replacement::WithAllDigits { inner_steps })],
-        fixed_uses: uses
-            .iter()
-            .filter(expects_string)
-            .map(|used| (used.id, Access::AsText))
-            .collect(),
-        ..Proposal::default()
-    }
+    let proposal = Proposal::replace(site, Replacement::WithAllDigits { inner_steps });
+    proposal.fixing(uses.iter().filter(expects_string).map(|used| used.id), Access::AsText)
 }
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {

@@ -1,6 +1,6 @@
 //! Reports a secret that Pulumi would store in the state in plain text.
 
-use crate::bind::{Change, Replacement};
+use crate::bind::Replacement;
 use crate::config::{HiddenReason, KeyPath};
 use crate::diagnostic::Severity;
 use crate::eval::Access;
@@ -175,16 +175,10 @@ fn check_alias<'a>(
         .stacks(stacks);
     let binding = alias.primitive.filter(|_| reference.slot.is_evaluated()).map(|primitive| {
         let access = Access::Alias(primitive);
-        Proposal {
-            changes: vec![Change::Replace(
-                reference,
-                Replacement::Bind(KeyPath::whole(&alias.key), access),
-            )],
-            key: Some(alias.key.clone()),
-            fixed_uses: uses.iter().map(|used| (used.id, access)).collect(),
-            ..Proposal::default()
-        }
-        .with_advice(help![Command::FIX, " uses a binding that keeps it secret"])
+        Proposal::replace(reference, Replacement::Bind(KeyPath::whole(&alias.key), access))
+            .with_key(&alias.key)
+            .fixing(uses.iter().map(|used| used.id), access)
+            .with_advice(help![Command::FIX, " uses a binding that keeps it secret"])
     });
     let wrap_in_secret = if severity == Severity::Error {
         Proposal::wrap_in_secret(reference, &alias.key)
