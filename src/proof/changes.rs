@@ -6,8 +6,9 @@ use super::differ::{Differ, Difference};
 use super::settings::provider_settings;
 use crate::config::{KeyPath, Type};
 use crate::eval::{DeliveredValue, Evaluation, Marks};
-use crate::program::InputGroupPart;
+use crate::program::{InputGroupPart, ResourceId};
 use crate::text::{OrderedSet, shorten};
+use foldhash::{HashMap, HashSet};
 
 /// One changed value, as display text that contains no secret.
 pub(crate) struct ValueChange {
@@ -21,6 +22,28 @@ pub(crate) struct ValueChange {
 /// provider settings.
 pub(crate) fn value_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<ValueChange> {
     let (mut changes, mut differ) = (resource_changes(before, after), Differ::default());
+    changes.extend(input_changes(before, after, &mut differ));
+    let (old, new) = (provider_settings(before), provider_settings(after));
+    for key in OrderedSet::from_iter(old.keys().chain(new.keys())) {
+        for difference in differ.differences(old.get(key), new.get(key)) {
+            let name = KeyPath::whole(key).join(&difference.path).text(after.program.project.name);
+            changes.push(describe_change(
+                format!("the provider's setting `{}`", shorten(&name)),
+                &difference,
+            ));
+        }
+    }
+    changes
+}
+
+/// Returns the changes to inputs. A change inside a component is listed only if what the caller
+/// passes to it is unchanged, as when an omitted input reads the caller's key of the same name.
+fn input_changes(
+    before: &Evaluation<'_>,
+    after: &Evaluation<'_>,
+    differ: &mut Differ,
+) -> Vec<ValueChange> {
+    let (mut changes, mut changed_owners) = (Vec::new(), HashSet::default());
     let counterparts = Counterparts::by_name(before.program, after.program);
     let current = counterparts.pairs().map(|(new, old)| {
         (
@@ -38,20 +61,27 @@ pub(crate) fn value_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> 
         .filter(|(input_group, ..)| !matches!(input_group.part, InputGroupPart::Label(_)))
     {
         for difference in differ.differences(old, new) {
+            changed_owners.insert(input_group.name);
             changes.push(describe_change(input_group.describe(&difference.path), &difference));
         }
     }
-    let (old, new) = (provider_settings(before), provider_settings(after));
-    for key in OrderedSet::from_iter(old.keys().chain(new.keys())) {
-        for difference in differ.differences(old.get(key), new.get(key)) {
-            let name = KeyPath::whole(key).join(&difference.path).text(after.program.project.name);
-            changes.push(describe_change(
-                format!("the provider's setting `{}`", shorten(&name)),
-                &difference,
-            ));
-        }
+    let old_instances: HashMap<_, _> = named_instances(before).collect();
+    for (name, new) in named_instances(after).filter(|(name, _)| !changed_owners.contains(name)) {
+        let Some(old) = old_instances.get(name) else { continue };
+        changes.extend(input_changes(old, new, differ).into_iter().map(|change| ValueChange {
+            subject: format!("{} in `{}`", change.subject, shorten(name)),
+            ..change
+        }));
     }
     changes
+}
+
+/// Returns each use of a local component, with the key of the resource that uses it.
+fn named_instances<'e, 'a>(
+    evaluation: &'e Evaluation<'a>,
+) -> impl Iterator<Item = (&'a str, &'e Evaluation<'a>)> {
+    let name = |id: ResourceId| evaluation.program.resources[id].name.text().unwrap_or_default();
+    evaluation.instances.iter().map(move |(id, instance)| (name(*id), instance))
 }
 
 /// Returns the resources that are added or removed, or whose type or name changes.

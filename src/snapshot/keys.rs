@@ -28,6 +28,8 @@ impl<'a> Describer<'_, 'a> {
             (Some(Target::Item(Item::Resource(id))), _) => {
                 return output_marker(Step::Field(self.resource_name(id)), &path, sink);
             }
+            // A variable that has no value yet, as in a cycle. Following it would never end.
+            (Some(Target::Item(Item::Variable(_))), None) => return Description::marker("[error]"),
             (Some(Target::Parameter(id)), _) if self.caller().is_some() => {
                 return self.describe_component_input(id, &value, path, sink);
             }

@@ -45,6 +45,7 @@ mod schema;
 mod secret_routes;
 mod secrets;
 mod shared_files;
+mod snapshot_contents;
 mod snapshots;
 #[path = "../support/mod.rs"]
 mod support;
