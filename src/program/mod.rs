@@ -194,6 +194,12 @@ impl<'a> Program<'a> {
         expr.direct_references().map(|id| &self.references[id])
     }
 
+    /// Returns the value of the variable that a reference names, before its path is followed.
+    pub fn variable_named_by(&self, reference: &Reference<'_>) -> Option<&Expr<'a>> {
+        let Item::Variable(id) = reference.candidates.item()? else { return None };
+        Some(&self.variables[id].value)
+    }
+
     /// Returns the root expression of every variable and input group.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr<'a>> {
         let variables = self.variables.iter().map(|variable| &variable.value);

@@ -18,7 +18,7 @@
 //!    the variable. If no stack set `size`, it would return only the variable.
 
 use super::scope::{Item, Scope};
-use super::{Expr, ParameterId, Program, Reference};
+use super::{ParameterId, Program};
 use crate::config::Key;
 use crate::yaml::Node;
 
@@ -176,12 +176,6 @@ impl<'a> Program<'a> {
             Item::Variable(id) => self.variables[id].name,
             Item::Resource(id) => self.resources[id].name,
         }
-    }
-
-    /// Returns the value of the variable that a reference names, before its path is followed.
-    pub fn variable_named_by(&self, reference: &Reference<'_>) -> Option<&Expr<'a>> {
-        let Item::Variable(id) = reference.candidates.item? else { return None };
-        Some(&self.variables[id].value)
     }
 
     /// Returns the names of the variables, and then of the resources.
