@@ -43,6 +43,7 @@ pub(crate) fn build_document<'a>(
     sections
         .extend((coverage == Coverage::ConfigOnly).then(|| (COVERS, Value::string("config only"))));
     sections.extend(setup::storage(&program.project, config.stack));
+    sections.extend(setup::cli_settings(&program.project));
     sections.extend(environment::sections(config));
     sections.extend(setup::releases(&program.project));
     sections.push(("providers", describe_providers(&mut describer)));

@@ -7,12 +7,14 @@ use crate::eval::COMPONENT_FAILURE_PREFIX;
 use crate::yaml::Value;
 
 /// The sections that format 2 lacks.
-const NEWER_SECTIONS: [&str; 6] = [
+const NEWER_SECTIONS: [&str; 8] = [
     COVERS,
     CONFIG,
     setup::BACKEND,
     setup::SECRETS_PROVIDER,
     setup::PLUGINS,
+    setup::CLI_FIELDS[0],
+    setup::CLI_FIELDS[1],
     environment::VALUES_IN_CONFIG,
 ];
 /// The sections that describe the program.

@@ -10,6 +10,8 @@ use crate::yaml::{Node, Value};
 pub(super) const BACKEND: &str = "backend";
 pub(super) const SECRETS_PROVIDER: &str = "secretsProvider";
 pub(super) const PLUGINS: &str = "plugins";
+/// The fields of the project file that tell Pulumi's CLI how to run, such as `options.refresh`.
+pub(super) const CLI_FIELDS: [&str; 2] = ["options", "requiredPulumiVersion"];
 
 /// Returns the sections about the state and its encryption that the files set.
 pub(super) fn storage(project: &Project<'_>, stack: &Stack<'_>) -> Vec<(&'static str, Value)> {
@@ -18,6 +20,12 @@ pub(super) fn storage(project: &Project<'_>, stack: &Stack<'_>) -> Vec<(&'static
     let urls = [(BACKEND, backend), (SECRETS_PROVIDER, secrets_provider)].into_iter();
     urls.filter_map(|(name, url)| Some((name, Value::string(mask_credentials(url?.text()?)))))
         .collect()
+}
+
+/// Returns a section for each of [`CLI_FIELDS`] that the project file has.
+pub(super) fn cli_settings(project: &Project<'_>) -> Vec<(&'static str, Value)> {
+    let section = |name| Some((name, literal_value(project.files.project.root().get(name)?)));
+    CLI_FIELDS.into_iter().filter_map(section).collect()
 }
 
 /// Returns the sections with the releases that the project file and the lock files request.

@@ -19,12 +19,16 @@ fn the_backend_the_secrets_provider_and_plugin_releases_are_seen() {
     let project = format!(
         "{HEAD}backend: {{url: 'postgres://app:hunter2@blue/state'}}
 plugins: {{providers: [{{name: probe, path: bin, version: 1.2.0}}]}}
+options: {{refresh: always}}
+requiredPulumiVersion: '>=3.100.0'
 outputs: {{greeting: hello}}\n"
     );
     let stack = "secretsprovider: awskms://alias/first\n";
     let dir = Dir::new(&[("Pulumi.yaml", &project), ("Pulumi.dev.yaml", stack)]);
     assert_is_seen(&dir, "Pulumi.yaml", "blue", "green");
     assert_is_seen(&dir, "Pulumi.yaml", "1.2.0", "1.3.0");
+    assert_is_seen(&dir, "Pulumi.yaml", "options: {refresh: always}\n", "");
+    assert_is_seen(&dir, "Pulumi.yaml", "3.100.0", "3.150.0");
     assert_is_seen(&dir, "Pulumi.dev.yaml", "first", "second");
     let snapshot = yaml(&dir.read("snapshots/dev.yaml"));
     assert_eq!(snapshot["backend"], "postgres://app:[secret]@green/state");
