@@ -48,6 +48,8 @@ pub(crate) static RULES: &[Rule] = &[
     ignored::unsupported_merge::RULE,
     ignored::shadowed_resource::RULE,
     ignored::missed_provider::RULE,
+    ignored::mixed_inline_rules::RULE,
+    changed_values::project_number::RULE,
     failures::refused_declaration::RULE,
     failures::refused_value::RULE,
     failures::failing_expression::RULE,

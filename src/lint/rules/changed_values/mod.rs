@@ -6,6 +6,7 @@ pub(crate) mod guessed_type;
 pub(crate) mod lost_digits;
 pub(crate) mod mistyped_input;
 pub(crate) mod null_in_text;
+pub(crate) mod project_number;
 pub(crate) mod respelled_literal;
 pub(crate) mod retyped_output;
 pub(crate) mod retyped_reference;
