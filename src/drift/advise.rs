@@ -1,20 +1,23 @@
 //! Adds advice to each change: what to write so that the diff goes away, or how to learn more.
 
-use super::change::{Drift, DriftCause};
+use super::change::{Drift, DriftCause, Pattern};
 use super::equivalence::Equivalence;
 use super::input::Tool;
 use super::kind::DriftKind;
 use super::locate::{Locator, Provenance};
-use crate::config::{Primitive, Type, path_text};
+use super::pattern_advice::{self, IgnoreOption};
+use crate::config::{Primitive, Type};
 use crate::infer::{Analysis, Decimal};
 use crate::program::{Program, escape};
-use crate::text::shorten;
+use crate::text::Location;
 use serde_json::Value as Json;
 
 /// A change, with its location in the program and the advice for it.
 pub(crate) struct AdvisedChange {
     pub change: Drift,
     pub provenance: Option<Provenance>,
+    /// The block scalar whose last newline causes the change, or may cause it.
+    pub block_scalar: Option<Location>,
     /// The text that should replace the expression at `provenance`.
     pub replacement: Option<String>,
     /// The provider's value, quoted and escaped so that the user can paste it.
@@ -35,15 +38,28 @@ pub(crate) fn advise<'a>(
     let analysis = program.map(|program| Analysis::for_named_or_all_stacks(program, None));
     let locator = analysis.as_ref().map(Locator::new);
     let advise_one = |change: Drift| {
+        // An item that only the state has is at no index in the program.
+        let path = change.list_with_extra_item().unwrap_or(&change.path);
         let provenance =
-            locator.as_ref().and_then(|locator| locator.locate(&change.resource, &change.path));
+            locator.as_ref().and_then(|locator| locator.locate(&change.resource, path));
         let is_secret = provenance.as_ref().is_some_and(|provenance| provenance.is_secret);
-        advise_change(change.mask_if_credential(is_secret), provenance, tool)
+        let may_differ_in_newline = change.pattern == Some(Pattern::DroppedNewline)
+            || change.is_masked() && change.pattern.is_none();
+        let block_scalar = locator
+            .as_ref()
+            .filter(|_| may_differ_in_newline && change.cause != DriftCause::Edit)
+            .and_then(|locator| locator.find_block_with_newline(&change.resource, path));
+        advise_change(change.mask_if_credential(is_secret), provenance, block_scalar, tool)
     };
     changes.into_iter().map(advise_one).collect()
 }
 
-fn advise_change(mut change: Drift, provenance: Option<Provenance>, tool: Tool) -> AdvisedChange {
+fn advise_change(
+    mut change: Drift,
+    provenance: Option<Provenance>,
+    block_scalar: Option<Location>,
+    tool: Tool,
+) -> AdvisedChange {
     let expected_type =
         provenance.as_ref().and_then(|provenance| provenance.expected_type?.primitive());
     if change.cause == DriftCause::Unknown
@@ -58,13 +74,16 @@ fn advise_change(mut change: Drift, provenance: Option<Provenance>, tool: Tool) 
     let mut advised = AdvisedChange {
         change,
         provenance,
+        block_scalar,
         replacement: None,
         value_to_write: None,
         ignore_option: None,
         advice: None,
     };
-    match choose_remedy(&advised.change) {
+    match choose_remedy(&advised.change, advised.block_scalar.is_some()) {
         Remedy::None => {}
+        Remedy::RemoveNewline => advised.advise_removing_newline(literal, tool),
+        Remedy::AddOrIgnore => advised.advise_adding_or_ignoring(literal, tool),
         Remedy::MatchSpelling => advised.advise_matching_spelling(literal),
         Remedy::TestForEquality => advised.advise_testing_for_equality(literal, tool),
         Remedy::AdoptOrIgnore => advised.advise_adopting_or_ignoring(literal, tool),
@@ -86,7 +105,7 @@ fn is_corrected_type(change: &Drift, expected_type: Primitive) -> bool {
         Primitive::Number => value.is_number(),
         Primitive::Boolean => value.is_boolean(),
     };
-    has_expected_type(&change.new) && !has_expected_type(&change.old)
+    !change.is_masked() && has_expected_type(&change.new) && !has_expected_type(&change.old)
 }
 
 /// The kind of advice that a change gets.
@@ -99,16 +118,30 @@ enum Remedy {
     TestForEquality,
     /// The values differ: write the provider's value, or else ignore the input.
     AdoptOrIgnore,
+    /// The text ends in a newline that the provider drops, or may drop: send it without.
+    RemoveNewline,
+    /// Only the state has the field or item: write it too, or else ignore it.
+    AddOrIgnore,
     /// The input does not show the values: run a preview, which does.
     RunPreview,
 }
 
-fn choose_remedy(change: &Drift) -> Remedy {
+fn choose_remedy(change: &Drift, has_block_scalar: bool) -> Remedy {
+    // A replacement resets every top-level field that the program leaves unset.
+    let may_be_added = change.classification.equivalence == Equivalence::None
+        && (change.path.len() > 1 || change.forces_replacement);
     match (change.cause, change.classification.equivalence) {
         (_, Equivalence::NotShown) => Remedy::RunPreview,
         (DriftCause::Edit, _) => Remedy::None,
         _ if change.path.is_empty() => Remedy::None,
+        _ if has_block_scalar => Remedy::RemoveNewline,
         _ if !change.is_real() => Remedy::MatchSpelling,
+        _ if change.pattern == Some(Pattern::DroppedNewline) => Remedy::RemoveNewline,
+        (cause, _)
+            if change.is_only_in_state() && (cause == DriftCause::ReadBack || may_be_added) =>
+        {
+            Remedy::AddOrIgnore
+        }
         (_, Equivalence::Rounded) | (DriftCause::ReadBack, Equivalence::None) => {
             Remedy::AdoptOrIgnore
         }
@@ -127,6 +160,13 @@ fn escaped_literal(value: &Json, tool: Tool) -> String {
 }
 
 impl AdvisedChange {
+    /// True if the change comes back unless the user's edit caused it, which the input does not show.
+    pub fn may_come_back(&self) -> bool {
+        let has_newline =
+            self.block_scalar.is_some() || self.change.pattern == Some(Pattern::DroppedNewline);
+        self.change.cause == DriftCause::Unknown && (!self.change.is_real() || has_newline)
+    }
+
     /// Advises the most specific edit that sends the provider's spelling: a typed placeholder, a
     /// new config value, or a new literal in the program.
     fn advise_matching_spelling(&mut self, literal: String) {
@@ -161,6 +201,36 @@ impl AdvisedChange {
         self.value_to_write = Some(literal);
     }
 
+    fn advise_removing_newline(&mut self, literal: String, tool: Tool) {
+        let change = &mut self.change;
+        if pattern_advice::takes_base64(&change.resource, &change.path) {
+            (change.cause, change.outlasts_deployment) = (DriftCause::ReadBack, true);
+        }
+        let note = pattern_advice::newline_note(change, self.block_scalar.is_some());
+        change.classification.note = Some(note.to_owned());
+        let edit = pattern_advice::newline_edit(self.block_scalar.is_some(), tool);
+        self.advice = Some(match change.cause {
+            _ if !change.is_real() => edit.to_owned(),
+            DriftCause::ReadBack => format!("to settle it, {edit}"),
+            _ => format!("if you changed this input, it happens once; if not, {edit}"),
+        });
+        self.value_to_write = (!change.is_masked()).then_some(literal);
+    }
+
+    fn advise_adding_or_ignoring(&mut self, literal: String, tool: Tool) {
+        let change = &mut self.change;
+        let ignore = IgnoreOption::new(change.list_with_extra_item().unwrap_or(&change.path), tool);
+        self.value_to_write = (!change.is_masked()).then_some(literal);
+        let edit = pattern_advice::addition_edit(change, self.value_to_write.as_deref());
+        self.advice = Some(format!("{edit}; if you cannot, {}", ignore.advice));
+        self.ignore_option = Some(ignore.line);
+        if change.cause == DriftCause::ReadBack && change.classification.note.is_none() {
+            let part = if change.list_with_extra_item().is_some() { "item" } else { "field" };
+            change.classification.note =
+                Some(format!("the provider has this {part}, and the program does not"));
+        }
+    }
+
     /// Describes the edit that makes the program send the provider's value.
     fn describe_edit(&self, literal: &str) -> String {
         match &self.change {
@@ -189,18 +259,9 @@ impl AdvisedChange {
             && is_scalar(&self.change.old)
             && is_scalar(&self.change.new)
         {
-            let path = path_text(&self.change.path);
-            let line = match tool {
-                Tool::Pulumi => {
-                    format!("options: {{ignoreChanges: [{}]}}", Json::from(path.as_str()))
-                }
-                Tool::Terraform => format!("lifecycle {{ ignore_changes = [{path}] }}"),
-            };
-            advice += &format!(
-                "; if you cannot use that value, add `{line}`, which hides this diff and every later change to `{}`, so none is deployed",
-                shorten(&path)
-            );
-            self.ignore_option = Some(line);
+            let ignore = IgnoreOption::new(&self.change.path, tool);
+            advice += &format!("; if you cannot use that value, {}", ignore.advice);
+            self.ignore_option = Some(ignore.line);
         }
         (self.advice, self.value_to_write) = (Some(advice), Some(literal));
     }

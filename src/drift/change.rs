@@ -18,6 +18,15 @@ pub(crate) enum DriftCause {
     Unknown,
 }
 
+/// A form of difference that has advice of its own. It is kept when the values are masked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Pattern {
+    /// The state has a field or list item, and the program does not.
+    OnlyInState,
+    /// The program's text ends in a newline, and the provider has the same text without it.
+    DroppedNewline,
+}
+
 /// One change in a preview, refresh or plan: to a property, or to a resource as a whole.
 #[derive(Clone, Debug)]
 pub(crate) struct Drift {
@@ -32,6 +41,12 @@ pub(crate) struct Drift {
     pub classification: Classification,
     pub cause: DriftCause,
     pub forces_replacement: bool,
+    pub(super) pattern: Option<Pattern>,
+    /// True if a value that was read back is expected to return after this change is deployed.
+    pub(super) outlasts_deployment: bool,
+    /// The length of the path to the outermost list whose indexes differ between the state and the
+    /// program. From there on, `path` is right for only one of the two.
+    pub(super) shifted_list_depth: Option<usize>,
 }
 
 impl Drift {
@@ -51,6 +66,9 @@ impl Drift {
             classification,
             cause: DriftCause::Unknown,
             forces_replacement: false,
+            pattern: None,
+            outlasts_deployment: false,
+            shifted_list_depth: None,
         }
     }
 
@@ -83,12 +101,39 @@ impl Drift {
         Self::new(resource, path, MASK.into(), MASK.into(), classification)
     }
 
-    /// Drops both values, and the classification and cause that were derived from them.
+    /// Drops both values, and the classification that was derived from them. The cause is dropped
+    /// too, unless a pattern shows that it does not rest on comparing two masks.
     pub(super) fn into_masked(self) -> Self {
-        Self {
-            forces_replacement: self.forces_replacement,
-            ..Self::masked(&self.resource, &self.path)
+        let Self { old, new, classification, cause, .. } = Self::masked(&self.resource, &self.path);
+        let cause = if self.pattern.is_some() { self.cause } else { cause };
+        let new = if self.is_only_in_state() { Json::Null } else { new };
+        Self { old, new, classification, cause, ..self }
+    }
+
+    pub(super) fn is_masked(&self) -> bool {
+        self.old == MASK
+    }
+
+    pub(super) fn is_only_in_state(&self) -> bool {
+        self.pattern == Some(Pattern::OnlyInState)
+    }
+
+    /// Returns the path of the list, if the change is an item that only the state has.
+    pub(super) fn list_with_extra_item(&self) -> Option<&[Step]> {
+        match self.path.split_last()? {
+            (Step::Index(_), list) if self.is_only_in_state() => Some(list),
+            _ => None,
         }
+    }
+
+    /// True if the values may be equal, or differ in a way that providers are known to cause.
+    pub(super) fn is_typical_of_providers(&self) -> bool {
+        self.pattern.is_some() || self.classification.equivalence != Equivalence::None
+    }
+
+    /// True if every later preview is likely to show this change again.
+    pub fn comes_back(&self) -> bool {
+        self.cause == DriftCause::ReadBack && (!self.is_real() || self.outlasts_deployment)
     }
 
     /// True if the change's path equals, contains or lies inside one of `paths`.

@@ -1,14 +1,14 @@
 //! Traces an input of a deployed resource back to the program and the stack file.
 
-use crate::config::{KeyPath, Shape, Step, Type};
+use crate::config::{KeyPath, Shape, Stack, Step, Type};
 use crate::eval::{Evaluation, Marks, evaluate};
 use crate::infer::{Analysis, TypeContext, Use};
 use crate::program::{
-    Expr, ExprKind, Input, InputGroupId, InputGroupPart, Item, Program, Resource,
+    Expr, ExprKind, Function, Input, InputGroupId, InputGroupPart, Item, Program, Resource,
 };
 use crate::text::Location;
-use crate::yaml::MAX_DEPTH;
-use foldhash::HashMap;
+use crate::yaml::{MAX_DEPTH, Node, Style};
+use foldhash::{HashMap, HashSet};
 
 /// Where an input's value comes from.
 pub(crate) struct Provenance {
@@ -60,13 +60,7 @@ impl<'s, 'a> Locator<'s, 'a> {
     /// Finds the origin of the input at `path` in the resource
     /// `urn:pulumi:STACK::PROJECT::TYPE::NAME`. Returns `None` if the program has no such resource.
     pub fn locate(&self, urn: &str, path: &[Step]) -> Option<Provenance> {
-        let [stack, project, token, name] = urn.splitn(4, "::").collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        if project != self.program.project.name {
-            return None;
-        }
-        let resource = self.find_resource(token, name)?;
+        let (stack, resource) = self.find_by_urn(urn)?;
         let place = self.program.place(resource.node.span);
         let provenance = Provenance {
             place,
@@ -96,14 +90,56 @@ impl<'s, 'a> Locator<'s, 'a> {
             ..provenance
         };
         Some(match self.uses.get(&expr.node.span.start) {
-            Some(used) => {
-                self.with_key(provenance, used, &rest, stack.trim_start_matches("urn:pulumi:"))
-            }
+            Some(used) => self.with_key(provenance, used, &rest, stack),
             None => Provenance {
                 is_whole_input: rest.is_empty() && matches!(expr.kind, ExprKind::Literal(_)),
                 ..provenance
             },
         })
+    }
+
+    /// Finds a block scalar that ends in a newline, and is the input at `path` or a part of it. It
+    /// may be in the program or in the config.
+    pub fn find_block_with_newline(&self, urn: &str, path: &[Step]) -> Option<Location> {
+        let (stack, resource) = self.find_by_urn(urn)?;
+        let mut input_groups =
+            resource.input_groups.iter().map(|id| &self.program.input_groups[id]);
+        let properties = input_groups.find(|input_group| input_group.is_properties())?;
+        let mut pending = vec![self.follow_path(&properties.expr, path)];
+        let mut seen = HashSet::default();
+        while let Some((expr, rest)) = pending.pop() {
+            match (&expr.kind, self.uses.get(&expr.node.span.start)) {
+                _ if !seen.insert(std::ptr::from_ref(expr)) => {}
+                (ExprKind::Reference(_), Some(used)) => {
+                    let lookup = self.program.project.lookup(stack, &key_path_of(used, &rest));
+                    if let Some(written) = lookup.written_value()
+                        && let Some(block) = block_with_newline_in(&written.node)
+                    {
+                        return Some(written.file.locate(block.span));
+                    }
+                }
+                _ if !rest.is_empty() => {}
+                (ExprKind::List(_) | ExprKind::Map(_), _) => {
+                    pending.extend(expr.children().map(|child| self.follow_path(child, &[])));
+                }
+                _ if is_block_with_newline(expr.node) => {
+                    return Some(self.program.place(expr.node.span));
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// Returns the stack and the resource that a URN names, if they belong to this project.
+    fn find_by_urn(&self, urn: &str) -> Option<(&'a Stack<'a>, &'a Resource<'a>)> {
+        let [stack, project_name, token, name] = urn.splitn(4, "::").collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let project = &self.program.project;
+        let resource = self.find_resource(token, name).filter(|_| project_name == project.name)?;
+        let stack = project.select_stacks(Some(stack.trim_start_matches("urn:pulumi:"))).pop();
+        Some((stack.unwrap_or(&project.defaults), resource))
     }
 
     /// True if, on any stack, the value at `path` contains a secret or lies inside one, as a field
@@ -139,11 +175,10 @@ impl<'s, 'a> Locator<'s, 'a> {
         provenance: Provenance,
         used: &Use<'a>,
         rest: &[Step],
-        stack: &str,
+        stack: &Stack<'a>,
     ) -> Provenance {
         let project = &self.program.project;
-        let key_path = KeyPath::whole(&used.key_path.key).join(&used.key_reference.path).join(rest);
-        let stack = project.select_stacks(Some(stack)).pop().unwrap_or(&project.defaults);
+        let key_path = key_path_of(used, rest);
         Provenance {
             key: Some(key_path.text(project.name)),
             config_place: project
@@ -161,8 +196,8 @@ impl<'s, 'a> Locator<'s, 'a> {
         }
     }
 
-    /// Descends along `path` as far as the program spells it out, looking through variables.
-    /// Returns the expression reached and the remaining steps.
+    /// Descends along `path` as far as the program spells it out, looking through variables and
+    /// `fn::secret`. Returns the expression reached and the remaining steps.
     fn follow_path(&self, mut expr: &'a Expr<'a>, path: &[Step]) -> (&'a Expr<'a>, Vec<Step>) {
         let mut rest = path.to_vec();
         for _ in 0..MAX_DEPTH * 2 {
@@ -176,10 +211,29 @@ impl<'s, 'a> Locator<'s, 'a> {
             {
                 rest.splice(..0, reference.path.iter().cloned());
                 expr = &self.program.variables[variable].value;
+            } else if let ExprKind::Call(Function::Secret, arguments) = &expr.kind
+                && let [argument] = &arguments[..]
+            {
+                expr = argument;
             } else {
                 break;
             }
         }
         (expr, rest)
     }
+}
+
+/// Returns the part of the config that is `rest` below what `used` reads.
+fn key_path_of(used: &Use<'_>, rest: &[Step]) -> KeyPath {
+    KeyPath::whole(&used.key_path.key).join(&used.key_reference.path).join(rest)
+}
+
+fn is_block_with_newline(node: &Node) -> bool {
+    node.scalar().is_some_and(|scalar| scalar.style == Style::Block && scalar.text.ends_with('\n'))
+}
+
+fn block_with_newline_in(node: &Node) -> Option<&Node> {
+    Some(node)
+        .filter(|node| is_block_with_newline(node))
+        .or_else(|| node.children().find_map(block_with_newline_in))
 }

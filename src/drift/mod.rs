@@ -10,6 +10,7 @@
 //! 5. `advise` suggests writing `"500m"` there, which makes the diff go away.
 
 mod advise;
+mod align;
 mod change;
 mod equivalence;
 mod input;
@@ -17,6 +18,7 @@ mod json;
 mod json_text;
 mod kind;
 mod locate;
+mod pattern_advice;
 mod possibly_equal;
 mod provably_equal;
 mod pulumi;

@@ -122,7 +122,7 @@ pub(super) fn is_reordered(old: &Json, new: &Json) -> bool {
 }
 
 /// Returns a comparison key that ignores all ordering, and the spelling of numbers.
-fn canonical_text(value: &Json) -> String {
+pub(super) fn canonical_text(value: &Json) -> String {
     let (bracket, mut parts): (char, Vec<String>) = match value {
         Json::Array(items) => ('[', items.iter().map(canonical_text).collect()),
         Json::Object(entries) => (

@@ -3,7 +3,7 @@
 use super::change::{Drift, DriftCause};
 use super::equivalence::Equivalence;
 use super::json::{InputError, RawJson, parse_raw, unknown_step_error};
-use super::tree::{Tree, diff};
+use super::tree::{Tree, diff, mask_marked_secrets};
 use crate::config::Step;
 use crate::text::{OrderedMap, shorten};
 use foldhash::HashSet;
@@ -180,6 +180,7 @@ fn diff_resource(
         let was_in_state = refresh.before.at(&change.path) == plan.after.at(&change.path);
         if !change.is_real() || refreshed.is_some() && was_in_state {
             change.cause = DriftCause::ReadBack;
+            change.outlasts_deployment = change.is_typical_of_providers();
         }
     }
     // A replacement starts from scratch, so every empty attribute becomes absent. Skip those.
@@ -193,7 +194,7 @@ fn diff_resource(
     }
     changes.extend(refresh_only_changes(address, &refresh, &changes));
     let trees = [&plan.before, &plan.after, &refresh.before, &refresh.after];
-    Ok(changes.into_iter().map(|change| change.mask_if_marked_secret(&trees)).collect())
+    Ok(mask_marked_secrets(changes, &trees))
 }
 
 /// Returns the changes that the refresh found at paths with no planned change. Skips absent

@@ -1,12 +1,14 @@
 //! Represents a resource's properties independently of the tool, and diffs two sets of them.
 
-use super::change::{Drift, DriftCause};
+use super::align::Alignment;
+use super::change::{Drift, DriftCause, Pattern};
 use super::equivalence::Equivalence;
 use super::kind::Classification;
 use super::{kind, possibly_equal};
 use crate::config::{MASK, Step};
 use crate::eval::{Comparison, Nested, find_differences};
 use crate::text::OrderedMap;
+use foldhash::HashMap;
 use serde_json::Value as Json;
 
 /// A JSON value with its secret and unknown parts marked. An absent value is `Leaf(Null)`.
@@ -82,6 +84,31 @@ impl Tree {
         self.any_leaf(&|leaf| matches!(leaf, Self::Unknown))
     }
 
+    pub fn is_absent(&self) -> bool {
+        *self == ABSENT
+    }
+
+    /// Returns how the items of two lists correspond, if `self` has more than `new` and its extra
+    /// items are not simply the last ones.
+    pub fn shifted_items(&self, new: &Self) -> Option<Alignment> {
+        match (self, new) {
+            (Self::List(old), Self::List(new)) if old.len() > new.len() && !new.is_empty() => {
+                let [old, new] =
+                    [old, new].map(|items| Vec::from_iter(items.iter().map(Self::to_masked_json)));
+                Some(Alignment::new(&old, &new)).filter(Alignment::is_shifted)
+            }
+            _ => None,
+        }
+    }
+
+    /// Returns the content of a string, even a secret one.
+    fn text(&self) -> Option<&str> {
+        match self {
+            Self::Secret(json) | Self::Leaf(json) => json.as_str(),
+            _ => None,
+        }
+    }
+
     fn to_masked_json(&self) -> Json {
         match self {
             Self::Unknown => "[unknown]".into(),
@@ -95,32 +122,88 @@ impl Tree {
     }
 }
 
-impl Drift {
-    /// Masks both values if any of `trees` has a secret at this path. A value can be marked secret
-    /// in one tree (say, the outputs) and be in plain text in another.
-    pub(super) fn mask_if_marked_secret(self, trees: &[&Tree]) -> Self {
-        if self.path.is_empty() || !trees.iter().any(|tree| tree.at(&self.path).has_secret()) {
-            return self;
-        }
-        self.into_masked()
-    }
+/// Masks each change where any of `trees` has a secret. A value can be marked secret in one tree
+/// (say, the outputs) and be in plain text in another. Where the trees may have a list's items at
+/// different indexes, a secret anywhere in that list counts.
+pub(super) fn mask_marked_secrets(changes: Vec<Drift>, trees: &[&Tree]) -> Vec<Drift> {
+    let mut has_secret: HashMap<Vec<Step>, bool> = HashMap::default();
+    let mask = |change: Drift| {
+        let shifted_list = change.shifted_list_depth.and_then(|depth| change.path.get(..depth));
+        let scope = shifted_list.or(change.list_with_extra_item()).unwrap_or(&change.path);
+        let is_secret = !change.path.is_empty()
+            && *has_secret
+                .entry(scope.to_vec())
+                .or_insert_with(|| trees.iter().any(|tree| tree.at(scope).has_secret()));
+        if is_secret { change.into_masked() } else { change }
+    };
+    changes.into_iter().map(mask).collect()
+}
 
+impl Drift {
     pub(super) fn mark_found_by_refresh(mut self) -> Self {
         let note = "a refresh reads back the value on the left";
         self.classification.note = Some(
             self.classification.note.map_or(note.to_owned(), |text| format!("{note}; {text}")),
         );
-        Self { cause: DriftCause::ReadBack, ..self }
+        // No deployment is planned, so nothing shows that one would remove what the provider added.
+        let outlasts_deployment = self.is_typical_of_providers()
+            && !self.is_only_in_state()
+            && self.classification.equivalence != Equivalence::Empty;
+        Self { cause: DriftCause::ReadBack, outlasts_deployment, ..self }
     }
 }
 
 /// Returns a change for each place where `old` and `new` differ. `path` is the position of the two
 /// trees within the resource.
 pub(super) fn diff(resource: &str, path: &[Step], old: &Tree, new: &Tree) -> Vec<Drift> {
-    find_differences([Some(old), Some(new)], |inner_path, sides| {
+    let found = find_differences([Some(old), Some(new)], |inner_path, sides| {
         let [old, new] = sides.map(|side| side.unwrap_or(&ABSENT));
-        compare(resource, &[path, inner_path].concat(), old, new)
-    })
+        let path = [path, inner_path].concat();
+        if let Some(alignment) = old.shifted_items(new) {
+            return Comparison::Differs(diff_shifted_items(
+                resource,
+                &path,
+                [old, new],
+                &alignment,
+            ));
+        }
+        match compare(resource, &path, old, new) {
+            Comparison::Same => Comparison::Same,
+            Comparison::CompareChildren => Comparison::CompareChildren,
+            Comparison::Differs(change) => {
+                let pattern = detect_pattern(old, new)
+                    .filter(|_| change.classification.equivalence != Equivalence::Empty);
+                Comparison::Differs(vec![Drift { pattern, ..change }])
+            }
+        }
+    });
+    found.into_iter().flatten().collect()
+}
+
+/// Diffs two lists by the items that correspond. An item that only `old` has is reported at its
+/// index there, and any other change at its index in `new`.
+fn diff_shifted_items(
+    resource: &str,
+    path: &[Step],
+    [old, new]: [&Tree; 2],
+    alignment: &Alignment,
+) -> Vec<Drift> {
+    let changes = alignment.new_indexes().flat_map(|(old_index, new_index)| {
+        let item_path = [path, &[Step::Index(new_index.unwrap_or(old_index))]].concat();
+        let new_item = new_index.map_or(&ABSENT, |index| new.at(&[Step::Index(index)]));
+        diff(resource, &item_path, old.at(&[Step::Index(old_index)]), new_item)
+    });
+    changes.map(|change| Drift { shifted_list_depth: Some(path.len()), ..change }).collect()
+}
+
+/// Returns the pattern that two differing values fit, if any.
+fn detect_pattern(old: &Tree, new: &Tree) -> Option<Pattern> {
+    if new.is_absent() {
+        return Some(Pattern::OnlyInState);
+    }
+    let ending = new.text()?.strip_prefix(old.text()?)?;
+    let is_newlines = ending.ends_with('\n') && ending.trim_matches(['\r', '\n']).is_empty();
+    is_newlines.then_some(Pattern::DroppedNewline)
 }
 
 fn compare(resource: &str, path: &[Step], old: &Tree, new: &Tree) -> Comparison<Drift> {
@@ -198,6 +281,17 @@ mod tests {
         let [change] = &changes[..] else { panic!("{}", changes.len()) };
         assert_eq!(change.path, [Step::Index(1)]);
         assert_eq!([&change.old, &change.new], [MASK; 2]);
+    }
+
+    #[test]
+    fn only_newlines_at_the_end_count_as_dropped() {
+        let pattern = |old: &str, new: &str| {
+            detect_pattern(&Tree::Secret(old.into()), &Tree::Leaf(new.into()))
+        };
+        assert_eq!(pattern("a\nb", "a\nb\n\n"), Some(Pattern::DroppedNewline));
+        for (old, new) in [("a\n", "a"), ("a", "ab\n"), ("a", "b\n")] {
+            assert_eq!(pattern(old, new), None, "{old:?} and {new:?}");
+        }
     }
 
     #[test]

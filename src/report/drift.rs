@@ -36,7 +36,7 @@ fn blank_control_characters(text: &str) -> String {
 
 /// Describes one change: its old and new values, where the input is set, and what to do.
 fn change_lines(
-    AdvisedChange { change, provenance, advice, .. }: &AdvisedChange,
+    AdvisedChange { change, provenance, block_scalar, advice, .. }: &AdvisedChange,
     paths: &Paths,
 ) -> Vec<String> {
     let mut lines = value_lines(change);
@@ -57,6 +57,13 @@ fn change_lines(
             source.unwrap_or_default()
         )
     }));
+    if let Some(block) = block_scalar
+        && provenance.as_ref().is_none_or(|provenance| {
+            provenance.place != *block && provenance.config_place.as_ref() != Some(block)
+        })
+    {
+        lines.push(format!("the block scalar is at {}", paths.place(block)));
+    }
     lines.extend(match (change.is_real(), change.cause) {
         (true, _) => advice.clone(),
         (false, DriftCause::Edit) => Some("you changed this input, so it happens once".to_owned()),
@@ -101,21 +108,19 @@ fn summary(changes: &[AdvisedChange]) -> String {
     if changes.is_empty() {
         return "No changes.\n".to_owned();
     }
-    let real = changes.iter().filter(|advised| advised.change.is_real()).count();
-    let count_spurious = |cause| {
-        changes
-            .iter()
-            .filter(|advised| !advised.change.is_real() && advised.change.cause == cause)
-            .count()
-    };
+    let count = |test: fn(&AdvisedChange) -> bool| changes.iter().filter(|it| test(it)).count();
     let mut text = format!(
-        "{}: {real} real, {} likely to come back for ever",
+        "{}: {} real, {} likely to come back for ever",
         pluralize(changes.len(), "change"),
-        count_spurious(DriftCause::ReadBack)
+        count(|advised| advised.change.is_real()),
+        count(|advised| advised.change.comes_back())
     );
     for (number, what) in [
-        (count_spurious(DriftCause::Unknown), "that may come back"),
-        (count_spurious(DriftCause::Edit), "that will not"),
+        (count(AdvisedChange::may_come_back), "that may come back"),
+        (
+            count(|advised| !advised.change.is_real() && advised.change.cause == DriftCause::Edit),
+            "that will not",
+        ),
     ] {
         text.extend((number > 0).then(|| format!(", {number} {what}")));
     }
@@ -143,9 +148,11 @@ struct DriftEntry<'a> {
     advice: Option<&'a str>,
     equal_as: Option<&'static str>,
     cause: DriftCause,
+    comes_back: bool,
     forces_replacement: bool,
     inside: Vec<InnerEntry<'a>>,
     source: Option<Place>,
+    block_scalar: Option<Place>,
     write: Option<&'a str>,
     ignore: Option<&'a str>,
 }
@@ -180,11 +187,13 @@ impl<'a> DriftEntry<'a> {
             advice: advised.advice.as_deref(),
             equal_as: change.classification.equivalence.name(),
             cause: change.cause,
+            comes_back: change.comes_back(),
             forces_replacement: change.forces_replacement,
             inside: change.classification.json_differences.iter().map(inner).collect(),
             source: provenance
                 .and_then(|provenance| provenance.config_place.as_ref())
                 .map(|place| Place::new(place, paths)),
+            block_scalar: advised.block_scalar.as_ref().map(|place| Place::new(place, paths)),
             write: advised.value_to_write.as_deref(),
             ignore: advised.ignore_option.as_deref(),
         }

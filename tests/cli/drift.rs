@@ -235,3 +235,142 @@ fn a_run_that_failed_or_was_cut_short_is_an_error() {
     }
     Dir::new(&[]).run_with("drift", &[], format!("{start}\r\n{end}\r\n")).ok().says("No changes");
 }
+
+/// A preview in which the inputs are unchanged, and the provider reports `paths` against `outputs`.
+fn unchanged_inputs(inputs: &Json, outputs: Json, paths: &[&str]) -> Json {
+    let mut input = preview(inputs.clone(), inputs.clone());
+    input["steps"][0]["oldState"]["outputs"] = outputs;
+    input["steps"][0]["detailedDiff"] =
+        paths.iter().map(|path| (*path, json!({"kind": "update", "inputDiff": false}))).collect();
+    input
+}
+
+/// A plan that undoes what the refresh found.
+fn undone_refresh(written: &Json, read_back: &Json) -> Json {
+    let mut input = plan(json!({"actions": ["update"], "before": read_back, "after": written}));
+    let refreshed = json!({"actions": ["update"], "before": written, "after": read_back});
+    input["resource_drift"] = json!([{"address": "a.b", "change": refreshed}]);
+    input
+}
+
+/// Returns the path, the old value and `comes_back` of each change.
+fn outline(input: &Json) -> Json {
+    let report = drift(&Dir::new(&[]), input).json();
+    let changes = report["changes"].as_array().unwrap().iter();
+    changes.map(|it| json!([it["path"], it["old"], it["comes_back"]])).collect()
+}
+
+#[test]
+fn a_field_that_only_the_state_has_comes_back() {
+    let written = json!({"target": {"labels": {"host": "a"}}});
+    let read_back = json!({"target": {"labels": {"host": "a", "zone": "b"}}});
+    let outputs = json!({"id": "7", "target": {"labels": {"host": "a", "zone": "b"}, "on": false}});
+    for input in [
+        unchanged_inputs(&written, outputs.clone(), &["target.labels.zone"]),
+        unchanged_inputs(&written, outputs.clone(), &["target"]),
+        unchanged_inputs(&written, outputs, &[]),
+        undone_refresh(&written, &read_back),
+    ] {
+        assert_eq!(outline(&input), json!([["target.labels.zone", "b", true]]), "{input}");
+        Dir::new(&[])
+            .run_with("drift", &[], input.to_string())
+            .says("write \"b\"")
+            .says("1 likely to come back");
+    }
+}
+
+#[test]
+fn an_item_that_only_the_state_has_is_one_change_wherever_it_is() {
+    let (web, extra) = (json!({"port": 443}), json!({"port": 22}));
+    let filled_in = json!({"port": 443, "id": "r1", "self": false});
+    let written = json!({"ingress": [web]});
+    let first = json!({"ingress": [extra, filled_in]});
+    for (input, path) in [
+        (
+            unchanged_inputs(&written, json!({"ingress": [filled_in, extra]}), &["ingress[1]"]),
+            "ingress[1]",
+        ),
+        (unchanged_inputs(&written, first.clone(), &["ingress[0]"]), "ingress[0]"),
+        (
+            unchanged_inputs(&written, first.clone(), &["ingress[0].port", "ingress[1]"]),
+            "ingress[0]",
+        ),
+        (unchanged_inputs(&written, first, &["ingress"]), "ingress[0]"),
+        (undone_refresh(&written, &json!({"ingress": [extra, web]})), "ingress[0]"),
+    ] {
+        assert_eq!(outline(&input), json!([[path, extra, true]]), "{input}");
+        assert!(drift(&Dir::new(&[]), &input).json()["changes"][0]["ignore"].is_string());
+    }
+}
+
+#[test]
+fn a_removed_tag_does_not_come_back_and_its_copy_in_the_outputs_is_no_change() {
+    let (old, new) = (json!({"tags": {"a": "1"}}), json!({"tags": {}}));
+    let outputs = json!({"tags": {"a": "1"}, "tagsAll": {"a": "1"}});
+    let mut input = unchanged_inputs(&old, outputs, &["tags.a", "tagsAll.a"]);
+    input["steps"][0]["newState"]["inputs"] = new;
+    assert_eq!(outline(&input), json!([["tags.a", "1", false]]));
+}
+
+#[test]
+fn a_real_change_comes_back_only_if_the_provider_never_kept_the_value() {
+    let (written, read_back) = (json!({"project": "4802"}), json!({"project": "shop"}));
+    let mut input = unchanged_inputs(&written, read_back.clone(), &["project"]);
+    assert_eq!(outline(&input), json!([["project", "shop", true]]));
+
+    let state = json!({"inputs": written, "outputs": written});
+    let refresh = json!({"op": "refresh", "urn": input["steps"][0]["urn"], "oldState": state});
+    input["steps"].as_array_mut().unwrap().insert(0, refresh);
+    for input in [input, undone_refresh(&written, &read_back)] {
+        assert_eq!(outline(&input), json!([["project", "shop", false]]));
+    }
+}
+
+#[test]
+fn a_secret_that_only_the_state_has_is_not_shown() {
+    let marked = json!({"users": [{"pin": "[secret]"}]});
+    let plain = json!({"users": [], "env": {}});
+    for input in [
+        unchanged_inputs(&marked, json!({"users": [{"pin": "1"}, {"pin": "7319"}]}), &["users[1]"]),
+        unchanged_inputs(&plain, json!({"users": [{"password": "7319"}]}), &["users[0]"]),
+        unchanged_inputs(&plain, json!({"env": {"password": "7319"}}), &["env.password"]),
+    ] {
+        let report = drift(&Dir::new(&[]), &input).never_says("7319").json();
+        let change = &report["changes"][0];
+        assert_eq!([&change["comes_back"], &change["write"]], [&json!(true), &Json::Null]);
+    }
+}
+
+#[test]
+fn the_last_newline_of_a_block_scalar_is_named() {
+    let body = "variables:\n  note: |\n    hello\nresources:\n  web:\n    type: probe:Thing\n    properties:\n      text: ${note}\n      banner: ${banner}\n      hidden:\n        inner:\n          fn::secret: |\n            7319\n      stripped:\n        fn::secret: |-\n          7319\n";
+    let dir = Dir::project(body, "banner: |\n  hi");
+    let side = |text, banner| json!({"text": text, "banner": banner, "hidden": "[secret]", "stripped": "[secret]"});
+    let paths = ["text", "banner", "hidden", "stripped"];
+    let input = unchanged_inputs(&side("hello\n", "hi\n"), side("hello", "hi"), &paths);
+    snapshot!(
+        "drift-newline",
+        dir.run_with("drift", &[], input.to_string()).never_says("7319").out
+    );
+}
+
+#[test]
+fn a_newline_in_the_data_of_a_kubernetes_secret_comes_back() {
+    let body = "resources:\n  web:\n    type: kubernetes:core/v1:Secret\n    properties:\n      data:\n        token: |\n          dGlsbHM=\n";
+    let data = json!({"data": "[secret]"});
+    let mut input = unchanged_inputs(&data, data.clone(), &["data.token"]);
+    input["steps"][0]["urn"] = json!("urn:pulumi:dev::app::kubernetes:core/v1:Secret::web");
+    Dir::project(body, "")
+        .run_with("drift", &[], input.to_string())
+        .says("`|-`")
+        .says("1 likely to come back")
+        .never_says("dGlsbHM");
+}
+
+#[test]
+fn a_plan_shows_that_a_secret_differs_only_in_its_last_newline() {
+    let input =
+        plan(json!({"actions": ["update"], "before": {"a": "7319"}, "after": {"a": "7319\n"},
+        "after_sensitive": {"a": true}}));
+    drift(&Dir::new(&[]), &input).says("newline").says("chomp()").never_says("7319");
+}

@@ -1,13 +1,14 @@
 //! Turns the steps of a Pulumi run into changes.
 
 use super::cause::InputHistory;
+use super::reported::ReportedDiff;
 use super::run::Run;
-use super::step::{DiffBase, Step, StepValues};
+use super::step::Step;
 use crate::config::path_text;
 use crate::drift::change::{Drift, DriftCause};
 use crate::drift::equivalence::Equivalence;
 use crate::drift::json::{InputError, unknown_step_error};
-use crate::drift::tree::{Tree, diff};
+use crate::drift::tree::{Tree, diff, mask_marked_secrets};
 use crate::text::{join_names, pluralize};
 use foldhash::HashSet;
 
@@ -62,9 +63,9 @@ fn update_changes(step: &Step<'_>, refresh: Option<&Step<'_>>) -> Result<Vec<Dri
     let (old, new) = (step.old_values()?, step.new_values()?.inputs);
     let unrefreshed = refresh.map(Step::old_values).transpose()?;
     let before = unrefreshed.as_ref().unwrap_or(&old);
-    let replacement_paths = step.replacement_paths();
+    let reported = ReportedDiff::new(step, &old, &new);
     let mut changes = Vec::new();
-    for change in diff_reported_paths(step, &old, &new) {
+    for change in reported.changes() {
         let [old_input, read_back, new_input] =
             [&before.inputs, &old.outputs, &new].map(|tree| tree.at(&change.path));
         let differs_only_in_spelling = diff(&step.urn, &[], read_back, new_input)
@@ -72,15 +73,14 @@ fn update_changes(step: &Step<'_>, refresh: Option<&Step<'_>>) -> Result<Vec<Dri
             .is_some_and(|drift| !drift.is_real());
         let read_back = (old.outputs != Tree::default()).then_some(read_back);
         let history = InputHistory { old_input, read_back, new_input, differs_only_in_spelling };
-        let forces_replacement = change.overlaps(&replacement_paths);
-        let change = Drift { cause: history.cause(), forces_replacement, ..change };
-        changes.push(change.mask_if_marked_secret(&[
-            &old.inputs,
-            &old.outputs,
-            &before.inputs,
-            &new,
-        ]));
+        // If the state differed even before any refresh in this run, the last deployment sent the
+        // same input, and the provider did not keep it.
+        let was_not_kept = read_back.is_some() && before.outputs.at(&change.path) != new_input;
+        let outlasts_deployment = was_not_kept || change.is_typical_of_providers();
+        changes.push(Drift { cause: history.cause(), outlasts_deployment, ..change });
     }
+    let mut changes =
+        mask_marked_secrets(changes, &[&old.inputs, &old.outputs, &before.inputs, &new]);
     if step.op != "update" && !changes.iter().any(|drift| drift.forces_replacement) {
         changes.push(Drift::unexplained_replacement(&step.urn));
     } else if changes.is_empty() && !new.has_unknown() {
@@ -88,26 +88,6 @@ fn update_changes(step: &Step<'_>, refresh: Option<&Step<'_>>) -> Result<Vec<Dri
         changes.push(Drift::for_resource(&step.urn, DriftCause::Unknown, note));
     }
     Ok(changes)
-}
-
-/// Diffs the properties that the provider reported as changed. A provider compares the new inputs
-/// with either the old inputs or the old outputs, so both are tried.
-fn diff_reported_paths(step: &Step<'_>, old: &StepValues, new: &Tree) -> Vec<Drift> {
-    let mut changes = Vec::new();
-    for (path, base) in step.reported_paths() {
-        let new_value = new.at(&path);
-        let from_inputs = diff(&step.urn, &path, old.inputs.at(&path), new_value);
-        let mut from_state = diff(&step.urn, &path, old.outputs.at(&path), new_value);
-        from_state.retain(|change| !change.old.is_null() && !change.new.is_null());
-        let use_state =
-            from_inputs.is_empty() || base == DiffBase::Outputs && !from_state.is_empty();
-        let found = if use_state { from_state } else { from_inputs };
-        if found.is_empty() && !path.is_empty() && new_value.has_secret() {
-            changes.push(Drift::masked(&step.urn, &path));
-        }
-        changes.extend(found);
-    }
-    changes
 }
 
 /// Returns the changes that a refresh found. Some providers do not refresh inputs, so if no input
@@ -120,7 +100,13 @@ fn refresh_changes(step: &Step<'_>) -> Result<Vec<Drift>, InputError> {
     let mut changes = diff(&step.urn, &[], &read.inputs, &old.inputs);
     if changes.is_empty() {
         changes = diff(&step.urn, &[], &read.outputs, &old.outputs);
-        changes.retain(|drift| *old.inputs.at(&drift.path) != Tree::default());
+        changes.retain(|drift| {
+            let input = match drift.path.split_last() {
+                Some((_, parent)) if drift.is_only_in_state() && !parent.is_empty() => parent,
+                _ => &drift.path,
+            };
+            !old.inputs.at(input).is_absent()
+        });
     }
     if changes.is_empty() && step.op == "update" {
         return Ok(vec![Drift::for_resource(
@@ -130,10 +116,8 @@ fn refresh_changes(step: &Step<'_>) -> Result<Vec<Drift>, InputError> {
         )]);
     }
     let trees = [&old.inputs, &old.outputs, &read.inputs, &read.outputs];
-    Ok(changes
-        .into_iter()
-        .map(|drift| drift.mark_found_by_refresh().mask_if_marked_secret(&trees))
-        .collect())
+    let changes = changes.into_iter().map(Drift::mark_found_by_refresh).collect();
+    Ok(mask_marked_secrets(changes, &trees))
 }
 
 /// Reports updates that a refresh's summary counts but its steps do not describe. They can be

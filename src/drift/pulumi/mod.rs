@@ -2,6 +2,7 @@
 
 mod cause;
 mod compare;
+mod reported;
 mod run;
 mod step;
 
