@@ -72,14 +72,13 @@ fn collect_objects<'n>(
 ) -> ObjectTypes {
     let (mut types, mut pending) = (ObjectTypes::default(), vec![(ROOT.to_owned(), root)]);
     while let Some((name, node)) = pending.pop() {
-        if !types.contains_key(&name) {
-            let fields = describe(node, &mut |inner| {
+        types.entry(name).or_insert_with(|| {
+            describe(node, &mut |inner| {
                 let name = inner.span.start.to_string();
                 pending.push((name.clone(), inner));
                 FieldType::Ref(name)
-            });
-            types.insert(name, fields);
-        }
+            })
+        });
     }
     types
 }
