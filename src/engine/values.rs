@@ -5,7 +5,9 @@ use super::deployed::{with_deployment, with_preview};
 use super::read;
 use crate::config::{Files, Layout, MASK, Release, Shape, Stack, Step};
 use crate::diagnostic::{FatalError, Finding};
-use crate::eval::{Content, DeliveredValue, Evaluation, FailureCause, Marks, Scope, evaluate};
+use crate::eval::{
+    Config, Content, DeliveredValue, Evaluation, FailureCause, Marks, Scope, evaluate,
+};
 use crate::program::{InputGroupPart, Owner, Program};
 use crate::secrecy::Sink;
 use crate::snapshot::{self, CallLabels, Coverage, with_schema_constants};
@@ -147,9 +149,11 @@ fn values_on_stack<'a>(
     labels: CallLabels,
     detail: Detail,
 ) -> Result<StackValues, FatalError> {
+    let source_config = &Config::new(source, stack, release);
     let config_only = || {
         collect_values(
             &evaluate(source, stack, release),
+            source_config,
             labels,
             Detail::SnapshotOnly,
             Coverage::ConfigOnly,
@@ -162,7 +166,9 @@ fn values_on_stack<'a>(
         return config_only();
     }
     let collect = |detail| {
-        move |it: &Evaluation<'_>| collect_values(it, labels, detail, Coverage::Everything)
+        move |it: &Evaluation<'_>| {
+            collect_values(it, source_config, labels, detail, Coverage::Everything)
+        }
     };
     with_deployment(source, stack, release, collect(detail)).unwrap_or_else(|errors| {
         // `render` or the hook fails, so nothing is sent. The snapshot still shows what they would
@@ -178,6 +184,7 @@ fn values_on_stack<'a>(
 /// Sorts an evaluation's delivered values into resources, options, function calls and outputs.
 fn collect_values(
     evaluation: &Evaluation<'_>,
+    source_config: &Config<'_>,
     labels: CallLabels,
     detail: Detail,
     coverage: Coverage,
@@ -195,8 +202,8 @@ fn collect_values(
         return Err(too_large());
     }
 
-    let snapshot_sections =
-        snapshot::build_document(evaluation, labels, coverage).ok_or_else(too_large)?;
+    let snapshot_sections = snapshot::build_document(evaluation, source_config, labels, coverage)
+        .ok_or_else(too_large)?;
     let mut excerpts = None;
     let failures = evaluation
         .failures

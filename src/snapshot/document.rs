@@ -4,7 +4,7 @@
 use super::describe::Describer;
 use super::{CallLabels, environment, setup};
 use crate::config::{Key, KeyPath, parse_json};
-use crate::eval::Evaluation;
+use crate::eval::{Config, Evaluation};
 use crate::program::{Expr, ExprKind, InputGroup, InputGroupPart, Owner, Program, Resource};
 use crate::secrecy::Sink;
 use crate::text::{OrderedMap, Text};
@@ -31,8 +31,12 @@ pub(crate) enum Coverage {
 type Resources = OrderedMap<Text, Value>;
 
 /// Returns the sections of the snapshot, or `None` if it would be too large to write.
+///
+/// `source` is the stack's config as the user's own program reads it. A generated program may no
+/// longer read a password's key, so only `source` can tell which inline ESC values are secret.
 pub(crate) fn build_document<'a>(
     evaluation: &Evaluation<'a>,
+    source: &Config<'_>,
     label_style: CallLabels,
     coverage: Coverage,
 ) -> Option<OrderedMap<Text, Value>> {
@@ -44,7 +48,7 @@ pub(crate) fn build_document<'a>(
         .extend((coverage == Coverage::ConfigOnly).then(|| (COVERS, Value::string("config only"))));
     sections.extend(setup::storage(&program.project, config.stack));
     sections.extend(setup::cli_settings(&program.project));
-    sections.extend(environment::sections(config));
+    sections.extend(environment::sections(source));
     sections.extend(setup::releases(&program.project));
     sections.push(("providers", describe_providers(&mut describer)));
     sections.extend(match coverage {

@@ -48,6 +48,16 @@ fn an_inline_esc_value_is_seen_when_another_field_of_its_map_supplies_a_key() {
 }
 
 #[test]
+fn an_inline_esc_password_stays_masked_when_the_hook_no_longer_reads_its_key() {
+    let program = "resources:\n  db: {type: 'aws:rds:Instance', properties: {instanceClass: small, password: '${word}'}}\n";
+    let stack = "environment: {values: {kept: 073005511, pulumiConfig: {word: '${kept}'}}}\n";
+    let project = HOOKED.to_owned() + program;
+    let dir = Dir::new(&[("Pulumi.yaml", &project), ("Pulumi.dev.yaml", stack)]);
+    let snapshot = &dir.values("dev")["snapshot"];
+    assert_eq!(snapshot["environmentValuesInConfig"], json!({"kept": "[secret]"}));
+}
+
+#[test]
 fn a_file_that_a_std_function_reads_is_seen() {
     for function in ["file", "filebase64", "filesha256"] {
         let call = format!("{{function: 'std:{function}', arguments: {{input: run.sh}}}}");
