@@ -11,7 +11,7 @@ inputs:
     description: Fail on warnings too.
     default: "false"
   snapshots:
-    description: Also compare what each stack sends with its snapshot.
+    description: Also compare what each stack sends with its snapshot, and put the changes in the job summary.
     default: "false"
 runs:
   using: composite
@@ -58,4 +58,9 @@ runs:
           if [ -n "$path" ]; then paths+=("$path"); fi
         done <<<"$INPUT_PATHS"
         pyamlfix "${arguments[@]}" "${paths[@]}"
-        if [ "$INPUT_SNAPSHOTS" = true ]; then pyamlfix test "${paths[@]}"; fi
+        if [ "$INPUT_SNAPSHOTS" = true ]; then
+          # GitHub drops a summary of more than 1 MiB. The second run gives the log and the exit code.
+          pyamlfix test --output-format markdown "${paths[@]}" 2>/dev/null |
+            head -c 1000000 >>"${GITHUB_STEP_SUMMARY:-/dev/null}" || true
+          pyamlfix test "${paths[@]}"
+        fi

@@ -17,6 +17,7 @@
 
 mod api;
 mod bind;
+mod changes;
 mod cli;
 mod config;
 mod diagnostic;

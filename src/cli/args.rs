@@ -114,7 +114,9 @@ pub(super) enum Command {
     #[command(after_help = "Example:\n  pyamlfix values -s dev")]
     Values(ValuesArgs),
     /// Compare the values that each stack sends with its snapshot in snapshots/STACK.yaml
-    #[command(after_help = "Example:\n  pyamlfix test --update && git add snapshots")]
+    #[command(
+        after_help = "Examples:\n  pyamlfix test --update && git add snapshots\n  pyamlfix test --output-format markdown > comment.md"
+    )]
     Test(TestArgs),
     /// Show each config value as written, as Pulumi sends it, and as it is sent with pyamlfix
     #[command(after_help = "Example:\n  pyamlfix explain cloud_run:APP_USE_PPROF")]
@@ -231,6 +233,9 @@ pub(super) struct TestArgs {
     /// Write the snapshots, and delete those of stacks that no longer exist
     #[arg(long)]
     pub update: bool,
+    /// How to print the changes
+    #[arg(long, value_enum, default_value = "text", value_name = "FORMAT")]
+    pub output_format: ChangeFormat,
 }
 
 #[derive(Args)]
@@ -256,8 +261,16 @@ pub(super) struct DiffArgs {
     pub second: String,
     /// A project, or a folder of projects [default: this folder]
     pub path: Option<PathBuf>,
-    #[command(flatten)]
-    pub format: FormatArgs,
+    /// How to print the differences
+    #[arg(long, value_enum, default_value = "text", value_name = "FORMAT")]
+    pub output_format: ChangeFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum ChangeFormat {
+    Text,
+    Markdown,
+    Json,
 }
 
 #[derive(Args)]

@@ -1,109 +1,78 @@
 //! `pyamlfix test`: compares each stack's delivered values with its snapshot.
 
-use super::args::TestArgs;
+use super::args::{ChangeFormat, TestArgs};
 use super::projects::StackFilter;
 use super::terminal::{Status, Stream, command_with_paths, cwd_paths, report_error};
-use crate::engine::{self, Outcome, Snapshot, SnapshotState};
-use crate::report;
-use crate::text::{pluralize, shell_quote, shorten};
+use crate::engine::{self, Outcome, Snapshot};
+use crate::report::{Markup, TestReport, TestedProject};
+use crate::text::{shell_quote, shorten};
 use crate::workspace::{self, LoadedProject, ProjectPath, Update, Workspace};
 use anyhow::{Context, Result, bail};
 use foldhash::HashSet;
 
-/// The report and the snapshot counts for one or more projects.
-#[derive(Default)]
-struct TestSummary {
-    text: String,
-    failures: Outcome,
-    unchanged: usize,
-    /// Snapshots that `--update` writes or deletes, or would if it were given.
-    outdated: usize,
-    /// The outdated snapshots that use an earlier format.
-    old_format: usize,
-    /// The unchanged snapshots whose earlier format leaves out a part of the project.
-    incomplete: usize,
-    /// Files that `--update` must not touch, because another tool or a newer pyamlfix wrote them.
-    refused: usize,
-}
-
 pub(super) fn run(args: &TestArgs, workspace: &Workspace) -> Result<Status> {
     let found = workspace::discover(&args.paths)?;
-    let mut total = TestSummary { failures: found.failures.into(), ..TestSummary::default() };
-    let mut status = Status::Clean;
+    let (mut failures, mut status) = (Outcome::from(found.failures), Status::Clean);
     let filter = StackFilter::new(args.stack.as_deref()).without_excluded_stacks();
     let tested = filter.map(&found.project_paths, &workspace.batch(), |path, loaded, stack| {
         test_project(path, loaded, stack, args.update)
     })?;
-    for (_, summary) in tested.results {
-        match summary {
-            Ok(summary) => total.absorb(summary),
+    let mut projects = Vec::new();
+    for (_, result) in tested.results {
+        match result {
+            Ok(Ok(project)) => projects.push(project),
+            Ok(Err(outcome)) => failures.merge(outcome),
             Err(error) => status = report_error(&error),
         }
     }
-    if args.update && total.refused == 0 {
-        Stream::Out.write_unless_quiet(&total.text)
-    } else {
-        Stream::Out.write(&total.text)
-    }?;
-    status = status.max(Stream::Out.print_findings(&total.failures.merged_by_cause())?);
-    let (unchanged, outdated) = (pluralize(total.unchanged, "snapshot"), total.outdated);
+    let failures = failures.merged_by_cause();
+    status = status.max(Status::from_outcome(&failures));
     let stack_flag = args.stack.as_deref().map(|name| format!(" -s {}", shell_quote(name)));
-    let update = command_with_paths(
-        &format!("test --update{}", stack_flag.unwrap_or_default()),
-        &args.paths,
-    );
-    Stream::Out.write_unless_quiet(tested.skipped_note)?;
-    if total.old_format > 0 {
-        let old_format = pluralize(total.old_format, "snapshot");
-        Stream::Out.write(format!(
-            "{old_format} of format 1 cannot be compared; run `{update}` once to migrate.\n"
-        ))?;
-    }
-    if total.incomplete > 0 {
-        let incomplete = pluralize(total.incomplete, "snapshot");
-        Stream::Out.write(format!(
-            "Not checked: what {incomplete} of format 2 cannot hold, such as the backend and the inside of components. Run `{update}` once to add it.\n"
-        ))?;
-    }
-    Stream::Out.write_unless_quiet(match outdated {
-        _ if total.old_format > 0 && total.old_format == outdated => String::new(),
-        0 => format!("{unchanged} unchanged.\n"),
-        _ if args.update => format!("{unchanged} unchanged, {outdated} updated.\n"),
-        _ => format!(
-            "{unchanged} unchanged, {outdated} out of date. If the changes are right, run `{update}`.\n"
-        ),
-    })?;
-    let refused = if total.refused > 0 && args.update {
-        Status::CouldNotRun
-    } else {
-        Status::failing_if(total.refused > 0)
+    let update = format!("test --update{}", stack_flag.unwrap_or_default());
+    let report = TestReport {
+        projects,
+        is_many: found.project_paths.iter().filter(|path| !path.is_plugin()).count() > 1,
+        is_update: args.update,
+        has_errors: status != Status::Clean,
+        update_command: command_with_paths(&update, &args.paths),
     };
-    Ok(status.max(refused).max(Status::failing_if(outdated > 0 && !args.update)))
+    if args.output_format == ChangeFormat::Text {
+        print_text(&report, &failures, &tested.skipped_note)?;
+    } else {
+        Stream::Err.print_findings(&failures)?;
+        Stream::Err.write_unless_quiet(tested.skipped_note)?;
+        let is_json = args.output_format == ChangeFormat::Json;
+        Stream::Out.write(if is_json { report.json() } else { report.markdown() })?;
+    }
+    let could_not_update = args.update && report.has_refused_file();
+    let own =
+        if could_not_update { Status::CouldNotRun } else { Status::failing_if(report.fails()) };
+    Ok(status.max(own))
 }
 
-impl TestSummary {
-    fn absorb(&mut self, other: Self) {
-        self.text += &other.text;
-        self.failures.merge(other.failures);
-        self.unchanged += other.unchanged;
-        self.outdated += other.outdated;
-        self.old_format += other.old_format;
-        self.incomplete += other.incomplete;
-        self.refused += other.refused;
-    }
+fn print_text(report: &TestReport, failures: &Outcome, skipped_note: &str) -> Result<()> {
+    if report.is_update && !report.has_refused_file() {
+        Stream::Out.write_unless_quiet(report.changes(Markup::Plain))
+    } else {
+        Stream::Out.write(report.changes(Markup::Plain))
+    }?;
+    Stream::Out.print_findings(failures)?;
+    Stream::Out.write_unless_quiet(skipped_note)?;
+    Stream::Out.write(report.format_notes(Markup::Plain))?;
+    Stream::Out.write_unless_quiet(report.summary(Markup::Plain))
 }
 
 /// Compares one project with its snapshots. With `--update`, also rewrites the outdated ones.
+/// It may fail with an error (outer) or with findings (inner).
 fn test_project(
     project_path: &ProjectPath,
     loaded: LoadedProject,
     stack: Option<&str>,
     update: bool,
-) -> Result<TestSummary> {
-    let failed = |failures: Outcome| Ok(TestSummary { failures, ..TestSummary::default() });
+) -> Result<Result<TestedProject, Outcome>> {
     let mut files = match loaded.into_complete_files() {
         Ok(files) => files,
-        Err(failures) => return failed(failures.into()),
+        Err(failures) => return Ok(Err(failures.into())),
     };
     // Snapshots must not depend on the stack that is selected on this machine.
     files.remote_stack = None;
@@ -127,36 +96,13 @@ fn test_project(
         &existing,
     ) {
         Ok(snapshots) => snapshots,
-        Err(failure) => return failed(failure.into()),
+        Err(failure) => return Ok(Err(failure.into())),
     };
-    let (mut summary, mut outdated, paths) = (TestSummary::default(), Vec::new(), cwd_paths());
-    for snapshot in &snapshots {
-        match snapshot.state {
-            SnapshotState::Same => summary.unchanged += 1,
-            SnapshotState::SameInOlderFormat { lacks_parts } if !update => {
-                summary.unchanged += 1;
-                summary.incomplete += usize::from(lacks_parts);
-            }
-            SnapshotState::NotASnapshot | SnapshotState::NewerFormat => summary.refused += 1,
-            _ if update => {
-                let verb = if snapshot.new.is_some() { "Wrote" } else { "Removed" };
-                summary.text += &format!("{verb} {}\n", paths.display(&snapshot.path));
-                summary.outdated += 1;
-                outdated.push(snapshot);
-                continue;
-            }
-            SnapshotState::OlderFormat => {
-                (summary.outdated, summary.old_format) =
-                    (summary.outdated + 1, summary.old_format + 1)
-            }
-            _ => summary.outdated += 1,
-        }
-        summary.text += &report::snapshot_failure(snapshot, &paths);
-    }
-    if !outdated.is_empty() {
+    let outdated = Vec::from_iter(snapshots.iter().filter(|it| it.state.is_rewritten_by_update()));
+    if update && !outdated.is_empty() {
         write_snapshots(project_path, &outdated)?;
     }
-    Ok(summary)
+    Ok(Ok(TestedProject::new(project_path.folder(), snapshots, &cwd_paths())))
 }
 
 fn write_snapshots(project_path: &ProjectPath, snapshots: &[&Snapshot<'_>]) -> Result<()> {

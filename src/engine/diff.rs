@@ -1,13 +1,15 @@
 //! The `diff` command: compares two stacks' snapshots, and traces each difference back to the
 //! config keys that cause it.
 
+use super::json_keys::keys_in_json;
 use super::read;
 use super::values::{StackValues, values_for_comparison};
-use crate::config::{Files, HiddenReason, KeyPath, Lookup, Stack, Step, is_secret};
+use crate::changes::{Change, Difference, differences_between_stacks, is_config_only};
+use crate::config::{Files, HiddenReason, Key, KeyPath, Lookup, Stack, Step, is_secret};
 use crate::diagnostic::FatalError;
-use crate::eval::{Comparison, Config, Nested, Scope, Sides, evaluate, find_differences};
+use crate::eval::{Config, Scope, evaluate};
 use crate::program::{DataFlow, ExprKind, InputGroup, Program};
-use crate::snapshot::{SECRET_MARKER_PREFIX, call_number, path_in_scope};
+use crate::snapshot::{call_number, path_in_scope};
 use crate::text::{Location, OrderedSet};
 use crate::yaml::{Node, Value};
 use foldhash::HashMap;
@@ -15,14 +17,13 @@ use foldhash::HashMap;
 pub(crate) struct StackDiff {
     pub stacks: [String; 2],
     pub differences: Vec<StackDifference>,
+    /// True if the program cannot be seen, so that only the stacks' config is compared.
+    pub is_config_only: bool,
 }
 
 /// One input, or another part of a snapshot, that is not the same on both stacks.
 pub(crate) struct StackDifference {
-    /// The path within a snapshot.
-    pub path: Vec<Step>,
-    /// `None` on a stack that sends nothing there.
-    pub values: [Option<Value>; 2],
+    pub change: Change,
     /// The config keys that this input reads and whose values differ between the stacks.
     pub keys: Vec<DifferingKey>,
 }
@@ -62,7 +63,7 @@ pub(crate) fn diff_stacks(files: &Files, names: [&str; 2]) -> Result<StackDiff, 
         Ok(values.first().map_or(Value::Null, StackValues::snapshot_without_locations))
     });
     let program = read::program(files, None)?;
-    let differing = find_differences([Some(&first?), Some(&second?)], compare_leaves);
+    let snapshots = [&first?, &second?];
     let stack_named = |name| {
         program
             .project
@@ -74,34 +75,17 @@ pub(crate) fn diff_stacks(files: &Files, names: [&str; 2]) -> Result<StackDiff, 
     let stacks = names.map(stack_named);
     let evaluation = evaluate(&program, stacks[0], program.display_release());
     let tracer = KeyTracer::new(&program, stacks, evaluation.scopes());
-    let differences = differing.into_iter().filter_map(|(path, values)| {
-        let keys = tracer.differing_keys(&path);
-        (values[0] != values[1] || !keys.is_empty()).then_some(StackDifference {
-            path,
-            values,
-            keys,
-        })
+    let differences = differences_between_stacks(snapshots).into_iter().filter_map(|difference| {
+        let (keys, change) = (tracer.differing_keys(&difference), difference.change);
+        // Masked secrets look equal, and differ only if a key behind them does.
+        (change.values[0] != change.values[1] || !keys.is_empty())
+            .then_some(StackDifference { change, keys })
     });
-    Ok(StackDiff { stacks: names.map(str::to_owned), differences: differences.collect() })
-}
-
-type BothStacks = [Option<Value>; 2];
-
-/// Compares the two stacks' values at one path. Masked secrets are reported even if they look
-/// equal; the caller drops them unless a key that they read differs.
-fn compare_leaves(path: &[Step], sides: Sides<'_, Value>) -> Comparison<(Vec<Step>, BothStacks)> {
-    let has_children = sides.iter().flatten().any(|value| !value.child_steps().is_empty());
-    let differ_in_type =
-        matches!(sides, [Some(one), Some(other)] if one.type_name() != other.type_name());
-    let is_masked =
-        matches!(sides[0], Some(Value::String(text)) if text.contains(SECRET_MARKER_PREFIX));
-    if has_children && !differ_in_type {
-        Comparison::CompareChildren
-    } else if sides[0] != sides[1] || is_masked {
-        Comparison::Differs((path.to_vec(), sides.map(Option::<&Value>::cloned)))
-    } else {
-        Comparison::Same
-    }
+    Ok(StackDiff {
+        stacks: names.map(str::to_owned),
+        differences: differences.collect(),
+        is_config_only: snapshots.into_iter().any(is_config_only),
+    })
 }
 
 /// Traces a path in a snapshot back to the config keys that the program reads there.
@@ -137,15 +121,34 @@ impl<'a> KeyTracer<'a> {
         Self { program, configs, scopes, input_groups }
     }
 
-    fn differing_keys(&self, path: &[Step]) -> Vec<DifferingKey> {
-        self.key_paths_read_at(path)
-            .iter()
-            .filter_map(|key_path| self.compare_key(key_path))
-            .collect()
+    fn differing_keys(&self, difference: &Difference) -> Vec<DifferingKey> {
+        let sides = difference.paths.iter().zip(&difference.change.values);
+        let paths =
+            OrderedSet::from_iter(sides.filter_map(|(path, it)| it.as_ref().and(Some(path))));
+        let read =
+            paths.iter().flat_map(|path| self.key_paths_read_at(path, difference.is_in_json));
+        let key_paths = OrderedSet::from_iter(read.map(|key_path| self.up_to_scalar(key_path)));
+        key_paths.iter().filter_map(|key_path| self.compare_key(key_path)).collect()
+    }
+
+    /// Drops the steps that lead into a key's text, such as those to a field of its JSON.
+    fn up_to_scalar(&self, mut key_path: KeyPath) -> KeyPath {
+        let length_on = |config: &Config<'_>| {
+            let mut value = Some(config.host_value(&key_path.key));
+            let steps = key_path.path.iter().take_while(|step| {
+                let is_text = value.as_ref().is_some_and(|value| value.text().is_some());
+                value = value.as_ref().and_then(|value| value.part(step).cloned());
+                !is_text
+            });
+            steps.count()
+        };
+        let length = self.configs.iter().map(length_on).min().unwrap_or_default();
+        key_path.path.truncate(length);
+        key_path
     }
 
     /// Returns the config keys that contribute to the value at a snapshot path.
-    fn key_paths_read_at(&self, path: &[Step]) -> OrderedSet<KeyPath> {
+    fn key_paths_read_at(&self, path: &[Step], is_in_json: bool) -> OrderedSet<KeyPath> {
         let mut path = path.to_vec();
         match &mut path[..] {
             [Step::Field(section), Step::Field(provider), Step::Field(name), rest @ ..]
@@ -154,6 +157,10 @@ impl<'a> KeyTracer<'a> {
                 let key_path = self.program.project.parse_key_path(&format!("{provider}:{name}"));
                 return key_path.map(|key_path| key_path.join(rest)).into_iter().collect();
             }
+            [Step::Field(section), Step::Field(name), rest @ ..] if section == "config" => {
+                let key = Key::from_short_name(name, self.program.project.name);
+                return key.map(|key| KeyPath { key, path: rest.to_vec() }).into_iter().collect();
+            }
             [Step::Field(section), Step::Field(label), ..] if section == "functions" => {
                 *label = call_number(label).into();
             }
@@ -161,7 +168,8 @@ impl<'a> KeyTracer<'a> {
         }
         let mut splits = (1..=path.len().min(4)).map(|length| path.split_at(length));
         let found = splits.find_map(|(start, rest)| Some((self.input_groups.get(start)?, rest)));
-        let keys = found.map(|(&(scope, input_group), rest)| self.trace(scope, input_group, rest));
+        let keys = found
+            .map(|(&(scope, input_group), rest)| self.trace(scope, input_group, rest, is_in_json));
         keys.unwrap_or_default()
     }
 
@@ -172,10 +180,15 @@ impl<'a> KeyTracer<'a> {
         index: usize,
         input_group: &'a InputGroup<'a>,
         path: &[Step],
+        is_in_json: bool,
     ) -> OrderedSet<KeyPath> {
         let Some(mut scope) = self.scopes.get(index) else { return OrderedSet::default() };
         let keys_at = |program, input_group, path: &[Step]| {
-            DataFlow::trace_input(program, input_group, path).keys.into_iter().map(|it| it.key_path)
+            if is_in_json {
+                return keys_in_json(program, input_group, path);
+            }
+            let flows = DataFlow::trace_input(program, input_group, path).keys;
+            flows.into_iter().map(|flow| flow.key_path).collect()
         };
         let mut reached =
             OrderedSet::from_iter(keys_at(scope.evaluation.program, input_group, path));

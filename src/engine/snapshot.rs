@@ -1,13 +1,16 @@
 //! The `test` command: compares what each stack delivers with its saved snapshot.
 
+use super::read;
 use super::values::{self, StackValues};
+use crate::changes::{Change, StackContext, changes_since, is_config_only, is_same};
 use crate::config::{Files, Layout, literal_value};
 use crate::diagnostic::FatalError;
 use crate::parallel;
-use crate::snapshot::{as_format_2, masks_new_secret};
+use crate::snapshot::as_format_2;
 use crate::text::Source;
 use crate::yaml::{Value, load, to_block_yaml};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 /// The start of every snapshot's first line. The format version follows it.
 const HEADER_PREFIX: &str = "# Written by `pyamlfix test --update`. Snapshot format ";
@@ -17,16 +20,18 @@ const COMPARABLE_VERSION: u32 = 2;
 
 /// One snapshot file, compared with the stack's current values.
 pub(crate) struct Snapshot<'s> {
+    pub stack: String,
     pub path: PathBuf,
     /// The file on disk. `None` if it is missing.
     pub old: Option<&'s Source>,
     /// What the file should contain. `None` if its stack no longer exists.
     pub new: Option<Source>,
-    /// The old and the new data as text to compare, formatted and ordered alike. It is set only if
-    /// they differ, and has only what the old file's format holds.
-    pub compared: Option<[String; 2]>,
-    /// True if the new file masks a value that the old file may show in plain text.
-    pub has_new_secret: bool,
+    /// What has changed, of all that the old file's format holds.
+    pub changes: Vec<Change>,
+    /// True if the program cannot be seen, so that only the stack's config is compared.
+    pub is_config_only: bool,
+    /// True if the file has format 2, and the current format would hold more.
+    pub lacks_parts: bool,
     pub state: SnapshotState,
 }
 
@@ -34,11 +39,10 @@ pub(crate) struct Snapshot<'s> {
 pub(crate) enum SnapshotState {
     Same,
     /// The file has format 2, and all that it holds is unchanged.
-    SameInOlderFormat {
-        /// True if the current format would hold more.
-        lacks_parts: bool,
-    },
+    SameInOlderFormat,
     Different,
+    /// The file has our header but is not valid YAML, as after a merge conflict.
+    Unreadable,
     Missing,
     /// An earlier pyamlfix wrote the file, in a format with less detail.
     OlderFormat,
@@ -48,6 +52,17 @@ pub(crate) enum SnapshotState {
     NotASnapshot,
     /// A later pyamlfix wrote the file, in a format that this version does not know.
     NewerFormat,
+}
+
+impl SnapshotState {
+    /// True if `--update` must not touch the file, because another tool or a newer pyamlfix wrote it.
+    pub fn is_refused(self) -> bool {
+        matches!(self, Self::NotASnapshot | Self::NewerFormat)
+    }
+
+    pub fn is_rewritten_by_update(self) -> bool {
+        self != Self::Same && !self.is_refused()
+    }
 }
 
 /// Compares each stack with its snapshot, and finds orphaned snapshots. `existing` are the files in
@@ -71,11 +86,23 @@ pub(crate) fn compare_snapshots<'s>(
         let path = folder.join(format!("{}.yaml", stack.name()));
         (stack, unmatched.remove(&*path), path)
     }));
+    // Only an alias that names a type needs the providers' types, so they are read on demand.
+    let program = OnceLock::new();
+    let full_type = |token: &str| {
+        let program = program.get_or_init(|| read::program(files, only).ok()).as_ref()?;
+        Some(program.schema.resource(token)?.token.to_owned())
+    };
     // About a hundred bytes of a snapshot cost as much as one reference.
     let weight = existing.first().map_or(0, |source| source.text.len() / 100);
     let mut snapshots =
         parallel::map(&pairs, weight, |(stack, old, path): &(&StackValues, _, _)| {
-            compare_document(&stack.snapshot_without_locations(), *old, PathBuf::clone(path))
+            let context = StackContext { stack: stack.name(), full_type: &full_type };
+            compare_document(
+                &stack.snapshot_without_locations(),
+                *old,
+                PathBuf::clone(path),
+                context,
+            )
         });
     let orphaned = existing.iter().filter(|source| {
         only.is_none()
@@ -83,10 +110,12 @@ pub(crate) fn compare_snapshots<'s>(
             && format_version(&source.text).is_some_and(|format| format <= FORMAT_VERSION)
     });
     snapshots.extend(orphaned.map(|old| Snapshot {
+        stack: old.path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         path: old.path.clone(),
         old: Some(old),
-        compared: None,
-        has_new_secret: false,
+        changes: Vec::new(),
+        is_config_only: false,
+        lacks_parts: false,
         new: None,
         state: SnapshotState::Orphaned,
     }));
@@ -94,16 +123,23 @@ pub(crate) fn compare_snapshots<'s>(
 }
 
 /// Compares one stack's current `document` with the file at `path`, whose contents are `old`.
-fn compare_document<'s>(document: &Value, old: Option<&'s Source>, path: PathBuf) -> Snapshot<'s> {
+fn compare_document<'s>(
+    document: &Value,
+    old: Option<&'s Source>,
+    path: PathBuf,
+    context: StackContext<'_>,
+) -> Snapshot<'s> {
     let text = format!("{HEADER_PREFIX}{FORMAT_VERSION}.\n{}", to_block_yaml(document));
     // Equal text has equal data, so the old file need not be parsed.
     let (new, is_equal) = (Source::new(&path, &text), old.is_some_and(|old| old.text == text));
     let snapshot = |state| Snapshot {
+        stack: context.stack.to_owned(),
         path,
         old,
         new: Some(new),
-        compared: None,
-        has_new_secret: false,
+        changes: Vec::new(),
+        is_config_only: is_config_only(document),
+        lacks_parts: false,
         state,
     };
     let Some(old) = old else { return snapshot(SnapshotState::Missing) };
@@ -114,46 +150,25 @@ fn compare_document<'s>(document: &Value, old: Option<&'s Source>, path: PathBuf
         Some(format) if format < COMPARABLE_VERSION => return snapshot(SnapshotState::OlderFormat),
         Some(format) => format,
     };
-    let old_data = parse_snapshot(&old.text);
+    let Some(old_data) = parse_snapshot(&old.text) else {
+        return snapshot(SnapshotState::Unreadable);
+    };
     let is_older = format < FORMAT_VERSION;
-    let reduced = old_data.as_ref().filter(|_| is_older).map(|old| as_format_2(document, old));
+    let reduced = is_older.then(|| as_format_2(document, &old_data));
     let comparable = reduced.as_ref().unwrap_or(document);
-    let has_new_secret = masks_new_secret(comparable, old_data.as_ref());
-    let normalised_old = old_data.map(|old| to_block_yaml(&reorder_like(old, Some(comparable))));
-    let compared = [normalised_old.unwrap_or_else(|| old.text.clone()), to_block_yaml(comparable)];
-    if compared[0] != compared[1] {
-        Snapshot { compared: Some(compared), has_new_secret, ..snapshot(SnapshotState::Different) }
+    let lacks_parts = is_older && !is_same(comparable, document);
+    if !is_same(&old_data, comparable) {
+        let changes = changes_since(&old_data, comparable, context);
+        Snapshot { changes, lacks_parts, ..snapshot(SnapshotState::Different) }
     } else if is_older {
-        snapshot(SnapshotState::SameInOlderFormat { lacks_parts: comparable != document })
+        Snapshot { lacks_parts, ..snapshot(SnapshotState::SameInOlderFormat) }
     } else {
         snapshot(SnapshotState::Same)
     }
 }
 
 fn parse_snapshot(snapshot: &str) -> Option<Value> {
-    Some(literal_value(&load(snapshot, false).ok()?.root))
-}
-
-/// Sorts each map in `value` into the key order of `model`, so that a formatter which reorders keys
-/// does not fail the test.
-fn reorder_like(value: Value, model: Option<&Value>) -> Value {
-    match (value, model) {
-        (Value::List(items), Some(Value::List(model))) => Value::List(
-            items
-                .into_iter()
-                .enumerate()
-                .map(|(index, item)| reorder_like(item, model.get(index)))
-                .collect(),
-        ),
-        (Value::Map(mut entries), Some(Value::Map(model))) => {
-            entries.sort_by_cached_key(|name, _| model.get_index_of(name).unwrap_or(usize::MAX));
-            Value::map(entries.into_iter().map(|(name, value)| {
-                let value = reorder_like(value, model.get(&name));
-                (name, value)
-            }))
-        }
-        (value, _) => value,
-    }
+    Some(literal_value(&load(snapshot, false).ok()?.root)).filter(|it| matches!(it, Value::Map(_)))
 }
 
 /// Reads the format version from a snapshot's header, or returns `None` if there is no header. A
@@ -178,18 +193,19 @@ mod tests {
                 Some(format!("\u{feff}---\r\n{HEADER_PREFIX}3.\r\n{{b: x, 'a': 1}}\r\n")),
                 SnapshotState::Same,
             ),
-            (
-                Some(format!("{HEADER_PREFIX}2.\na: 1\nb: x\n")),
-                SnapshotState::SameInOlderFormat { lacks_parts: false },
-            ),
+            (Some(format!("{HEADER_PREFIX}2.\na: 1\nb: x\n")), SnapshotState::SameInOlderFormat),
             (Some(format!("{HEADER_PREFIX}2.\na: \"1\"\nb: x\n")), SnapshotState::Different),
-            (Some(format!("{HEADER_PREFIX}2.\n<<<<<<< [\n")), SnapshotState::Different),
+            (Some(format!("{HEADER_PREFIX}2.\n<<<<<<< [\n")), SnapshotState::Unreadable),
             (Some(format!("{HEADER_PREFIX}1.\na: 1\n")), SnapshotState::OlderFormat),
             (Some(format!("{HEADER_PREFIX}4.\na: 1\n")), SnapshotState::NewerFormat),
             (Some("a: 1\n".to_owned()), SnapshotState::NotASnapshot),
         ] {
             let old = old.map(|text| Source::new("dev.yaml", text));
-            assert_eq!(compare_document(&new, old.as_ref(), PathBuf::new()).state, expected);
+            let context = StackContext { stack: "dev", full_type: &|_| None };
+            assert_eq!(
+                compare_document(&new, old.as_ref(), PathBuf::new(), context).state,
+                expected
+            );
         }
     }
 }

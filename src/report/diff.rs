@@ -1,61 +1,65 @@
-//! The output of `diff`, as text and as JSON.
+//! The output of `diff`, as text, Markdown and JSON.
 
-use super::Paths;
+use super::changes::{Entry, Printer, coverage, hunks_json};
 use super::json::{Place, VERSION};
+use super::{Markup, Paths};
 use crate::config::path_text;
-use crate::engine::{DifferingKey, KeySource, StackDiff, StackDifference};
+use crate::engine::{DifferingKey, KeySource, StackDiff};
 use crate::text::{Location, pluralize};
-use crate::yaml::{EmitStyle, to_flow_yaml};
 use serde_json::{Value as Json, json};
 
-pub(crate) fn stack_diff_text(diff: &StackDiff, paths: &Paths) -> String {
-    let StackDiff { stacks, differences } = diff;
-    let mut out: String =
-        differences.iter().map(|difference| difference_text(difference, stacks, paths)).collect();
+pub(crate) fn stack_diff_text(diff: &StackDiff, paths: &Paths, markup: Markup) -> String {
+    let StackDiff { stacks, differences, is_config_only } = diff;
+    let printer = Printer { markup, stacks: Some(stacks) };
+    let [first, second] = stacks.each_ref().map(|stack| printer.name(stack));
+    let mut out = String::new();
+    if matches!(markup, Markup::Markdown) && !differences.is_empty() {
+        out += &format!("Lines with `-` are from {first}, and lines with `+` from {second}.\n\n");
+    }
+    for difference in differences {
+        let notes = difference.keys.iter().map(|key| key_text(key, stacks, paths, printer));
+        out += &printer.entry(Entry {
+            change: &difference.change,
+            stacks: &[],
+            notes: notes.collect(),
+        });
+    }
     let found = if differences.is_empty() {
         "No differences".to_owned()
     } else {
         pluralize(differences.len(), "difference")
     };
-    out.push_str(&format!("{found} between {} and {}.\n", stacks[0], stacks[1]));
-    out
+    out + &match (is_config_only, differences.is_empty()) {
+        (false, _) => format!("{found} between {first} and {second}.\n"),
+        (true, true) => format!("The config of {first} and {second} is the same. {CONFIG_ONLY}\n"),
+        (true, false) => format!("{found} in the config of {first} and {second}. {CONFIG_ONLY}\n"),
+    }
 }
 
-fn difference_text(difference: &StackDifference, stacks: &[String; 2], paths: &Paths) -> String {
-    let width = stacks.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-    let mut out = format!("{}\n", path_text(&difference.path).replace(char::is_control, " "));
-    for (stack, value) in stacks.iter().zip(&difference.values) {
-        let value = value
-            .as_ref()
-            .map_or("(nothing)".to_owned(), |value| to_flow_yaml(value, EmitStyle::Yaml));
-        out.push_str(&format!("  {stack:width$}  {value}\n"));
-    }
-    for key in &difference.keys {
-        let sources: Vec<String> = stacks
-            .iter()
-            .zip(&key.sources)
-            .map(|(stack, source)| source_text(source, stack, paths))
-            .collect();
-        let remarks: String = remarks(key).iter().map(|remark| format!("; {remark}")).collect();
-        out.push_str(&format!(
-            "  `{}`: {}{remarks}\n",
-            key.key.replace(char::is_control, " "),
-            sources.join(", ")
-        ));
-    }
-    out + "\n"
-}
+const CONFIG_ONLY: &str = "Only the config was compared, since pyamlfix cannot see the program.";
 
-fn source_text(source: &KeySource, stack: &str, paths: &Paths) -> String {
-    let line =
-        |place: &Location| format!("{}:{}", paths.display(&place.source.path), place.position().0);
-    match source {
-        KeySource::Set(place) => format!("{stack} sets it at {}", line(place)),
-        KeySource::Secret(place) => format!("{stack} sets a secret at {}", line(place)),
-        KeySource::Default(place) => format!("{stack} has only the default at {}", line(place)),
-        KeySource::Environment => format!("{stack} may get it from ESC"),
-        KeySource::Missing => format!("{stack} lacks it"),
-    }
+/// Says where each stack gets a key from.
+fn key_text(
+    key: &DifferingKey,
+    stacks: &[String; 2],
+    paths: &Paths,
+    printer: Printer<'_>,
+) -> String {
+    let line = |place: &Location| {
+        printer.name(&format!("{}:{}", paths.display(&place.source.path), place.position().0))
+    };
+    let [first, second] = [0, 1].map(|side| {
+        let stack = printer.name(&stacks[side]);
+        match &key.sources[side] {
+            KeySource::Set(place) => format!("{stack} sets it at {}", line(place)),
+            KeySource::Secret(place) => format!("{stack} sets a secret at {}", line(place)),
+            KeySource::Default(place) => format!("{stack} has only the default at {}", line(place)),
+            KeySource::Environment => format!("{stack} may get it from ESC"),
+            KeySource::Missing => format!("{stack} lacks it"),
+        }
+    });
+    let remarks: String = remarks(key).iter().map(|remark| format!("; {remark}")).collect();
+    format!("{}: {first}, {second}{remarks}", printer.code(&key.key))
 }
 
 /// Returns the notes that follow a key, such as that its type differs between the stacks.
@@ -85,7 +89,10 @@ pub(crate) fn stack_diff_json(diff: &StackDiff, paths: &Paths) -> Json {
             "differs_in_type": key.differs_in_type, "differs_in_secrecy": key.differs_in_secrecy()})
     };
     let differences = diff.differences.iter().map(|difference| {
-        json!({"path": path_text(&difference.path), "values": difference.values, "keys": Vec::from_iter(difference.keys.iter().map(key))})
+        let change = &difference.change;
+        json!({"path": path_text(&change.path), "values": change.values, "lines": hunks_json(change),
+            "keys": Vec::from_iter(difference.keys.iter().map(key))})
     });
-    json!({"version": VERSION, "stacks": diff.stacks, "differences": Vec::from_iter(differences)})
+    json!({"version": VERSION, "stacks": diff.stacks, "covers": coverage(diff.is_config_only),
+        "differences": Vec::from_iter(differences)})
 }

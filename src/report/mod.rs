@@ -1,5 +1,6 @@
 //! Output formats. Each is a pure function that returns text. Styled text contains ANSI codes.
 
+mod changes;
 mod diff;
 mod drift;
 mod explain;
@@ -16,6 +17,7 @@ mod snapshots;
 mod summary;
 mod values;
 
+pub(crate) use changes::project_heading;
 pub(crate) use diff::{stack_diff_json, stack_diff_text};
 pub(crate) use drift::{drift_json, drift_text};
 pub(crate) use explain::{explain_json, explain_table};
@@ -28,6 +30,6 @@ pub(crate) use one_line::{concise, github};
 pub(crate) use paths::Paths;
 pub(crate) use rules::{rule_list, rule_page};
 pub(crate) use sarif::sarif;
-pub(crate) use snapshots::snapshot_failure;
+pub(crate) use snapshots::{TestReport, TestedProject};
 pub(crate) use summary::{MAX_FULL_FINDINGS, not_checked_summary, skipped_summary, summary};
 pub(crate) use values::{projects_values_yaml, values_json, values_yaml};

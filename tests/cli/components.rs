@@ -89,7 +89,7 @@ fn a_snapshot_of_format_2_is_compared_on_what_it_holds_until_it_is_updated() {
     assert!(dir.read(snapshot).contains("Snapshot format 3."));
     dir.run("test").ok().never_says("components");
     dir.edit("web/PulumiPlugin.yaml", "count: 30", "count: 60");
-    dir.run("test").exits(1).says("count: 60");
+    dir.run("test").exits(1).says("count (dev)\n- 30\n+ 60\n");
 }
 
 #[test]

@@ -11,6 +11,7 @@ macro_rules! snapshot {
 }
 
 mod bindings;
+mod changes;
 mod check;
 mod compile;
 mod completion;

@@ -38,7 +38,7 @@ const MISTAKES: [(&str, &str); 8] = [
     ("", ""),
 ];
 
-const COMMANDS: [&str; 17] = [
+const COMMANDS: [&str; 20] = [
     "check",
     "check --output-format concise",
     "check --output-format json",
@@ -50,11 +50,14 @@ const COMMANDS: [&str; 17] = [
     "explain --output-format json",
     "diff dev prod",
     "diff dev prod --output-format json",
+    "diff dev prod --output-format markdown",
     "test --update",
     "fix --diff --unsafe-fixes",
     "init --diff",
     "-s dev",
     "test",
+    "test --output-format markdown",
+    "test --output-format json",
     "fix --unsafe-fixes",
 ];
 

@@ -102,7 +102,7 @@ fn a_rotation_shows_both_digests_and_a_new_secret_hides_the_old_line() {
     );
     dir.run("test --update").ok();
     dir.edit("Pulumi.dev.yaml", "first", "second");
-    dir.run("test").exits(1).says("-      password: \"[secret word");
+    dir.run("test").exits(1).says("password (dev)\n- \"[secret word");
     dir.edit("Pulumi.dev.yaml", "juniper", "{secure: third}");
     dir.run("test").exits(1).never_says("juniper");
 }

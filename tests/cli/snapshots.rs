@@ -183,9 +183,9 @@ fn format_3_is_written_as_it_is_documented_and_read_as_data() {
         .map(str::to_owned)
         .collect();
     assert!(
-        changed.len() == 4
-            && changed[2].contains("@db.prod.internal")
-            && changed[3].contains("@db.dev.internal"),
+        changed.len() == 2
+            && changed[0].contains("@db.prod.internal")
+            && changed[1].contains("@db.dev.internal"),
         "{changed:?}"
     );
 }

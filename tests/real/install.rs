@@ -53,7 +53,7 @@ fn pre_commit_runs_each_hook_on_a_changed_or_deleted_stack_file() {
     hook("pyamlfix-check").exits(1).says("Pulumi.yaml:16");
     hook("pyamlfix-fix").exits(1).says("files were modified");
     dir.run("check --strict").ok();
-    hook("pyamlfix-test").exits(1).says("+                  value: \"false\"");
+    hook("pyamlfix-test").exits(1).says(".value (develop)\n- false\n+ \"false\"");
     let commit = "git add .; git -c user.name=test -c user.email=test@example.com commit -qm one";
     shell(
         &dir,
@@ -94,4 +94,8 @@ fn the_actions_script_annotates_and_takes_its_inputs_as_text() {
     step.exits(1).says("::error file=a $(b)/Pulumi.yaml,line=16").says("2 projects");
     let with_snapshots = "INPUT_PATHS=shop INPUT_STACK= INPUT_STRICT= INPUT_SNAPSHOTS=true bash -eo pipefail step.sh";
     dir.shell(with_snapshots).ok().says("3 snapshots unchanged");
+    let with_summary = format!("GITHUB_STEP_SUMMARY=summary.md {with_snapshots}");
+    dir.edit("shop/snapshots/prod.yaml", "replicas: 3", "replicas: 4");
+    dir.shell(&with_summary).exits(1).says("replicas (prod)\n- 4\n+ 3\n");
+    assert!(dir.read("summary.md").contains("replicas` (`prod`)\n\n```diff\n- 4\n+ 3\n```"));
 }

@@ -6,6 +6,7 @@ mod advice;
 mod bindings;
 mod bridge;
 mod cases;
+mod changes;
 mod components;
 mod documents;
 mod drift;
