@@ -1,6 +1,6 @@
 //! One change between two snapshots, and what it makes Pulumi do.
 
-use crate::config::Step;
+use crate::config::{Step, path_text};
 use crate::text::{OrderedMap, Text};
 use crate::yaml::{EmitStyle, Value, to_flow_yaml};
 use foldhash::HashMap;
@@ -55,14 +55,16 @@ pub(crate) enum Effect {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Deletion {
     Deletes,
-    /// It has `protect`.
-    Refuses,
+    /// It has `protect`. Old releases do not pass that on from a parent, and delete the resource.
+    Refuses {
+        is_inherited: bool,
+    },
     /// The value of its `protect` is unknown.
     MayRefuse,
-    /// It has `retainOnDelete`.
-    Retains,
-    /// Only a parent has `retainOnDelete`, which older releases do not pass on.
-    MayRetain,
+    /// It has `retainOnDelete`, which old releases do not pass on either.
+    Retains {
+        is_inherited: bool,
+    },
     /// It has `get`, so Pulumi never managed it.
     Forgets,
 }
@@ -93,9 +95,15 @@ impl Change {
             Some(Effect::ProjectRenamed | Effect::Deleted(..)) => 0,
             Some(Effect::Unprotected { .. }) => 1,
             Some(Effect::Kept { .. }) => 2,
-            _ => 3,
+            _ if is_part_of_urn(&self.path) => 3,
+            _ => 4,
         }
     }
+}
+
+fn is_part_of_urn(path: &[Step]) -> bool {
+    let [Step::Field(section), _, rest @ ..] = path else { return false };
+    section == "resources" && matches!(&*path_text(rest), "type" | "name" | "options.parent")
 }
 
 /// Lists each change once, with the stacks that have it. Deletions and lost protection come first,
@@ -144,9 +152,9 @@ mod tests {
         let deleted = Change::with_effect(path("c"), Effect::Deleted(Deletion::Deletes, None));
         let (dev, prod) = ([set("a", 1.0), set("b", 1.0)], [set("a", 2.0), set("b", 1.0), deleted]);
         let merged = merge_stacks([("dev", &dev[..]), ("prod", &prod[..])]);
-        let lines = merged.iter().map(|(change, stacks)| {
-            format!("{} {}", crate::config::path_text(&change.path), stacks.join(" "))
-        });
+        let lines = merged
+            .iter()
+            .map(|(change, stacks)| format!("{} {}", path_text(&change.path), stacks.join(" ")));
         assert_eq!(Vec::from_iter(lines), ["c prod", "a dev", "a prod", "b dev prod"]);
     }
 }

@@ -323,13 +323,13 @@ fn is_in_unseen_component(resource: &Resource<'_>, new: &Resources<'_>) -> bool 
 impl Resource<'_> {
     /// The options that count are the old ones, since Pulumi reads them from its state.
     fn deletion(&self) -> Deletion {
+        let inherits = |name| own_flag(self.body, name).is_none();
         match (self.protect, self.retain) {
             _ if self.body.get("get").is_some() => Deletion::Forgets,
-            (Flag::On, _) => Deletion::Refuses,
+            (Flag::On, _) => Deletion::Refuses { is_inherited: inherits("protect") },
             (Flag::Unknown, _) => Deletion::MayRefuse,
-            (_, Flag::Off) => Deletion::Deletes,
-            _ if own_flag(self.body, "retainOnDelete") == Some(Flag::On) => Deletion::Retains,
-            _ => Deletion::MayRetain,
+            (_, Flag::On) => Deletion::Retains { is_inherited: inherits("retainOnDelete") },
+            _ => Deletion::Deletes,
         }
     }
 

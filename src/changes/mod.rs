@@ -15,6 +15,7 @@ mod calls;
 mod change;
 mod history;
 mod identity;
+mod json_text;
 mod references;
 mod values;
 

@@ -3,12 +3,13 @@
 
 use super::align::{align_items, changed_lines};
 use super::change::{Change, Effect};
-use crate::config::{Step, parse_json};
+use super::json_text::json_data;
+use super::references::visit_strings;
+use crate::config::Step;
 use crate::eval::{Comparison, Sides, find_differences};
 use crate::secrecy::is_credential_name;
 use crate::snapshot::SECRET_MARKER_PREFIX;
 use crate::yaml::Value;
-use std::borrow::Cow;
 
 /// A change, with what is needed to trace it to the program.
 pub(crate) struct Difference {
@@ -166,34 +167,10 @@ fn called_function(value: &Value) -> Option<&str> {
     entries.keys().next().filter(|_| entries.len() == 1)?.strip_prefix("fn::")
 }
 
-/// Returns the list or map that JSON text spells, or that `fn::toJSON` is given.
-fn json_data(value: &Value) -> Option<Cow<'_, Value>> {
-    let data = match value {
-        Value::String(text) => Cow::Owned(parse_json(text).filter(|it| !may_be_rounded(it))?),
-        _ => Cow::Borrowed(value.get("fn::toJSON").filter(|_| called_function(value).is_some())?),
-    };
-    Some(data).filter(|data| data.is_structure())
-}
-
-/// True if parsing may have rounded an integer, which could hide a change of its last digits.
-fn may_be_rounded(data: &Value) -> bool {
-    let limit = 2_f64.powi(53);
-    any_scalar(data, &|it| matches!(it, Value::Number(number) if number.abs() >= limit))
-}
-
 fn has_secret(value: &Value) -> bool {
-    any_scalar(
-        value,
-        &|it| matches!(it, Value::String(text) if text.contains(SECRET_MARKER_PREFIX)),
-    )
-}
-
-fn any_scalar(value: &Value, test: &impl Fn(&Value) -> bool) -> bool {
-    match value {
-        Value::List(items) => items.iter().any(|item| any_scalar(item, test)),
-        Value::Map(entries) => entries.values().any(|value| any_scalar(value, test)),
-        scalar => test(scalar),
-    }
+    let mut found = false;
+    visit_strings(value, &mut |text| found = found || text.contains(SECRET_MARKER_PREFIX));
+    found
 }
 
 /// True for an entry such as `password: hunter2`, which an earlier pyamlfix left unmasked.
@@ -220,6 +197,8 @@ mod tests {
             (r#"'{"a": 1, "b": 1}'"#, "{fn::toJSON: {a: 1, b: '${x.id}'}}", "outputs.it.b"),
             ("{fn::toJSON: [1, '${x.id}']}", "{fn::toJSON: [2, '${x.id}']}", "outputs.it[0]"),
             (r#"'{"a": 1}'"#, r#"'{"a":1}'"#, "outputs.it"),
+            (r#"'{"a": ${x.id}, "b": 1}'"#, r#"'{"a": ${x.id}, "b": 2}'"#, "outputs.it.b"),
+            (r#"'{"a": ${x.id}}'"#, r#"'{"a": "${x.id}"}'"#, "outputs.it.a"),
             (r#"'{"a": 1}'"#, "{a: 2}", "outputs.it"),
             ("'[9007199254740993, 1]'", "'[9007199254740992, 2]'", "outputs.it"),
             ("[{a: 1, b: 1}]", "[{a: 2, b: 2}, {a: 1, b: 1}]", "outputs.it[0]"),

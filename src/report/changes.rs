@@ -150,41 +150,40 @@ impl Printer<'_> {
     fn deletion(self, deletion: Deletion, successor: Option<&Successor>) -> String {
         let outcome = match deletion {
             Deletion::Deletes => "will be deleted",
-            Deletion::Refuses => {
-                "would be deleted, but has `protect`, so Pulumi will refuse and the deployment will fail"
+            Deletion::Refuses { is_inherited: false } => {
+                "would be deleted, but has `protect`, so the deployment will fail"
+            }
+            Deletion::Refuses { is_inherited: true } => {
+                "would be deleted, but inherits `protect`, so the deployment will fail (old releases such as 3.125 delete it)"
             }
             Deletion::MayRefuse => "will be deleted unless its `protect` is true",
-            Deletion::Retains => "will leave the state but keep existing (`retainOnDelete`)",
-            Deletion::MayRetain => "will be deleted unless it inherits `retainOnDelete`",
+            Deletion::Retains { is_inherited: false } => {
+                "will leave the state but keep existing (`retainOnDelete`)"
+            }
+            Deletion::Retains { is_inherited: true } => {
+                "will leave the state but keep existing (it inherits `retainOnDelete`; old releases such as 3.125 delete it)"
+            }
             Deletion::Forgets => return "will no longer be read, and keeps existing".to_owned(),
         };
-        let created = |what: &str| {
-            if deletion == Deletion::Refuses {
-                String::new()
-            } else {
-                format!(", and {what} created")
-            }
-        };
+        let fails = matches!(deletion, Deletion::Refuses { .. });
         match successor {
             None => outcome.to_owned(),
+            Some(Successor::OtherKey(key)) if fails => {
+                format!("{outcome}. If it was renamed to {}, add an alias", self.code(key))
+            }
             Some(Successor::OtherKey(key)) => {
                 let key = self.code(key);
-                let target = if deletion == Deletion::Refuses {
-                    format!(" to {key}")
-                } else {
-                    String::new()
-                };
-                format!("{outcome}{}. If it was renamed{target}, add an alias", created(&key))
+                format!("{outcome}, and {key} created. If it was renamed, add an alias")
             }
             Some(Successor::SameKey(part)) => {
+                let created = if fails { "" } else { ", and another created" };
                 let part = match part {
                     IdentityPart::Type => "type",
                     IdentityPart::Name => "name",
                     IdentityPart::Parent => "parent",
                 };
                 format!(
-                    "{outcome}{}. Its {part} changes its URN; to keep it, add an alias",
-                    created("another")
+                    "{outcome}{created}. Its URN changes with its {part}. To keep it, add an alias"
                 )
             }
         }

@@ -207,11 +207,9 @@ fn change_json(project: &str, change: &Change, stacks: &[&str]) -> Json {
 
 fn effect_name(effect: &Effect) -> &'static str {
     match effect {
-        Effect::Deleted(Deletion::Deletes | Deletion::MayRefuse | Deletion::MayRetain, _) => {
-            "delete"
-        }
-        Effect::Deleted(Deletion::Refuses, _) => "delete-refused",
-        Effect::Deleted(Deletion::Retains | Deletion::Forgets, _) => "forget",
+        Effect::Deleted(Deletion::Deletes | Deletion::MayRefuse, _) => "delete",
+        Effect::Deleted(Deletion::Refuses { .. }, _) => "delete-refused",
+        Effect::Deleted(Deletion::Retains { .. } | Deletion::Forgets, _) => "forget",
         Effect::Unprotected { .. } => "unprotect",
         Effect::Kept { .. } => "keep",
         Effect::ProjectRenamed => "rename-project",

@@ -120,23 +120,39 @@ fn pulumi_deletes_just_the_resources_that_test_says_it_will() {
 }
 
 #[test]
-fn pulumi_refuses_to_delete_a_resource_until_it_loses_its_own_or_its_parents_protection() {
-    let (protected, child) =
-        ("p: {T, options: {protect: true}}", "c: {T, options: {parent: '${p}'}}");
+fn pulumi_refuses_to_delete_a_resource_until_it_loses_its_protection() {
     for pair in pairs() {
-        let pulumi = deployed(pair, [protected, child]);
+        let pulumi = deployed(pair, ["p: {T, options: {protect: true, retainOnDelete: true}}"]);
         let report = || pulumi.dir.run("test --output-format json").exits(1).json();
-        write_program(&pulumi.dir, [protected]);
-        assert_eq!(effect(&report(), "resources.c").unwrap(), "delete-refused");
-        assert_ne!(pulumi.run("up --yes --skip-preview -s dev").says("protect").code, 0);
+        write_program(&pulumi.dir, ["other: {T}"]);
+        assert_eq!(effect(&report(), "resources.p").unwrap(), "delete-refused");
+        assert_ne!(pulumi.run("up --yes -s dev").says("protect").code, 0);
 
-        write_program(&pulumi.dir, ["p: {T}", child]);
-        for path in ["resources.p.options.protect", "resources.c"] {
-            assert_eq!(effect(&report(), path).unwrap(), "unprotect");
-        }
+        write_program(&pulumi.dir, ["p: {T}"]);
+        assert_eq!(effect(&report(), "resources.p.options.protect").unwrap(), "unprotect");
         pulumi.up("dev");
         write_program(&pulumi.dir, ["other: {T}"]);
         pulumi.up("dev");
+    }
+}
+
+#[test]
+fn a_child_inherits_protect_and_retain_on_delete_except_on_old_releases() {
+    let parent = "p: {T, options: {protect: true, retainOnDelete: true}}";
+    for (pair, inherits) in [("current", true), ("older", false)] {
+        let pulumi = deployed(pair, [parent, "c: {T, options: {parent: '${p}'}}"]);
+        let state: Json = serde_json::from_str(&pulumi.state("dev")).unwrap();
+        let child = state["deployment"]["resources"].as_array().unwrap().last().unwrap();
+        assert_eq!([child["protect"] == true, child["retainOnDelete"] == true], [inherits; 2]);
+
+        write_program(&pulumi.dir, [parent]);
+        pulumi
+            .dir
+            .run("test")
+            .says("inherits `protect`")
+            .says("old releases such as 3.125 delete it");
+        write_program(&pulumi.dir, ["p: {T}", "c: {T, options: {parent: '${p}'}}"]);
+        pulumi.dir.run("test").says("resources.c (dev) loses its parent's `protect`");
     }
 }
 
@@ -209,8 +225,10 @@ fn one_edit_in_the_shared_corpus_is_seen_and_names_its_resource_in_a_few_lines()
             if run.code == 0 {
                 unseen.push(format!("{project}:{}", index + 1));
             } else {
-                lengths
-                    .push(run.exits(1).says(&format!("resources.{resource}")).out.lines().count());
+                let is_quoted = resource.contains('.');
+                let name =
+                    if is_quoted { format!("[\"{resource}\"]") } else { format!(".{resource}") };
+                lengths.push(run.exits(1).says(&format!("resources{name}")).out.lines().count());
             }
         }
     }
