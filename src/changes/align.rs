@@ -99,7 +99,8 @@ fn in_order([old, new]: [Range<usize>; 2]) -> impl Iterator<Item = Pair> {
 /// Splits two sequences into runs that are equal (`true`) and runs that are not. The search is
 /// bounded, so sequences that differ throughout do not take quadratic time.
 fn runs<T: Hash + Ord>(old: &[T], new: &[T]) -> Vec<(bool, [Range<usize>; 2])> {
-    let (mut runs, mut ends): (Vec<(bool, [Range<usize>; 2])>, _) = (Vec::new(), [0, 0]);
+    let mut runs: Vec<(bool, [Range<usize>; 2])> = Vec::new();
+    let mut ends = [0, 0];
     for operation in capture_diff_slices(Algorithm::Myers, old, new) {
         let (tag, old, new) = operation.as_tag_tuple();
         let (is_equal, starts) = (tag == DiffTag::Equal, ends);

@@ -7,6 +7,7 @@ use super::references::{entries_of, rename_references, set_entries};
 use super::values::{differences_over_time, shows_a_credential};
 use crate::config::{MASK, Step};
 use crate::grammar::OPTIONS;
+use crate::program::PLACEHOLDER_PREFIX;
 use crate::snapshot::masks_new_secret;
 use crate::text::Text;
 use crate::yaml::Value;
@@ -26,9 +27,21 @@ pub(crate) fn changes_since(old: &Value, new: &Value, context: StackContext<'_>)
     if let (true, Value::Map(sections)) = (is_config_only(new), &mut old) {
         sections.retain(|name, _| !["files", "functions", RESOURCES, "outputs"].contains(&&**name));
     }
-    let (was_seen, fates) = (!is_config_only(&old), fates(&old, new, context));
-    let [old, new] = with_stable_labels(&with_new_keys(&old, &fates), new);
-    let has_new_secret = masks_new_secret(&new, Some(&old));
+    let has_unresolved_name = has_unresolved_name(new);
+    let knows_urns = !has_unresolved_name && !is_config_only(&old);
+    let mut all_fates = Vec::new();
+    if knows_urns {
+        all_fates = fates(&old, new, context);
+        old = with_new_keys(&old, &all_fates);
+    }
+    let [old, new] = with_stable_labels(&old, new);
+    let hidden = if has_unresolved_name {
+        Hidden::ValuesAndNames
+    } else if masks_new_secret(&new, Some(&old)) {
+        Hidden::Values
+    } else {
+        Hidden::Credentials
+    };
     let readers = Readers::new(&new);
     let mut changes = Vec::new();
     for mut change in differences_over_time([&old, &new]).into_iter().map(|it| it.change) {
@@ -36,15 +49,34 @@ pub(crate) fn changes_since(old: &Value, new: &Value, context: StackContext<'_>)
             ([Step::Field(name)], _) if name == "project" => {
                 change.effect = Some(Effect::ProjectRenamed)
             }
-            ([Step::Field(name), _], [None, _]) if name == RESOURCES && was_seen => {
+            ([Step::Field(name), _], [None, _]) if name == RESOURCES && knows_urns => {
                 change.effect = Some(Effect::Created)
             }
             _ => {}
         }
         change.readers = readers.of(&change.path);
-        changes.extend(one_for_each_hunk(without_secrets(change, has_new_secret)));
+        changes.extend(one_for_each_hunk(without_secrets(change, hidden)));
     }
-    with_effects(changes, fates)
+    with_effects(changes, all_fates)
+}
+
+/// Which parts of the old snapshot may be a secret now.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Hidden {
+    Credentials,
+    Values,
+    ValuesAndNames,
+}
+
+/// True if the name of a resource or an output still has a placeholder. That happens when its key
+/// has become a secret, which a name cannot hold, and no marker shows it.
+fn has_unresolved_name(snapshot: &Value) -> bool {
+    let is_unresolved = |name: &Text| name.contains(PLACEHOLDER_PREFIX);
+    entries_of(snapshot, "outputs").any(|(key, _)| is_unresolved(key))
+        || entries_of(snapshot, RESOURCES).any(|(key, body)| {
+            is_unresolved(key)
+                || matches!(body.get("name"), Some(Value::String(it)) if is_unresolved(it))
+        })
 }
 
 /// Returns the old snapshot with each resource under the key of its counterpart, and without the
@@ -103,15 +135,17 @@ fn with_effects(mut changes: Vec<Change>, fates: Vec<Fate>) -> Vec<Change> {
 
 /// Removes the old value if it may be a secret now. The key of a removed entry goes too, since it
 /// can be computed from config just as a value can.
-fn without_secrets(mut change: Change, has_new_secret: bool) -> Change {
+fn without_secrets(mut change: Change, hidden: Hidden) -> Change {
     let Some(old) = change.values[0].take() else { return change };
-    if !has_new_secret && !shows_a_credential(&change.path, &old) {
+    if hidden == Hidden::Credentials && !shows_a_credential(&change.path, &old) {
         change.values[0] = Some(mask_credentials(old));
         return change;
     }
     change.hides_old = true;
-    if has_new_secret && change.values[1].is_none() {
-        change.path.truncate(public_length(&change.path));
+    match (hidden, &change.values[1]) {
+        (Hidden::Values, None) => change.path.truncate(public_length(&change.path)),
+        (Hidden::ValuesAndNames, None) => change.path.truncate(change.path.len().max(2) - 1),
+        _ => {}
     }
     change
 }

@@ -1,6 +1,6 @@
 //! How `test` and `diff` print what differs.
 
-use crate::support::{Dir, HEAD, thing};
+use crate::support::{Dir, HEAD, HOOKED, thing};
 use serde_json::{Value as Json, json};
 
 const PROGRAM: &str = r#"variables:
@@ -61,6 +61,21 @@ fn a_value_that_became_secret_is_in_no_format() {
     dir.edit("Pulumi.dev.yaml", "small", "{secure: eA==}");
     for format in ["text", "markdown", "json"] {
         dir.run(&format!("test --output-format {format}")).exits(1).never_says("small");
+    }
+}
+
+#[test]
+fn a_name_that_was_made_from_a_new_secret_is_not_shown_or_said_to_be_deleted() {
+    for body in [
+        "resources: {'r-$<config:k>': {type: 'probe:Thing'}}",
+        "resources: {r: {type: 'probe:Thing', name: 'r-$<config:k>'}}",
+        "outputs: {'o-$<config:k>': 1}",
+    ] {
+        let dir = Dir::project("", "k: juniper");
+        dir.write("Pulumi.yaml", format!("{HOOKED}{body}"));
+        dir.run("test --update").ok();
+        dir.edit("Pulumi.dev.yaml", "juniper", "{secure: eA==}");
+        dir.run("test").exits(1).never_says("juniper").never_says("deleted");
     }
 }
 
