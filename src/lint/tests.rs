@@ -1,4 +1,4 @@
-//! Keeps `docs/rules.md` equal to the explanations in the rules' files.
+//! Keeps the index in `docs/rules.md` equal to the severities and summaries in the rules' files.
 
 use super::{RULES, Rule};
 use std::path::Path;
@@ -37,23 +37,17 @@ fn each_rule_has_a_file_of_its_name_and_is_registered_once() {
 
 /// `INSTA_UPDATE=always cargo test` rewrites the page, as it does the snapshots.
 #[test]
-fn the_manual_explains_each_rule_as_its_file_does() {
-    let (mut table, mut sections) =
-        ("| Your problem | Rules |\n|---|---|".to_owned(), String::new());
-    for (folder, title) in GROUPS {
-        let rules = rules_in(folder);
-        let links: Vec<_> = rules.iter().map(|rule| format!("[{0}](#{0})", rule.name)).collect();
-        table += &format!("\n| {title} | {} |", links.join(", "));
-        sections += &format!("\n## {title}\n");
-        for rule in rules {
-            sections += &format!("\n### {}\n\n{}\n", rule.name, rule.manual());
-        }
-    }
+fn the_manual_lists_each_rule_as_its_file_does() {
     let path = repository().join("docs/rules.md");
     let page = std::fs::read_to_string(&path).unwrap();
-    let introduction = page.split("\n## ").next().unwrap();
-    let old_table = introduction.split("\n\n").find(|part| part.starts_with('|')).unwrap();
-    let expected = introduction.replace(old_table, &table) + &sections;
+    let mut expected = page.split("\n## ").next().unwrap().to_owned();
+    for (folder, title) in GROUPS {
+        expected += &format!("\n## {title}\n");
+        for rule in rules_in(folder) {
+            let severity = rule.severity.name();
+            expected += &format!("\n### {}\n\n{} ({severity})\n", rule.name, rule.summary);
+        }
+    }
     if std::env::var("INSTA_UPDATE").is_ok_and(|value| value == "always") {
         std::fs::write(&path, &expected).unwrap();
     } else {

@@ -8,15 +8,26 @@ fn read(name: &str) -> String {
     std::fs::read_to_string(repo(name)).unwrap()
 }
 
+/// Each rule's name, with the Markdown that `pyamlfix rule NAME` prints as plain text.
+fn explanations() -> Vec<(String, String)> {
+    let sarif = Dir::sample("shop").run("check --output-format sarif").json();
+    let rules = sarif["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap().iter();
+    let explanations = rules.map(|rule| {
+        // SARIF doubles each brace.
+        let help = rule["help"]["markdown"].as_str().unwrap().replace("{{", "{").replace("}}", "}");
+        (rule["id"].as_str().unwrap().to_owned(), help)
+    });
+    explanations.collect()
+}
+
 #[test]
 fn every_rule_has_an_example_with_a_snapshot_of_its_finding_and_fix() {
-    let manual = read("docs/rules.md");
-    let mut documented = Vec::new();
-    for section in manual.split("\n### ").skip(1) {
-        let rule = section.lines().next().unwrap();
-        assert!(manual.contains(&format!("[{rule}](#{rule})")), "the table lacks {rule}");
+    let explanations = explanations();
+    let mut rules = Vec::new();
+    for (rule, explanation) in &explanations {
+        let rule = rule.as_str();
         let (dir, mut printed) = (Dir::new(&[]), String::new());
-        for (info, body) in blocks(section) {
+        for (info, body) in blocks(explanation) {
             match info.split_once(' ') {
                 Some((_, name @ ("Pulumi.yaml" | "Pulumi-src.yaml")))
                     if !body.starts_with("name:") =>
@@ -38,15 +49,11 @@ fn every_rule_has_an_example_with_a_snapshot_of_its_finding_and_fix() {
                 dir.run("fix --diff --unsafe-fixes").out
             )
         );
-        documented.push(rule);
+        rules.push(rule);
     }
-    let sarif = Dir::sample("shop").run("check --output-format sarif").json();
-    let mut rules: Vec<&str> = sarif["runs"][0]["tool"]["driver"]["rules"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| it["id"].as_str().unwrap())
-        .collect();
+    let index = read("docs/rules.md");
+    let mut documented: Vec<&str> =
+        index.lines().filter_map(|it| it.strip_prefix("### ")).collect();
     rules.sort_unstable();
     documented.sort_unstable();
     assert_eq!(rules, documented);
@@ -93,8 +100,12 @@ fn every_console_block_is_real() {
 fn every_link_leads_to_a_file_and_a_heading() {
     let pages = std::fs::read_dir(repo("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.filter(|path| path.extension().is_some_and(|it| it == "md"));
-    for page in pages.chain([repo("README.md"), repo("CHANGELOG.md")]) {
-        for rest in std::fs::read_to_string(&page).unwrap().split("](").skip(1) {
+    let pages = pages.chain([repo("README.md"), repo("CHANGELOG.md")]);
+    let pages = pages.map(|page| (std::fs::read_to_string(&page).unwrap(), page));
+    // The links in a rule's explanation start at the root of the repository.
+    let explanations = explanations().into_iter().map(|(rule, text)| (text, repo(&rule)));
+    for (text, page) in pages.chain(explanations) {
+        for rest in text.split("](").skip(1) {
             let link = rest.split(')').next().unwrap();
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };

@@ -23,7 +23,7 @@ pub(crate) const RULE: Rule = Rule {
     summary: "A value can be neither inlined nor bound.",
     explanation: r#"
 A value must not be inlined, because it is secret or ESC may override it, and no
-[binding](how-it-works.md#inline-or-bind) can produce its type.
+[binding](docs/how-it-works.md#inline-or-bind) can produce its type.
 
 ```yaml Pulumi-src.yaml
 outputs:

@@ -25,10 +25,10 @@ pub(crate) const RULE: Rule = Rule {
     explanation: r#"
 Pulumi turns a quoted value into another type. No digits are lost, and nothing says which type the
 input expects. This is often intended, as in `replicas: "3"` or `ratio: "0.50"`. [Declare the key's
-type](types.md#declaring-a-keys-type) to silence the warning. The unsafe fix binds the key as a
+type](docs/types.md#declaring-a-keys-type) to silence the warning. The unsafe fix binds the key as a
 string.
 
-The rule also reports a value with [inner quotes](types.md#inner-quotes), and a quoted `"1.2e+11"`
+The rule also reports a value with [inner quotes](docs/types.md#inner-quotes), and a quoted `"1.2e+11"`
 that the provider would expand to digits.
 
 ```yaml Pulumi.yaml

@@ -30,7 +30,7 @@ values would arrive as `1.3`, `8.812e+50` and `1234567890123456800`. Wrapping th
 `fn::toJSON` does not help, because that runs after the guess.
 
 The unsafe fix treats the value as a string. To make that fix safe, declare the key as a string
-under [`pyamlfix.types`](types.md#declaring-a-keys-type), or save the provider's types with
+under [`pyamlfix.types`](docs/types.md#declaring-a-keys-type), or save the provider's types with
 `pyamlfix schema`.
 
 ```yaml Pulumi.yaml

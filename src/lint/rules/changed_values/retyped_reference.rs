@@ -28,7 +28,7 @@ pub(crate) const RULE: Rule = Rule {
     summary: "Pulumi changes the type or spelling of a referenced value.",
     explanation: r#"
 In a plain project, Pulumi would send a `${key}` in the wrong spelling, or in a type other than its
-[expected type](types.md#the-expected-type). Here `"1.30"` would arrive as the number 1.3.
+[expected type](docs/types.md#the-expected-type). Here `"1.30"` would arrive as the number 1.3.
 
 The safe fix adds a binding: a declaration that makes Pulumi read the key in one type, without
 guessing. A binding contains no value, so it works for every stack. If the declaration would hide

@@ -36,7 +36,7 @@ The rule also reports:
   warning, and the fix is unsafe.
 - With the default command or `bind-all`, a secret at an input of unknown type. This is a warning.
   The safe fix keeps Pulumi's guess, and makes the deployment fail if the guess changes any digits.
-- Each reference that the [`bind-all`](commands.md#settings) setting requires to be bound.
+- Each reference that the [`bind-all`](docs/commands.md#settings) setting requires to be bound.
 - A value that only the project's oldest Pulumi version would send wrongly, such as `"3"` at an
   integer input on 3.171.
 

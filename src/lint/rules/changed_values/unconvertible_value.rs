@@ -22,7 +22,7 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A value cannot be converted to its expected type.",
     explanation: r#"
-A value cannot be converted to its [expected type](types.md#the-expected-type), as with `0,5` here.
+A value cannot be converted to its [expected type](docs/types.md#the-expected-type), as with `0,5` here.
 The rule also reports a value that could be read in two ways when no type says which, and `"010"`
 for a key that is declared as an integer, which Pulumi sends as a string.
 

@@ -23,7 +23,7 @@ pub(crate) const RULE: Rule = Rule {
     summary: "A number or boolean literal is used where a string is expected.",
     explanation: r#"
 The program has an unquoted number or boolean where a string is expected, and the provider [does not
-convert it](schemas.md#numbers-at-string-inputs). The fix adds quotes. Here `1.10` is an error.
+convert it](docs/schemas.md#numbers-at-string-inputs). The fix adds quotes. Here `1.10` is an error.
 `tier: 1` is only a warning, because it keeps its spelling, and only the name `tags` suggests that a
 string is expected.
 

@@ -18,7 +18,7 @@ Pulumi never runs the program in the project file. Either a `Main.yaml` or `Main
 precedence, or the project file is named `Pulumi.json`, from which the language host reads no
 program. The same applies to `Pulumi.yml` before language host 1.39, as the project file or in the
 folder that `main` names. So it is reported unless the project's
-[oldest Pulumi version](commands.md#settings) is 3.278 or later.
+[oldest Pulumi version](docs/commands.md#settings) is 3.278 or later.
 
 ```yaml Pulumi.yaml
 outputs:

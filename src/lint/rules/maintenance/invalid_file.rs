@@ -10,7 +10,7 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::FatalError,
     summary: "A file cannot be read.",
     explanation: r#"
-A file cannot be read or does not parse, so the command exits with code 2. The [limits](limits.md) say
+A file cannot be read or does not parse, so the command exits with code 2. The [limits](docs/limits.md) say
 what is refused.
 
 ```yaml Pulumi.yaml

@@ -25,7 +25,7 @@ pub(crate) const RULE: Rule = Rule {
     summary: "A referenced stack lacks an output, or exports it in the wrong type.",
     explanation: r#"
 A stack reference names a project in the same repository, and reads an output that the project does
-not export, or exports in another type than the [expected type](types.md#the-expected-type). The
+not export, or exports in another type than the [expected type](docs/types.md#the-expected-type). The
 reference is not checked if that project is outside the repository, is written in another language,
 or has the same name as another project. An output that it takes from a third project is followed there.
 

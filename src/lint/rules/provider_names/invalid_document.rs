@@ -12,7 +12,7 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A document is not valid JSON, or has a value of the wrong kind.",
     explanation: r#"
-An input [holds a document](schemas.md#types-inside-documents), and its text is not JSON, or a value
+An input [holds a document](docs/schemas.md#types-inside-documents), and its text is not JSON, or a value
 in it is of the wrong kind. Here the provider refuses the text `"256"` where it needs a number.
 
 ```yaml Pulumi.yaml

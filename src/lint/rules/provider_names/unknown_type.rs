@@ -17,7 +17,7 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "The provider has no such resource type or function.",
     explanation: r#"
-The provider has no resource type or function of this name. [Names](schemas.md#names) explains when
+The provider has no resource type or function of this name. [Names](docs/schemas.md#names) explains when
 this rule, `unknown-property`, `unknown-output` and `unknown-path` give an error, and when a
 warning. Their unsafe fix writes the suggested name.
 

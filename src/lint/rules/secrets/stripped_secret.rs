@@ -29,7 +29,7 @@ safe fix.
   key as a secret or uses an ESC environment.
 - A list or map that contains a secret goes through `fn::toJSON`, whose result is not secret before
   Pulumi 3.174. The fix wraps the list or map in `fn::secret`. This is not reported if the [`pulumi`
-  setting](commands.md#settings) is 3.174 or later.
+  setting](docs/commands.md#settings) is 3.174 or later.
 - A key is declared `secret: true` with no `type`, and a stack sets it in plain text. The fix wraps
   each reference in `fn::secret`.
 
