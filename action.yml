@@ -22,7 +22,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find Cargo.toml Cargo.lock docs/rules.md src tables -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+        digest=$(find Cargo.toml Cargo.lock src tables -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
         echo "key=pyamlfix-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-}-$digest" >>"$GITHUB_OUTPUT"
         echo "$RUNNER_TEMP/pyamlfix/bin" >>"$GITHUB_PATH"
     - name: Restore the build

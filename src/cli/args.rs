@@ -13,7 +13,7 @@ use std::path::PathBuf;
 #[derive(Parser)]
 #[command(name = "pyamlfix", version)]
 #[command(
-    after_help = "Example:\n  pyamlfix && pulumi up\n\nExit codes: 0 no errors, 1 errors in your values, 2 could not run"
+    after_help = "Example:\n  pyamlfix && pulumi up\n\nExit codes: 0 success, 1 errors or differences, 2 could not run"
 )]
 pub(super) struct Cli {
     #[command(subcommand)]
@@ -89,7 +89,7 @@ pub(super) enum Command {
     Render(RenderArgs),
     /// Print the program for the current Pulumi run (called by Pulumi, in a hooked project)
     #[command(
-        after_help = "Example, in Pulumi.yaml:\n  runtime:\n    name: yaml\n    options:\n      compiler: pyamlfix compile"
+        after_help = "Example, in Pulumi.yaml:\n  runtime:\n    name: yaml\n    options:\n      compiler: pyamlfix compile --no-deprecated"
     )]
     Compile {
         /// Avoid Pulumi's deprecated `configuration:` block. Requires Pulumi 3.198 or later
@@ -124,7 +124,7 @@ pub(super) enum Command {
     /// Show the inputs that differ between two stacks, and the config keys they come from
     #[command(after_help = "Example:\n  pyamlfix diff staging prod")]
     Diff(DiffArgs),
-    /// Save the providers' property types to .pyamlfix/schema.json
+    /// Save the providers' types to .pyamlfix/schema.json
     #[command(after_help = "Examples:\n  pyamlfix schema\n  pyamlfix schema --from docker.json")]
     Schema {
         /// A project's folder, or a file in it [default: the project at or above this folder]
@@ -133,9 +133,9 @@ pub(super) enum Command {
         #[arg(long, num_args = 1.., value_name = "FILE")]
         from: Vec<PathBuf>,
     },
-    /// Separate formatting-only changes from real ones in a Pulumi preview or a Terraform plan
+    /// Explain the changes that keep coming back in a Pulumi preview or a Terraform plan
     #[command(
-        after_help = "Examples:\n  pulumi preview --json | pyamlfix drift\n  tofu show -json plan.out | pyamlfix drift"
+        after_help = "Examples:\n  pulumi preview --refresh --json | pyamlfix drift\n  tofu show -json plan.out | pyamlfix drift"
     )]
     Drift {
         /// The preview or plan, as JSON [default: standard input]
@@ -151,7 +151,7 @@ pub(super) enum Command {
     },
     /// Run the language server on standard input and output
     #[command(
-        after_help = "Example, in Neovim:\n  vim.lsp.config('pyamlfix', { cmd = { 'pyamlfix', 'lsp' }, filetypes = { 'yaml' } })"
+        after_help = "Example, in Neovim:\n  vim.lsp.config('pyamlfix', { cmd = { 'pyamlfix', 'lsp' }, filetypes = { 'yaml' } })\n  vim.lsp.enable('pyamlfix')"
     )]
     Lsp {
         /// Ignored. Many editors pass this flag
@@ -211,7 +211,7 @@ pub(super) struct FixArgs {
     /// Write nothing, print the edits, and exit 1 if there are any or an error remains
     #[arg(long, conflicts_with = "stdin_filename")]
     pub diff: bool,
-    /// Also apply fixes that guess your intent, such as keeping a value as written when its expected type is unknown
+    /// Also apply fixes that guess your intent, such as correcting a typo, or keeping a value of unknown type as text
     #[arg(long)]
     pub unsafe_fixes: bool,
     /// Also add bindings for references that are correct today, so that later values keep their type

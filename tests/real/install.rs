@@ -71,7 +71,7 @@ fn pre_commit_runs_each_hook_on_a_changed_or_deleted_stack_file() {
 #[test]
 fn the_actions_cache_key_follows_its_source() {
     let action = yaml(&std::fs::read_to_string(repo("action.yml")).unwrap());
-    let sources = ["Cargo.toml", "Cargo.lock", "docs/rules.md", "src/main.rs", "tables/aws.bin"];
+    let sources = ["Cargo.toml", "Cargo.lock", "src/main.rs", "tables/aws.bin"];
     let dir = Dir::new(&sources.map(|name| (name, "one")));
     dir.write("step.sh", action["runs"]["steps"][0]["run"].as_str().unwrap());
     let step = "GITHUB_ACTION_PATH=. GITHUB_OUTPUT=/dev/stdout GITHUB_PATH=/dev/null bash -eo pipefail step.sh";
