@@ -3,6 +3,8 @@
 
 use super::change::Hunk;
 use crate::yaml::Value;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use foldhash::quality::FixedState;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 use std::hash::{BuildHasher, Hash};
@@ -130,13 +132,22 @@ pub(super) fn hash_value(value: &Value) -> u64 {
     }
 }
 
-/// Returns the lines that differ. Text that ends in a newline has an empty last line.
+/// Returns the lines that differ, or nothing if neither string has several lines. Two base64
+/// strings, such as a machine's user data, are compared by the text that they encode.
 pub(super) fn changed_lines(old: &str, new: &str) -> Vec<Hunk> {
-    let texts = [old, new].map(|text| Vec::from_iter(text.split('\n')));
+    let decode = |text: &str| String::from_utf8(STANDARD.decode(text).ok()?).ok();
+    let decoded = decode(old).zip(decode(new));
+    let texts = decoded.as_ref().map_or([old, new], |(old, new)| [old, new]);
+    if !texts.iter().any(|text| text.trim_end().contains('\n')) {
+        return Vec::new();
+    }
+    // Text that ends in a newline has an empty last line.
+    let texts = texts.map(|text| Vec::from_iter(text.split('\n')));
     let changed = runs(&texts[0], &texts[1]).into_iter().filter(|(is_equal, _)| !is_equal);
     let hunks = changed.map(|(_, ranges)| Hunk {
         line: ranges[1].start + 1,
         lines: [0, 1].map(|side| ranges[side].clone().map(|at| texts[side][at].into()).collect()),
+        is_decoded: decoded.is_some(),
     });
     hunks.collect()
 }
@@ -170,7 +181,7 @@ mod tests {
 
     #[test]
     fn a_lost_last_newline_is_a_removed_empty_line() {
-        let expected = Hunk { line: 3, lines: [vec![String::new()], vec![]] };
+        let expected = Hunk { line: 3, lines: [vec![String::new()], vec![]], is_decoded: false };
         assert_eq!(changed_lines("a\nb\n", "a\nb"), [expected]);
     }
 }

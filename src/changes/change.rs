@@ -27,6 +27,8 @@ pub(crate) struct Hunk {
     /// The number of the first line, in the new string.
     pub line: usize,
     pub lines: [Vec<String>; 2],
+    /// True if the strings are base64, and these are lines of the text that they encode.
+    pub is_decoded: bool,
 }
 
 /// What a change means, where its values do not show that.

@@ -138,11 +138,7 @@ impl Walk {
 
     fn difference(&self, sides: Sides<'_, Value>) -> Difference {
         let hunks = match sides {
-            [Some(Value::String(old)), Some(Value::String(new))]
-                if [old, new].iter().any(|text| text.trim_end().contains('\n')) =>
-            {
-                changed_lines(old, new)
-            }
+            [Some(Value::String(old)), Some(Value::String(new))] => changed_lines(old, new),
             _ => Vec::new(),
         };
         let (path, values) = (self.paths[1].clone(), sides.map(Option::<&Value>::cloned));

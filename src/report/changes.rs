@@ -106,7 +106,8 @@ impl Printer<'_> {
         };
         for hunk in &change.hunks {
             let sides = hunk.lines.each_ref().map(|it| it.iter().map(|it| line_text(it)).collect());
-            add(Some(format!("  line {}:", hunk.line)), sides);
+            let decoded = if hunk.is_decoded { ", decoded from base64" } else { "" };
+            add(Some(format!("  line {}{decoded}:", hunk.line)), sides);
         }
         if change.hunks.is_empty() {
             let absent = Vec::from_iter(labelled.map(|_| "(nothing)".to_owned()));
@@ -242,7 +243,7 @@ fn longest_backtick_run(text: &str) -> usize {
 /// Returns the JSON field `lines`, which is empty unless the values are multi-line strings.
 pub(super) fn hunks_json(change: &Change) -> Json {
     let hunks = change.hunks.iter();
-    hunks.map(|it| json!({"line": it.line, "removed": it.lines[0], "added": it.lines[1]})).collect()
+    hunks.map(|it| json!({"line": it.line, "removed": it.lines[0], "added": it.lines[1], "base64": it.is_decoded})).collect()
 }
 
 /// Returns the JSON field `covers`.

@@ -54,6 +54,16 @@ fn each_change_is_printed_once_in_every_format_and_the_riskiest_first() {
 }
 
 #[test]
+fn a_script_in_base64_is_compared_by_line() {
+    let dir = with_snapshots(&thing("text: {fn::toBase64: \"echo ${tier}\\nstart --port 80\\n\"}"));
+    dir.edit("Pulumi.yaml", "port 80", "port 8080");
+    let change =
+        "(dev, prod)\n  line 2, decoded from base64:\n- start --port 80\n+ start --port 8080\n";
+    dir.run("test").exits(1).says(change);
+    dir.run("diff dev prod").says("echo small").says("`tier`").never_says("start");
+}
+
+#[test]
 fn a_value_that_became_secret_is_in_no_format() {
     let properties =
         "labels: {'${tier}': a}\ntext: \"a\\n${tier}\"\nanything: {fn::toJSON: {'${tier}': 1}}";
