@@ -19,8 +19,35 @@ pub(crate) fn rule_page(rule: &Rule) -> String {
                 page.extend(info.split_once(' ').map(|(_, file)| format!("{file}:\n")));
                 page.extend(body.lines().map(|line| format!("    {line}\n")));
             }
-            None => page.push_str(part),
+            None => page.push_str(&with_plain_links(part)),
         }
     }
     page
+}
+
+/// Rewrites each link to the manual, such as `[limits](docs/limits.md)`, as
+/// `limits (docs/limits.md)`.
+fn with_plain_links(markdown: &str) -> String {
+    let mut pieces = markdown.split("](docs/");
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        if let Some(bracket) = text.rfind('[') {
+            text.remove(bracket);
+        }
+        text += " (docs/";
+        text += piece;
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_becomes_its_text_and_its_target() {
+        let plain =
+            with_plain_links("See `a[0]`, [the limits](docs/limits.md) and [x](docs/x.md).");
+        assert_eq!(plain, "See `a[0]`, the limits (docs/limits.md) and x (docs/x.md).");
+    }
 }
