@@ -179,7 +179,8 @@ impl Printer<'_> {
             Some(Successor::SameKey(part)) => {
                 let created = if fails { "" } else { ", and another created" };
                 let part = match part {
-                    IdentityPart::Type => "type",
+                    // The host applies the aliases in a provider's schema, which our types lack.
+                    IdentityPart::Type => "type, unless the provider knows the old type as an alias",
                     IdentityPart::Name => "name",
                     IdentityPart::Parent => "parent",
                 };
