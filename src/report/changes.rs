@@ -180,7 +180,9 @@ impl Printer<'_> {
                 let created = if fails { "" } else { ", and another created" };
                 let part = match part {
                     // The host applies the aliases in a provider's schema, which our types lack.
-                    IdentityPart::Type => "type, unless the provider knows the old type as an alias",
+                    IdentityPart::Type => {
+                        "type, unless the provider knows the old type as an alias"
+                    }
                     IdentityPart::Name => "name",
                     IdentityPart::Parent => "parent",
                 };
