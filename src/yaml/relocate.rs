@@ -7,6 +7,7 @@
 
 use super::{Entry, Node, remove_entries};
 use crate::text::{Edit, Source, Span};
+use foldhash::HashSet;
 
 /// The destination of moved entries.
 #[derive(Clone, Copy)]
@@ -41,7 +42,8 @@ pub(crate) fn relocate(
     to: MoveTarget<'_>,
 ) -> Option<Vec<Edit>> {
     let first = entries.first()?;
-    let is_moved = |entry: &Entry| entries.iter().any(|moved| moved.key.span == entry.key.span);
+    let moved_keys: HashSet<Span> = entries.iter().map(|entry| entry.key.span).collect();
+    let is_moved = |entry: &Entry| moved_keys.contains(&entry.key.span);
     let is_emptied = from.entries().all(|(_, entry)| is_moved(entry));
     let newline = source.newline_at(first.key.span.start);
     let as_lines = |indent: usize| {
