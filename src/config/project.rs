@@ -191,6 +191,11 @@ impl<'a> Project<'a> {
         self.by_key.get(key).into_iter().flatten()
     }
 
+    /// Returns the keys that are declared or have a dotted default. A key with both comes twice.
+    pub fn declared_keys(&self) -> impl Iterator<Item = &Key> {
+        self.by_key.keys().chain(self.dotted_by_key.keys())
+    }
+
     /// Returns the declarations of exactly this key path.
     pub fn declarations_at(&self, key_path: &KeyPath) -> impl Iterator<Item = &Declaration<'a>> {
         let whole = if key_path.path.is_empty() { self.by_key.get(&key_path.key) } else { None };

@@ -20,6 +20,7 @@ use crate::program::Program;
 use crate::secrecy::Secrets;
 use crate::text::{Table, Text};
 use foldhash::HashSet;
+use std::collections::BTreeSet;
 
 /// The text of a key before any type is guessed. An alias parses this text.
 pub(super) enum RawText {
@@ -69,6 +70,16 @@ impl<'a> Config<'a> {
             || self.stack.hidden.contains_key(key)
             || self.project.declarations_of(key).any(|declaration| declaration.is_read_by_cli())
             || self.project.dotted_declarations(key).next().is_some()
+    }
+
+    /// Returns the project's keys that have a value on this stack, in the project's order. It does
+    /// not visit the keys that only other stacks set, since it is called for each stack.
+    pub fn keys_with_values(&self) -> impl Iterator<Item = &'a Key> + use<'a> {
+        let (project, stack) = (self.project, self.stack);
+        let declared = project.declared_keys().filter(|key| self.has_value(key));
+        let keys = stack.entries.keys().chain(stack.hidden.keys()).chain(declared);
+        let positions = BTreeSet::from_iter(keys.filter_map(|key| project.keys.get_index_of(key)));
+        positions.into_iter().filter_map(|position| project.keys.get_index(position))
     }
 
     /// True if the config has a key of exactly this name. That key takes precedence over a

@@ -14,11 +14,7 @@ pub(super) fn provider_settings<'a>(
     evaluation: &Evaluation<'a>,
 ) -> OrderedMap<&'a Key, DeliveredValue> {
     let Evaluation { program, config, .. } = evaluation;
-    let keys = program
-        .project
-        .keys
-        .iter()
-        .filter(|key| program.may_configure_provider(key) && config.has_value(key));
+    let keys = config.keys_with_values().filter(|key| program.may_configure_provider(key));
     keys.map(|key| (key, config.provider_value(key))).collect()
 }
 

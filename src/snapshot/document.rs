@@ -210,8 +210,7 @@ fn describe_keys<'a>(
     is_wanted: fn(&Program<'_>, &Key) -> bool,
 ) -> Vec<(&'a Key, Value)> {
     let (program, config) = (describer.evaluation.program, &describer.evaluation.config);
-    let keys =
-        program.project.keys.iter().filter(|key| is_wanted(program, key) && config.has_value(key));
+    let keys = config.keys_with_values().filter(|key| is_wanted(program, key));
     let mut describe = |key: &Key| {
         describer.describe_config_value(
             &config.provider_value(key),

@@ -54,12 +54,8 @@ fn check_stack<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Option<Lin
         return None;
     }
     let config = Config::on_primary_release(program, stack);
-    let sizes: Vec<(usize, &Key)> = project
-        .keys
-        .iter()
-        .filter(|key| config.has_value(key))
-        .map(|key| (config.size_in_pulumi_config(key), key))
-        .collect();
+    let sizes: Vec<(usize, &Key)> =
+        config.keys_with_values().map(|key| (config.size_in_pulumi_config(key), key)).collect();
     let total = "PULUMI_CONFIG={}".len() + sizes.iter().map(|(size, _)| size).sum::<usize>();
     if total < MAX_VARIABLE_BYTES {
         return None;
