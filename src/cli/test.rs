@@ -9,6 +9,7 @@ use crate::text::{shell_quote, shorten};
 use crate::workspace::{self, LoadedProject, ProjectPath, Update, Workspace};
 use anyhow::{Context, Result, bail};
 use foldhash::HashSet;
+use std::path::Path;
 
 pub(super) fn run(args: &TestArgs, workspace: &Workspace) -> Result<Status> {
     let found = workspace::discover(&args.paths)?;
@@ -81,13 +82,17 @@ fn test_project(
     }
     let existing = project_path.read_snapshots()?;
     // Other checkouts lack a stack file that git ignores, so it gets a snapshot only on request.
+    // If git ignores the whole project, as in a scratch folder, all its stacks are treated alike.
+    let is_personal = |path: &Path| {
+        workspace::is_ignored_by_git(path) && !workspace::is_ignored_by_git(&project_path.0)
+    };
     let has_snapshot: HashSet<_> =
         existing.iter().filter_map(|it| it.path.file_stem()?.to_str()).collect();
     files.stacks.retain(|file| {
         let name = file.stack_name();
         name == stack
             || name.is_some_and(|name| has_snapshot.contains(name))
-            || !workspace::is_ignored_by_git(&file.source.path)
+            || !is_personal(&file.source.path)
     });
     let snapshots = match engine::compare_snapshots(
         &files,

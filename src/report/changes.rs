@@ -57,8 +57,9 @@ impl Printer<'_> {
     pub fn entry(self, Entry { change, stacks, notes }: Entry<'_>) -> String {
         let mut heading = self.name(&path_text(&change.path));
         if !stacks.is_empty() {
-            heading +=
-                &format!(" ({})", Vec::from_iter(stacks.iter().map(|it| self.name(it))).join(", "));
+            // A project with no stack file has the one name `(defaults)`.
+            let names = stacks.iter().map(|it| self.name(it.trim_matches(['(', ')'])));
+            heading += &format!(" ({})", Vec::from_iter(names).join(", "));
         }
         let (lines, mut all_notes) = (self.value_lines(change), Vec::new());
         if let Some(effect) = &change.effect {

@@ -101,6 +101,25 @@ fn a_stack_file_that_git_ignores_needs_no_snapshot() {
 }
 
 #[test]
+fn a_project_that_git_ignores_has_a_snapshot_of_every_stack() {
+    let dir = Dir::project("outputs: {host: '${host}'}\n", "host: north");
+    dir.write(".gitignore", "*\n");
+    dir.shell("git init -q .").ok();
+    dir.run("test --update").ok().says("snapshots/dev.yaml").never_says("defaults");
+    dir.write("Pulumi.qa.yaml", "config: {host: east}\n");
+    dir.run("test").exits(1).says("qa");
+}
+
+#[test]
+fn a_change_in_a_project_with_no_stack_file_is_listed_under_defaults() {
+    let program = |host| format!("name: app\nruntime: yaml\noutputs: {{host: {host}}}\n");
+    let dir = Dir::new(&[("Pulumi.yaml", &program("north"))]);
+    dir.run("test --update").ok();
+    dir.write("Pulumi.yaml", &program("south"));
+    dir.run("test").exits(1).says("outputs.host (defaults)\n");
+}
+
+#[test]
 fn a_hooked_project_with_an_error_still_shows_the_values_that_the_hook_sends() {
     let program =
         "resources:\n  net: {type: 'aws:ec2:Vpc', properties: {cidrBlock: '${prefix}.0.0/16'}}\n";
