@@ -115,7 +115,7 @@ fn a_change_in_a_project_with_no_stack_file_is_listed_under_defaults() {
     let program = |host| format!("name: app\nruntime: yaml\noutputs: {{host: {host}}}\n");
     let dir = Dir::new(&[("Pulumi.yaml", &program("north"))]);
     dir.run("test --update").ok();
-    dir.write("Pulumi.yaml", &program("south"));
+    dir.write("Pulumi.yaml", program("south"));
     dir.run("test").exits(1).says("outputs.host (defaults)\n");
 }
 
